@@ -1,0 +1,137 @@
+"""What projects write into descriptions and commit messages by convention: trailers, stacks, reverts, fixes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from prcite_index.record import Fact, PullRequest
+from prcite_index.text import NUMBER, REPO, SHA, own_words
+
+T = TypeVar("T")
+
+_TRAILER_NAMES = (
+    "Summary|Test [Pp]lan|Reviewed [Bb]y|Reviewed-by|Reviewers|Subscribers|Tasks|Tags|Approved by|Pulled By"
+    "|Differential Revision|Pull Request resolved|Original commit changeset|Original Phabricator Diff"
+    "|ghstack-source-id|ghstack dependencies|fbshipit-source-id|Signed-off-by|Co-[Aa]uthored-[Bb]y|Change-Id"
+)
+# Not tied to the start of a line: a scrape runs a whole commit message into one.
+TRAILER = re.compile(rf"(?P<name>{_TRAILER_NAMES}):")
+_ONE_WORD = re.compile(r"[ \t]*(\S+)")
+_TRAILER_VALUES = {
+    **dict.fromkeys(("summary", "test plan"), re.compile(r"\s*(\S.*)", re.S)),
+    **dict.fromkeys(("signed-off-by", "co-authored-by", "reviewed-by"), re.compile(r"[ \t]*([^\n>]+>?)")),
+    **dict.fromkeys(
+        ("reviewed by", "reviewers", "subscribers", "approved by"), re.compile(r"[ \t]*([^\s,]+(?:, ?[^\s,]+)*)")
+    ),
+}
+_REVISION = re.compile(r"Differential Revision:\s*\[?(?:https?://\S{1,80}?/)?(D\d{3,})")
+_CLOSES = re.compile(
+    rf"\b(?:close[sd]?|fix(?:e[sd])?|(?<!Request )resolve[sd]?):?[ \t]+(?:issue[ \t]+)?"
+    rf"(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/issues/)(?P<number>{NUMBER})\b",
+    re.I,
+)
+_REVERT_TITLE = re.compile(
+    r"(?:\[[^\]]*\]\s*)*(?:Revert|Back out)\b(?:\s+(?P<revision>D\d{3,})|:?\s+\"(?P<title>.+)\")?", re.I
+)
+_REVERTED_PULL = re.compile(
+    rf"\b[Rr]everts?[ \t]+(?:PR[ \t]+)?(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/pull/)(?P<number>{NUMBER})\b"
+)
+_REVERTED_CHANGE = re.compile(
+    rf"(?:This reverts commit|Original commit changeset:|Original Phabricator Diff:)\s+({SHA}|D\d{{3,}})"
+)
+_STACK_HEADING = re.compile(r"Stack from \[?ghstack\]?(?:\(\S+\))?(?: \(oldest at bottom\))?:[ \t]*\n?")
+_STACK_BULLETS = re.compile(r"(?:[ \t]*[*-] [^\n]*(?:\n|\Z))+")
+_STACK_LINES = re.compile(
+    r"(?:(?!(?i:fix|close|resolve|see|follow|part|this)\w*\b[^\n#]{0,20}#)[^\n]*#\d+[^\n]*(?:\n|\Z))+"
+)
+# A scrape glues the next paragraph to the stack's last entry: "...structured kernelDifferential Revision:".
+_GLUE = re.compile(r"(?<=[a-z0-9)])(?=[A-Z][a-z]+[ :])")
+
+
+def trailers(text: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each trailer's lower-case name, its value, and the words that hold both."""
+    found = list(TRAILER.finditer(text))
+    for trailer, following in zip(found, [*found[1:], None], strict=False):
+        end = following.start() if following else len(text)
+        name = trailer["name"].lower()
+        if value := _TRAILER_VALUES.get(name, _ONE_WORD).match(text, trailer.end(), end):
+            yield name, value[1].strip(), text[trailer.start() : value.end()].strip()
+
+
+def apply_conventions(pull: PullRequest) -> PullRequest:
+    """Fill in the fields that one sighting states only in its prose."""
+    pull = _lift_stack(pull)
+    description = [Fact(own_words(pull.description.value), pull.description.source)] if pull.description else []
+    title = [pull.title] if pull.title else []
+    messages = [Fact(commit.message, commit.source) for commit in pull.commits if commit.place == "own"]
+    notices = [Fact(remark.body, remark.source) for remark in pull.comments if "from Phabricator" in remark.body]
+    revisions = (
+        Fact(found[1], text.source, found[0])
+        for text in description + notices + messages
+        for found in _REVISION.finditer(text.value)
+    )
+    return replace(
+        pull,
+        revision=next(revisions, None),
+        closes=pull.closes
+        if "closes" in pull.complete
+        else _distinct([*pull.closes, *_references(pull, _CLOSES, description)]),
+        reverts=_distinct(_reverted(pull, title, description)),
+    )
+
+
+def _references(pull: PullRequest, pattern: re.Pattern[str], texts: list[Fact[str]]) -> Iterator[Fact[str]]:
+    for text in texts:
+        for found in pattern.finditer(text.value):
+            repo = found["repo"] or found["linked"] or ""
+            repo = "" if repo.lower() == (pull.repo or "").lower() else repo
+            if repo or int(found["number"]) != pull.number:
+                yield Fact(f"{repo}#{found['number']}", text.source, found[0])
+
+
+def _reverted(pull: PullRequest, title: list[Fact[str]], description: list[Fact[str]]) -> Iterator[Fact[str]]:
+    announced = title and _REVERT_TITLE.match(title[0].value)
+    # Elsewhere "revert #12" is often a plan or a threat, and a reland repeats the trailers of the back-out.
+    if not announced:
+        return
+    yield from _references(pull, _REVERTED_PULL, title + description)
+    for text in description:
+        yield from (Fact(found[1], text.source, found[0]) for found in _REVERTED_CHANGE.finditer(text.value))
+    if named := announced["revision"] or announced["title"]:
+        yield Fact(named, title[0].source, announced[0])
+
+
+def _lift_stack(pull: PullRequest) -> PullRequest:
+    """Move ghstack's list out of the description: it names other PRs, and says nothing of this one."""
+    if not pull.description or not (heading := _STACK_HEADING.search(pull.description.value)):
+        return pull
+    text, source = pull.description.value, pull.description.source
+    listed = _STACK_BULLETS.match(text, heading.end()) or _STACK_LINES.match(text, heading.end())
+    entries = listed[0] if listed and f"#{pull.number}" in listed[0] else ""
+    if glue := _GLUE.search(entries, entries.rfind("#")):
+        entries = entries if listed and listed.re is _STACK_BULLETS else entries[: glue.start()]
+    stack = _distinct(Fact(int(found[1]), source, found[0]) for found in re.finditer(rf"#({NUMBER})", entries))
+    rest = f"{text[: heading.start()]}\n\n{text[heading.end() + len(entries) :]}".strip()
+    former = pull.former_titles or tuple(_title_in_stack(pull, entries, source))
+    return replace(pull, stack=stack, former_titles=former, description=Fact(rest, source) if rest else None)
+
+
+def _title_in_stack(pull: PullRequest, entries: str, source: str) -> Iterator[Fact[str]]:
+    """The list keeps the title of its day, which is all that is left of it once an extractor has dropped the old one."""
+    entry = re.search(rf"#{pull.number} ([^#\n]+)(#?)", entries)
+    if not (entry and pull.title and any(event.kind == "title" for event in pull.events)):
+        return
+    # The next entry may be glued on. It is cut off only where the old title ends in the same word as the new one.
+    last_word = re.escape(pull.title.value.rpartition(" ")[2])
+    cut = re.match(rf".*?\b{last_word}(?=\S{{2}})" if entry[2] else ".+", entry[1])
+    if cut and (former := cut[0].strip(" *")) != pull.title.value:
+        yield Fact(former, source)
+
+
+def _distinct(facts: Iterable[Fact[T]]) -> tuple[Fact[T], ...]:
+    first: dict[T, Fact[T]] = {}
+    for fact in facts:
+        first.setdefault(fact.value, fact)
+    return tuple(first.values())

@@ -1,0 +1,21 @@
+"""The errors that a user can mend. The command line and Discord show their message and no traceback."""
+
+
+class PrciteError(Exception):
+    """Something failed for a reason that the message explains."""
+
+
+class Unreadable(PrciteError):
+    """A file or a row is damaged, or past a limit."""
+
+
+class NotAPullRequest(PrciteError):
+    """The input is whole, but is about something else."""
+
+
+class ModelUnavailable(PrciteError):
+    """The embedding model cannot be loaded."""
+
+
+class EmptyIndex(PrciteError):
+    """Nothing has been indexed yet."""

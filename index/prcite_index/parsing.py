@@ -1,0 +1,67 @@
+"""Files to records, without an index: what `prcite parse` prints."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from prcite_index.conventions import trailers
+from prcite_index.merge import Sighting, group_sightings, merge
+from prcite_index.readers import read_payloads, read_pull, repo_in_path, with_repo
+from prcite_index.readers.containers import files_under
+from prcite_index.readers.payload import Skipped
+from prcite_index.record import PullRequest, Remark, value_of
+
+_VALUES = (
+    "title", "description", "author", "landed", "merge_commit", "merged_by", "created_at", "updated_at", "merged_at",
+    "closed_at", "base_branch", "head_branch", "milestone", "additions", "deletions", "changed_files", "checks", "revision",
+)  # fmt: skip
+_LISTS = ("former_titles", "labels", "files", "closes", "reverts", "stack")
+
+
+def parse_path(path: Path) -> Iterator[PullRequest | Skipped]:
+    """Yield what was skipped, then one record for each PR, however often the input repeats it."""
+    sightings = []
+    for file in files_under([path]):
+        for item in [file] if isinstance(file, Skipped) else read_payloads(file):
+            if isinstance(item, Skipped):
+                yield item
+            elif isinstance(pull := read_pull(item), Skipped):
+                yield pull
+            elif isinstance(file, Path):
+                sightings.append(
+                    Sighting(with_repo(pull, repo_in_path(file, item.source)), item.digest, item.kind == "export")
+                )
+    yield from map(merge, group_sightings(sightings).values())
+
+
+def as_json(pull: PullRequest) -> dict[str, Any]:
+    """The public record. A list is null where the input doesn't carry it, and empty where it says there is none."""
+
+    def listed(name: str, items: list[Any]) -> list[Any] | None:
+        return items if getattr(pull, name) or name in pull.complete else None
+
+    record: dict[str, Any] = {"repo": pull.repo, "number": pull.number, "url": pull.url, "outcome": pull.outcome}
+    record |= {name: value_of(getattr(pull, name)) for name in _VALUES}
+    record["approvers"] = listed("reviews", [review.author for review in pull.approvals])
+    record |= {name: listed(name, [fact.value for fact in getattr(pull, name)]) for name in _LISTS}
+    record |= {
+        name: listed(name, [_remark(item) for item in getattr(pull, name)])
+        for name in ("reviews", "comments", "code_comments")
+    }
+    commits = [
+        {"sha": commit.sha, "message": commit.message, "on_branch": commit.place == "own",
+         "trailers": {name: value for name, value, _ in trailers(commit.message)}}
+        for commit in pull.commits
+    ]  # fmt: skip
+    record["commits"] = listed("commits", commits)
+    pushes = [
+        {"by": push.actor, "at": push.at, "from": push.before, "to": push.after}
+        for push in pull.events
+        if push.kind == "push"
+    ]
+    return record | {"pushes": pushes or None}
+
+
+def _remark(remark: Remark) -> dict[str, Any]:
+    shown = {"author": remark.author, "at": remark.at, "body": remark.body or None}
+    return shown | {key: value for key, value in (("verdict", remark.verdict), ("path", remark.path)) if value}

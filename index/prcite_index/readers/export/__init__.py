@@ -1,0 +1,1 @@
+"""API exports, in JSON and CSV."""

@@ -1,0 +1,128 @@
+"""The lists inside an exported PR: comments, reviews, commits, labels and timeline events."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from prcite_index.readers.dates import utc_time
+from prcite_index.readers.export.spellings import PART, Row
+from prcite_index.record import Commit, Event, Fact, Remark, Verdict
+from prcite_index.text import PULL_URL, SHA, clean_markdown, is_bot, storable
+
+_PAGE_SIZE = 100  # `gh pr list` cuts each list here without saying so
+_VERDICTS = {verdict.value: verdict for verdict in Verdict}
+_EVENT_KINDS = {
+    "head_ref_force_pushed": "push",
+    "renamed": "title",
+    "closed": "closed",
+    "reopened": "reopened",
+    "unlabeled": "unlabeled",
+}
+
+
+class Items(NamedTuple):
+    rows: list[Row]
+    complete: bool = False
+
+
+def items(row: Row, name: str) -> Items:
+    """A list as REST gives it, as a GraphQL connection, or as the names in one cell."""
+    for value in row.values(name):
+        if isinstance(value, list):
+            return Items(_rows(value), len(value) != _PAGE_SIZE)
+        if isinstance(value, dict) and isinstance(nodes := value.get("nodes", value.get("edges")), list):
+            page = value.get("pageInfo")
+            last_page = isinstance(page, dict) and page.get("hasNextPage") is False and not page.get("hasPreviousPage")
+            nodes = [node.get("node", node) if isinstance(node, dict) else node for node in nodes]
+            return Items(_rows(nodes), last_page or value.get("totalCount") == len(nodes))
+        if isinstance(value, str) and name in ("labels", "assignees") and "{" not in value:
+            return Items(_rows([part.strip(" []'\"") for part in re.split("[,;|]", value)]))
+    return Items([])
+
+
+def _rows(values: list[Any]) -> list[Row]:
+    objects = ({"name": value, "body": value} if isinstance(value, str) else value for value in values)
+    return [Row(value, PART) for value in objects if isinstance(value, dict)]
+
+
+def login(row: Row, name: str = "author") -> str | None:
+    found = row.text(name)
+    return storable(found).strip() if found and "{" not in found else None
+
+
+def commit_hash(row: Row, name: str) -> str | None:
+    found = (row.text(name) or "").strip().lower()
+    return found if re.fullmatch(SHA, found) else None
+
+
+def time_of(row: Row, name: str) -> str | None:
+    return next(filter(None, map(utc_time, row.scalars(name))), None)
+
+
+def names(rows: list[Row], source: str) -> tuple[Fact[str], ...]:
+    return tuple(Fact(storable(name), source) for row in rows if (name := row.text("name")))
+
+
+def closed_issues(rows: list[Row], repo: str | None, source: str) -> Iterator[Fact[str]]:
+    for row in rows:
+        linked = PULL_URL.match(row.text("url") or "")
+        home = linked["repo"] if linked else storable(row.text("repo") or "")
+        if number := row.count("number"):
+            yield Fact(f"{'' if home.lower() == (repo or '').lower() else home}#{number}", source, str(number))
+
+
+def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, ...]:
+    """Oldest first. `anchor_prefix` makes GitHub's link to one from its id, and says whether they are reviews."""
+    found = []
+    for row in rows:
+        state = row.text("state") if anchor_prefix == "pullrequestreview-" else None
+        verdict = _VERDICTS.get(state.lower()) if state else None
+        body = clean_markdown(storable(row.text("body") or ""))
+        if verdict or (body and not state):  # a pending review is a private draft
+            author, identifier = login(row), row.count("id")
+            fragment = re.search(r"#([\w-]+)$", row.text("url") or "")
+            found.append(
+                Remark(
+                    source,
+                    body,
+                    author,
+                    time_of(row, "at"),
+                    anchor=fragment[1] if fragment else f"{anchor_prefix}{identifier}" if identifier else None,
+                    bot=row.text("author_type") == "Bot" or is_bot(author),
+                    outsider=row.text("association") == "NONE",
+                    path=storable(row.text("path") or "") or None,
+                    verdict=verdict,
+                    verdict_words=state,
+                    commit=commit_hash(row, "reviewed_commit") if verdict else None,
+                )
+            )
+    return tuple(sorted(found, key=lambda remark: (remark.at or "", len(remark.anchor or ""), remark.anchor or "")))
+
+
+def commits(rows: list[Row], source: str) -> Iterator[Commit]:
+    for row in rows:
+        message = storable("\n\n".join(filter(None, (row.text("message"), row.text("message_body")))))
+        if (sha := commit_hash(row, "sha")) or message:
+            yield Commit(source, clean_markdown(message), sha, time_of(row, "at"))
+
+
+def events(rows: list[Row], source: str) -> Iterator[Event]:
+    for row in rows:
+        word = row.text("event") or ""
+        kind: Any = _EVENT_KINDS.get(word)
+        if kind:
+            before = storable(row.text("old_title") or "") or None
+            after = storable(row.text("new_title") or row.text("label") or "") or commit_hash(row, "reviewed_commit")
+            yield Event(kind, source, before or after or word, login(row), time_of(row, "at"), before, after)
+
+
+def check_summary(rows: list[Row], source: str) -> Fact[str] | None:
+    """One line for a list of check runs; its quote is a failing check's name, or else the result."""
+    results = [(storable(row.text("check_name") or ""), storable(row.text("check_result") or "")) for row in rows]
+    failed = [name or result for name, result in results if result.upper() in ("FAILURE", "ERROR", "TIMED_OUT")]
+    passed = [result for _, result in results if result.upper() == "SUCCESS"]
+    if not failed and not passed:
+        return None
+    return Fact(
+        f"{len(failed)} failed and {len(passed)} passed, of {len(results)} checks", source, (failed or passed)[0]
+    )

@@ -1,0 +1,111 @@
+"""Find the pull requests in a JSON value, and tell them from issues and everything else."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from prcite_index.readers.export.spellings import Row, plain_key
+from prcite_index.text import PULL_URL
+
+_ONLY_PULLS_HAVE = frozenset(
+    map(
+        plain_key,
+        ("merged_at", "merged", "merge_commit_sha", "merge_commit", "head", "base", "head_ref_name", "base_ref_name",
+         "is_draft", "reviews", "review_decision", "additions", "closing_issues_references", "mergeable", "pr_number"),
+    )
+)  # fmt: skip
+_ONLY_OTHERS_HAVE = frozenset(map(plain_key, ("state_reason", "pull_request", "open_issues", "due_on", "is_pinned")))
+_OTHER_NODE_ID = re.compile(r"I_|MDU6SXNzdWU|D_|MI_")
+_ISSUES_FILE = re.compile(r"(?!.*(?:pull|(?<![a-z])prs?(?![a-z])(?<!not-prs))).*issue", re.I)
+
+
+def unwrap(value: dict[str, Any]) -> dict[str, Any]:
+    """Flatten a webhook, an Events API event or a backup's wrapper into its PR, with what came beside it."""
+    body = value.get("payload") if isinstance(value.get("payload"), dict) else value
+    assert isinstance(body, dict)
+    inner = next((body[key] for key in ("pull_request", "pull", "issue") if _is_numbered(body.get(key))), None)
+    if inner is None or "title" in body:
+        return value
+    beside = {key: outer[key] for outer in (value, body) for key in ("repository", "repo") if key in outer}
+    beside |= {key: body[key] for key in ("events", "reviews", "commits", "files") if isinstance(body.get(key), list)}
+    if isinstance(body.get("comments"), list):
+        beside["comment_data" if "events" in body else "comments"] = body["comments"]
+    if body.get("action") != "deleted":
+        for key in ("comment", "review"):
+            if isinstance(part := body.get(key), dict):
+                field = (
+                    "review_data" if key == "review" else "comment_data" if "path" in part else "comment_regular_data"
+                )
+                beside[field] = {"nodes": [part]}  # one of many: not the complete list
+    if body.get("action") == "merged":  # all that a trimmed event says of the outcome
+        beside |= {"state": "merged", "merged_at": value.get("created_at")}
+    elif "title" not in inner and body.get("action") in ("opened", "closed"):
+        beside["state"] = body["action"]
+    return (
+        {"updated_at": value.get("created_at")}
+        | inner
+        | {key: part for key, part in beside.items() if part is not None}
+    )
+
+
+def _is_numbered(value: object) -> bool:
+    return isinstance(value, dict) and "number" in value
+
+
+def pull_number(row: Row) -> int | None:
+    linked = PULL_URL.match(row.text("url") or "")
+    # A comment's URL holds its PR's number too.
+    number = row.count("number") or (int(linked["number"]) if linked and row.text("title") else None)
+    return number if number and number < 10**9 else None
+
+
+def is_pull(row: Row, source: str) -> bool:
+    """Whether a numbered row is a PR. With only a number and a title, the file's name is all there is to go by."""
+    url = row.text("url") or ""
+    linked = PULL_URL.match(url)
+    marker = row.keys.get("pullrequest")
+    if isinstance(marker, dict):
+        marker = any(marker.values())  # a table that went through Arrow gives issues an object of nulls
+    if marker or (linked and linked["kind"] != "issues") or row.keys.get("typename") == "PullRequest":
+        return bool(row.text("title")) or "head" in row.keys
+    if url.startswith("http") or "typename" in row.keys or _OTHER_NODE_ID.match(row.text("node_id") or ""):
+        return False
+    if not _ONLY_OTHERS_HAVE.isdisjoint(row.keys) or not row.text("title"):
+        return False
+    merged = (row.text("state") or "").lower() == "merged"
+    return merged or not _ONLY_PULLS_HAVE.isdisjoint(row.keys) or not _ISSUES_FILE.match(source.rpartition("/")[2])
+
+
+def page_in(value: dict[str, Any]) -> tuple[str, str | None] | None:
+    """The content and URL of a crawled page, if this is a row of a crawl dump."""
+    if "number" in value:
+        return None
+    content = next(
+        (value[key] for key in ("text", "markdown", "html", "content") if isinstance(value.get(key), str)), None
+    )
+    places = [place for place in (value, value.get("metadata"), value.get("meta")) if isinstance(place, dict)]
+    url = next((place[key] for place in places for key in ("url", "sourceURL", "source") if key in place), None)
+    return (content, url if isinstance(url, str) and url.startswith("http") else None) if content else None
+
+
+def find_pulls(value: Any, source: str, repo: str | None = None) -> Iterator[dict[str, Any]]:
+    """Yield each object that stands for one PR, however deep an envelope or a GraphQL query buried it."""
+    if isinstance(value, list):
+        for item in value:
+            yield from find_pulls(item, source, repo)
+    elif isinstance(value, dict):
+        row = Row(unwrap(value))
+        if pull_number(row):
+            if is_pull(row, source):
+                yield {"repository": repo} | value if repo else value
+        else:
+            for key, inner in value.items():
+                if key != "milestone":
+                    yield from find_pulls(inner, source, enclosing_repo(value) or repo)
+
+
+def enclosing_repo(value: dict[str, Any]) -> str | None:
+    return next(
+        (value[key] for key in ("nameWithOwner", "full_name", "repository", "repo") if isinstance(value.get(key), str)),
+        None,
+    )

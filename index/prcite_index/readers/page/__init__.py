@@ -1,0 +1,1 @@
+"""GitHub's pull request page, as text, Markdown or HTML."""

@@ -1,0 +1,99 @@
+"""A page scraped as text or Markdown becomes a record."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from prcite_index.readers.dates import utc_time
+from prcite_index.readers.page import furniture
+from prcite_index.readers.page.header import read_header
+from prcite_index.readers.page.marks import BODY, SAID
+from prcite_index.readers.page.markup import Page
+from prcite_index.readers.page.timeline import Body, Layout, Timeline, actor
+from prcite_index.record import Event, Fact, Outcome, PullRequest
+from prcite_index.text import clean_markdown, fingerprint
+
+
+def read_text(scraped: str, source: str, url: str | None = None) -> PullRequest:
+    return read_page(Page(scraped.replace(BODY, ""), source), url)
+
+
+def read_page(page: Page, url: str | None, window_title: str | None = None, bodies: Sequence[Body] = ()) -> PullRequest:
+    header = read_header(page, url, window_title)
+    heading = _timeline_heading(page.text, header.end)
+    start = heading or header.end
+    end, tail = _timeline_end(page.text, start)
+    timeline = Timeline(page, start, end, bodies, Layout(heading is not None, tail is not None))
+    fields: dict[str, Any] = timeline.fields | header.fields
+    fields |= {name: fact for name, fact in timeline.fields.items() if name == "merged_at"}
+
+    byline, description = None, None
+    if tail is not None and not bodies:
+        byline = SAID.match(page.text, tail)
+        description = page.words(byline.end() if byline else tail, len(page.text))
+    elif timeline.opening:
+        found, remark = timeline.opening
+        # An extractor may have dropped the description, and then the first comment is someone else's.
+        if "author" not in fields or fields["author"].value.removesuffix("[bot]") in (remark.author, found["who"]):
+            byline, description = found, remark.body
+            timeline.comments = [comment for comment in timeline.comments if comment is not remark]
+    if byline:
+        words = page.words(byline.start("who"), byline.end("date"))
+        fields.setdefault("author", Fact(actor(byline), page.source, words))
+        if created := utc_time(byline["date"]):
+            fields["created_at"] = Fact(created, page.source, words)
+    text = clean_markdown(header.excerpt or "" if description is None else description)
+    if state := fields.get("state"):
+        fields["landed"] = Fact(state.value is Outcome.MERGED, page.source, state.words)
+    return PullRequest(
+        **fields,
+        complete=frozenset() if description is None else frozenset({"description"}),
+        description=Fact(text, page.source) if text and not furniture.NO_DESCRIPTION.fullmatch(text) else None,
+        former_titles=tuple(_former_titles(timeline.events, fields["title"].value)),
+        labels=tuple(timeline.labels.values()),
+        comments=tuple(timeline.comments),
+        code_comments=tuple(timeline.code_comments),
+        reviews=tuple(timeline.reviews),
+        commits=tuple(dict.fromkeys(timeline.commits)),
+        events=tuple(timeline.events),
+    )
+
+
+def _timeline_heading(text: str, header_end: int) -> int | None:
+    """The end of the "Conversation" heading, which a tab of the same name may precede."""
+    first_comment = SAID.search(text, header_end)
+    limit = first_comment.start() if first_comment else len(text)
+    ends = [found.end() for found in furniture.CONVERSATION.finditer(text, header_end, limit)]
+    return max((end for end in ends if end - ends[0] < 200), default=None)
+
+
+def _timeline_end(text: str, start: int) -> tuple[int, int | None]:
+    """Where the timeline ends, and where the description starts if an extractor moved it below the page's foot."""
+    sign_ups = list(furniture.SIGN_UP.finditer(text, start))
+    feet = sign_ups[-1:] + list(furniture.SUGGESTIONS.finditer(text, start))[-1:]
+    if not feet:
+        # With no foot, the moved description is known by its byline: the only one with its date glued on.
+        glued = [found for found in SAID.finditer(text, start) if not found["gap"] and not found["heading"]]
+        moved = len(glued) == 1 and not SAID.search(text, glued[0].end())
+        return (glued[0].start(), glued[0].start()) if moved else (len(text), None)
+    end, tail = min(foot.start() for foot in feet), _skip_space(text, max(foot.end() for foot in feet))
+    if notice := furniture.BIDIRECTIONAL.match(text, tail):
+        tail = _skip_space(text, notice.end())
+    if furniture.SIDEBAR.match(text, tail):
+        participants = furniture.PARTICIPANTS.search(text, tail, tail + 1000)
+        tail = _skip_space(text, participants.end()) if participants else len(text)
+    return end, None if tail == len(text) or furniture.SIDEBAR.match(text, tail) else tail
+
+
+def _skip_space(text: str, position: int) -> int:
+    return len(text) - len(text[position:].lstrip())
+
+
+def _former_titles(events: list[Event], title: str) -> Iterator[Fact[str]]:
+    """An extractor drops the struck-out title, and a browser's copy puts both on one line."""
+    renames = [event for event in events if event.kind == "title" and event.before]
+    for event in renames:
+        former = event.before or ""
+        if not event.after:
+            former = former.partition(title)[0].strip(" ~") if title in former and event is renames[-1] else ""
+        if former and fingerprint(former) != fingerprint(title):
+            yield Fact(former, event.source)

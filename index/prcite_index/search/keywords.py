@@ -1,0 +1,51 @@
+"""Keyword search with FTS5. Each word is quoted, so nothing in a question acts as an operator."""
+
+import json
+import math
+from collections.abc import Sequence
+
+from sqlite_utils import Database
+
+_WEIGHTS = "3.0, 1.0, 0.3"  # title, description, discussion
+# The unary plus keeps SQLite from running the full-text query once for each id.
+_AMONG = "(:among IS NULL OR +rowid IN (SELECT value FROM json_each(:among)))"
+
+
+def quoted(words: str) -> str:
+    return '"' + words.replace('"', '""') + '"'
+
+
+def _among(ids: Sequence[int] | None) -> str | None:
+    return None if ids is None else json.dumps(list(ids))
+
+
+def rank(db: Database, phrases: Sequence[str], limit: int, among: Sequence[int] | None) -> dict[int, float]:
+    """BM25 of the PRs that hold any of the phrases, higher is better."""
+    if not phrases:
+        return {}
+    rows = db.execute(
+        f"SELECT rowid, -bm25(texts_fts, {_WEIGHTS}) AS score FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}"
+        " ORDER BY score DESC LIMIT :limit",
+        {"query": " OR ".join(map(quoted, phrases)), "among": _among(among), "limit": limit},
+    )
+    return dict(rows.fetchall())
+
+
+def holding(
+    db: Database, phrases: Sequence[str], among: Sequence[int] | None, columns: str = "title description discussion"
+) -> set[int]:
+    """The PRs that hold every one of the phrases."""
+    query = f"{{{columns}}}: ({' AND '.join(map(quoted, phrases))})"
+    rows = db.execute(
+        f"SELECT rowid FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}",
+        {"query": query, "among": _among(among)},
+    )
+    return {row[0] for row in rows}
+
+
+def frequency(db: Database, phrase: str) -> int:
+    return int(db.execute("SELECT count(*) FROM texts_fts WHERE texts_fts MATCH ?", [quoted(phrase)]).fetchone()[0])
+
+
+def rarity(frequency: int, total: int) -> float:
+    return math.log((total + 1) / (frequency + 0.5))

@@ -1,0 +1,1 @@
+"""SQLite: what each source said, and all that is derived from it."""

@@ -1,0 +1,113 @@
+"""Every question to the index goes through a catalog, which sees only the repositories in its scope."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlite_utils import Database
+
+from prcite_index.record import PullRequest
+from prcite_index.store import records
+from prcite_index.store.filters import ANY, EVERYTHING, Clause, Filter, TimeField
+from prcite_index.store.terms import Term
+
+Scope = frozenset[str] | None  # repository keys, "" for PRs of no known repository; None is all
+
+# When a PR that is still open, or was never merged, lacks one of these, nothing is missing.
+_APPLIES = {
+    "merged_at": "outcome = 'merged'",
+    "merged_by": "outcome = 'merged'",
+    "closed_at": "outcome IN ('merged', 'closed')",
+}
+
+
+class Entry(NamedTuple):
+    id: int  # changes in a rebuild; `key` doesn't
+    key: str
+    pull: PullRequest
+
+
+class Repository(NamedTuple):
+    key: str
+    name: str | None
+    pull_requests: int
+    as_of: str | None
+    highest_number: int
+
+
+class Catalog:
+    def __init__(self, db: Database, scope: Scope = None) -> None:
+        self.db, self.scope = db, scope
+
+    def version(self) -> int:
+        """Changes whenever another process has written to the index."""
+        return int(self.db.execute("PRAGMA data_version").fetchone()[0])
+
+    def select(self, columns: str, clauses: Sequence[Clause], rest: str = "", joined: str = "") -> list[Any]:
+        if self.scope is not None:
+            clauses = [*clauses, Clause(f"repo_key IN {ANY}", [json.dumps(sorted(self.scope))])]
+        where = " AND ".join(f"({clause.sql})" for clause in clauses) or "1"
+        parameters = [parameter for clause in clauses for parameter in clause.parameters]
+        return self.db.execute(f"SELECT {columns} FROM pulls {joined} WHERE {where} {rest}", parameters).fetchall()
+
+    def _entries(self, clauses: Sequence[Clause], rest: str = "ORDER BY key") -> list[Entry]:
+        return self.by_ids([row[0] for row in self.select("pulls.id", clauses, rest)])
+
+    def by_ids(self, ids: Sequence[int]) -> list[Entry]:
+        rows = self.select(
+            "id, key, record", [Clause(f"id IN {ANY}", [json.dumps(ids)])], joined="JOIN records USING (id)"
+        )
+        entries = {row[0]: Entry(row[0], row[1], records.decode(row[2])) for row in rows}
+        return [entries[pull_id] for pull_id in ids if pull_id in entries]
+
+    def by_key(self, key: str) -> Entry | None:
+        return next(iter(self._entries([Clause("key = ?", [key])])), None)
+
+    def by_number(self, number: int) -> list[Entry]:
+        return self._entries([Clause("number = ?", [str(number)])])
+
+    def by_term(self, term: Term, *values: str, limit: int = 10) -> list[Entry]:
+        match = f"id IN (SELECT pull_id FROM terms WHERE kind = ? AND value IN {ANY})"
+        return self._entries([Clause(match, [term, json.dumps(values)])], f"ORDER BY number DESC, key LIMIT {limit}")
+
+    def by_hash(self, term: Term, sha: str) -> list[Entry]:
+        """The stored hash may be longer or shorter than the one asked for."""
+        shorter = json.dumps([sha[:length] for length in range(7, len(sha))])
+        longer = "SELECT pull_id FROM terms WHERE kind = ? AND value >= ? AND value < ?"
+        match = f"id IN ({longer} UNION SELECT pull_id FROM terms WHERE kind = ? AND value IN {ANY})"
+        return self._entries([Clause(match, [term, sha, f"{sha}g", term, shorter])], "ORDER BY number, key LIMIT 10")
+
+    def repositories(self) -> list[Repository]:
+        columns = "repo_key, max(repo), count(*), max(as_of), max(number)"
+        return [
+            Repository(*row) for row in self.select(columns, [], "GROUP BY repo_key ORDER BY count(*) DESC, repo_key")
+        ]
+
+    def ids(self, wanted: Filter) -> list[int]:
+        return [row[0] for row in self.select("id", wanted.clauses())]
+
+    def count(self, wanted: Filter) -> int:
+        return int(self.select("count(*)", wanted.clauses())[0][0])
+
+    def listing(self, wanted: Filter, by: TimeField, oldest: bool, limit: int) -> list[Entry]:
+        """PRs without that time are placed by their number, which within a repository gives the order of opening."""
+        way = "ASC" if oldest else "DESC"
+        dated = self.count(wanted) == self.select("count(*)", [*wanted.clauses(), Clause(f"{by} NOT NULL", [])])[0][0]
+        order = f"{by} {way} NULLS LAST, " if dated or by != "created_at" else ""
+        return self._entries(wanted.clauses(), f"ORDER BY {order}number {way}, key LIMIT {limit}")
+
+    def tally(self, term: Term, wanted: Filter = EVERYTHING, limit: int = -1) -> list[tuple[str, int]]:
+        """Each value of a term with its number of PRs, most first."""
+        clauses = [*wanted.clauses(), Clause("kind = ?", [term])]
+        rest = f"GROUP BY terms.value ORDER BY count(*) DESC, terms.value LIMIT {limit}"
+        return self.select("terms.value, count(*)", clauses, rest, "JOIN terms ON pull_id = pulls.id")
+
+    def lacking(self, field: str, wanted: Filter = EVERYTHING) -> int:
+        """How many PRs don't carry the field, among those that the filter's other clauses don't rule out."""
+        others = [clause for clause in wanted.clauses() if clause.needs != field]
+        others = [
+            clause._replace(sql=f"({clause.sql}) OR NOT instr(carries, ' {clause.needs} ')") if clause.needs else clause
+            for clause in others
+        ]
+        lacks = Clause(f"NOT instr(carries, ?) AND {_APPLIES.get(field, '1')}", [f" {field} "])
+        return int(self.select("count(*)", [*others, lacks])[0][0])

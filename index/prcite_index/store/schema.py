@@ -1,0 +1,54 @@
+"""The tables of `index.db`. A migration is recorded by its function's name: add new ones, never rename or edit one."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("index")
+
+
+@migrations()
+def keep_what_sources_said(db: Database) -> None:
+    """The durable tables. Everything else can be made again from these."""
+    db.table("files").create({"id": int, "path": str, "name": str, "repo_hint": str}, pk="id")
+    db.table("files").create_index(["path", "name"], unique=True)
+    db.table("sightings").create(
+        {"id": int, "digest": str, "number": int, "repo_key": str, "kind": str, "url": str, "payload": bytes}, pk="id"
+    )
+    db.table("sightings").create_index(["digest"], unique=True)
+    db.table("sightings").create_index(["number", "repo_key"])
+    db.execute(
+        "CREATE TABLE sighting_files (sighting_id INTEGER, file_id INTEGER, PRIMARY KEY (sighting_id, file_id)) WITHOUT ROWID"
+    )
+    db.table("forgotten").create({"mark": str, "target": str}, pk=("mark", "target"))
+    db.table("meta").create({"key": str, "value": str}, pk="key")
+
+
+@migrations()
+def derive_records(db: Database) -> None:
+    times = dict.fromkeys(("created_at", "merged_at", "closed_at", "as_of"), str)
+    db.table("pulls").create(
+        {
+            "id": int,
+            "key": str,
+            "repo_key": str,
+            "repo": str,
+            "number": int,
+            "outcome": str,
+            "carries": str,
+            "text_hash": str,
+            **times,
+        },
+        pk="id",
+    )
+    db.table("pulls").create_index(["key"], unique=True)
+    db.table("pulls").create_index(["number"])
+    db.table("pulls").create_index(["text_hash"])
+    db.table("records").create({"id": int, "record": bytes}, pk="id")
+    db.execute(
+        "CREATE TABLE terms (kind TEXT, value TEXT COLLATE NOCASE, pull_id INTEGER, PRIMARY KEY (kind, value, pull_id)) WITHOUT ROWID"
+    )
+    db.table("terms").create_index(["pull_id"])
+    texts = db.table("texts").create(
+        {"id": int, "title": str, "description": str, "discussion": str, "gist": str}, pk="id"
+    )
+    texts.enable_fts(["title", "description", "discussion"], create_triggers=True, tokenize="porter unicode61")
+    db.table("vectors").create({"model": str, "text_hash": str, "vector": bytes}, pk=("model", "text_hash"))
