@@ -1,6 +1,7 @@
 """Files to records, without an index: what `prcite parse` prints."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,17 @@ _VALUES = (
     "closed_at", "base_branch", "head_branch", "milestone", "additions", "deletions", "changed_files", "checks", "revision",
 )  # fmt: skip
 _LISTS = ("former_titles", "labels", "files", "closes", "reverts", "stack")
+
+
+def parse(path: str | os.PathLike[str], on_skip: Callable[[str], object] = lambda _: None) -> list[dict[str, Any]]:
+    """The records that `prcite parse` prints. `on_skip` is told the file and the cause of whatever could not be read."""
+    records = []
+    for item in parse_path(Path(path)):
+        if isinstance(item, Skipped):
+            on_skip(str(item))
+        else:
+            records.append(as_json(item))
+    return records
 
 
 def parse_path(path: Path) -> Iterator[PullRequest | Skipped]:

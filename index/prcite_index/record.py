@@ -70,6 +70,10 @@ class Event(Struct, frozen=True, omit_defaults=True):
     before: str | None = None
     after: str | None = None  # the new head or title, the closing commit, or the label
 
+    @property
+    def fact(self) -> Fact[str]:
+        return Fact(self.words, self.source)
+
 
 class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What one sighting says of a PR, or what all of them say once merged.

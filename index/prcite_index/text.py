@@ -3,11 +3,11 @@
 import re
 
 LOGIN = r"[A-Za-z0-9][\w-]{0,38}(?:\[bot\])?"
-REPO = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"
+REPO = r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}/[A-Za-z0-9_.-]{1,100}"
 SHA = r"[0-9a-f]{7,40}"
 NUMBER = r"[1-9][0-9]{0,8}"
 PULL_URL = re.compile(
-    rf"https?://(?:www\.|api\.)?(?P<host>[\w.-]+(?::\d+)?)/(?:api/v3/)?(?:repos/)?(?P<repo>{REPO})"
+    rf"https?://(?:www\.|api\.)?(?P<host>[a-z0-9][a-z0-9.-]{{0,80}}(?::[0-9]{{1,5}})?)/(?:api/v3/)?(?:repos/)?(?P<repo>{REPO})"
     rf"/(?P<kind>pulls?|issues)/(?P<number>{NUMBER})\b",
     re.I,
 )
@@ -47,7 +47,7 @@ def clean_markdown(text: str) -> str:
         return "\n\n" if found["comment"] and (found["end"] or starts_line) else found[0]
 
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return (_CODE_OR_COMMENT.sub(visible, text) if "<!--" in text else text).strip()
+    return (re.sub(r"\n{3,}", "\n\n", _CODE_OR_COMMENT.sub(visible, text)) if "<!--" in text else text).strip()
 
 
 def own_words(text: str) -> str:

@@ -31,20 +31,18 @@ def rank(db: Database, phrases: Sequence[str], limit: int, among: Sequence[int] 
     return dict(rows.fetchall())
 
 
-def holding(
-    db: Database, phrases: Sequence[str], among: Sequence[int] | None, columns: str = "title description discussion"
-) -> set[int]:
-    """The PRs that hold every one of the phrases."""
-    query = f"{{{columns}}}: ({' AND '.join(map(quoted, phrases))})"
-    rows = db.execute(
-        f"SELECT rowid FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}",
-        {"query": query, "among": _among(among)},
-    )
-    return {row[0] for row in rows}
+def all_of(phrases: Sequence[str], columns: str) -> str:
+    return f"{{{columns}}}: ({' AND '.join(map(quoted, phrases))})"
 
 
-def frequency(db: Database, phrase: str) -> int:
-    return int(db.execute("SELECT count(*) FROM texts_fts WHERE texts_fts MATCH ?", [quoted(phrase)]).fetchone()[0])
+def holding(db: Database, phrase: str, among: Sequence[int]) -> set[int]:
+    sql = f"SELECT rowid FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}"
+    return {row[0] for row in db.execute(sql, {"query": quoted(phrase), "among": _among(among)})}
+
+
+def frequency(db: Database, phrase: str, among: Sequence[int] | None) -> int:
+    sql = f"SELECT count(*) FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}"
+    return int(db.execute(sql, {"query": quoted(phrase), "among": _among(among)}).fetchone()[0])
 
 
 def rarity(frequency: int, total: int) -> float:

@@ -11,10 +11,23 @@ from prcite_index.text import URL
 _WORD = re.compile(r"[^\W_]+")
 _STEMMER = snowballstemmer.stemmer("porter")
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # The words of English, and of asking about PRs, that say nothing of a topic.
-STOP_WORDS = frozenset(
-    ["a", "about", "after", "again", "all", "already", "also", "am", "an", "and", "another", "any", "anybody", "anyone", "anything", "are", "aren", "as", "at", "be", "because", "been", "before", "being", "both", "but", "by", "can", "cannot", "cant", "could", "couldn", "d", "did", "didn", "didnt", "do", "does", "doesn", "doesnt", "doing", "don", "done", "dont", "each", "else", "even", "ever", "every", "for", "from", "get", "gets", "getting", "got", "had", "has", "hasn", "have", "haven", "having", "he", "her", "here", "hers", "him", "his", "how", "i", "id", "if", "im", "in", "into", "is", "isn", "isnt", "it", "its", "ive", "just", "know", "let", "lets", "like", "ll", "m", "made", "make", "makes", "making", "many", "may", "me", "might", "more", "much", "my", "myself", "no", "nor", "not", "now", "of", "off", "oh", "ok", "on", "once", "one", "only", "or", "other", "our", "ours", "out", "over", "own", "please", "pls", "pr", "prs", "pull", "re", "really", "request", "requests", "s", "she", "should", "so", "some", "somebody", "someone", "something", "still", "such", "t", "than", "thanks", "that", "thats", "the", "their", "them", "then", "there", "theres", "these", "they", "thing", "this", "those", "to", "too", "u", "up", "us", "ve", "very", "was", "wasn", "wat", "we", "were", "what", "whats", "when", "where", "whether", "which", "wich", "while", "who", "whos", "whom", "whose", "why", "will", "with", "won", "wont", "would", "wouldn", "you", "your", "yours"]
-)
+STOP_WORDS = word_set("""
+    a about after again all already also am an and another any anybody anyone anything are aren as at be because
+    been before being both but by can cannot cant could couldn d did didn didnt do does doesn doesnt doing don done
+    dont each else even ever every for from get gets getting got had has hasn have haven having he her here hers him
+    his how i id if im in into is isn isnt it its ive just know let lets like ll m made make makes making many may
+    me might more much my myself no nor not now of off oh ok on once one only or other our ours out over own please
+    pls pr prs pull re really request requests s she should so some somebody someone something still such t than
+    thanks that thats the their them then there theres these they thing this those to too u up us ve very was wasn
+    wat we were what whats when where whether which wich while who whos whom whose why will with won wont would
+    wouldn you your yours
+""")
 
 
 def words_in(text: str) -> list[str]:

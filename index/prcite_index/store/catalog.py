@@ -1,12 +1,13 @@
 """Every question to the index goes through a catalog, which sees only the repositories in its scope."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from prcite_index.record import PullRequest
+from prcite_index.search.keywords import all_of
 from prcite_index.store import records
 from prcite_index.store.filters import ANY, EVERYTHING, Clause, Filter, TimeField
 from prcite_index.store.terms import Term
@@ -77,6 +78,18 @@ class Catalog:
         match = f"id IN ({longer} UNION SELECT pull_id FROM terms WHERE kind = ? AND value IN {ANY})"
         return self._entries([Clause(match, [term, sha, f"{sha}g", term, shorter])], "ORDER BY number, key LIMIT 10")
 
+    def holding(self, phrases: Sequence[str], columns: str = "title description") -> list[int]:
+        """The ids of the PRs whose text holds every phrase."""
+        match = "id IN (SELECT rowid FROM texts_fts WHERE texts_fts MATCH ?)"
+        return [row[0] for row in self.select("id", [Clause(match, [all_of(phrases, columns)])], "ORDER BY number")]
+
+    def known(self, terms: Sequence[Term], values: Sequence[str]) -> list[str]:
+        """Those of the values that some PR has under one of the terms, as the PR spells them."""
+        match = Clause(f"kind IN {ANY} AND terms.value IN {ANY}", [json.dumps(terms), json.dumps(values)])
+        return [
+            row[0] for row in self.select("DISTINCT terms.value", [match], joined="JOIN terms ON pull_id = pulls.id")
+        ]
+
     def repositories(self) -> list[Repository]:
         columns = "repo_key, max(repo), count(*), max(as_of), max(number)"
         return [
@@ -85,6 +98,9 @@ class Catalog:
 
     def ids(self, wanted: Filter) -> list[int]:
         return [row[0] for row in self.select("id", wanted.clauses())]
+
+    def ids_of(self, keys: Collection[str]) -> list[int]:
+        return [row[0] for row in self.select("id", [Clause(f"key IN {ANY}", [json.dumps(list(keys))])])]
 
     def count(self, wanted: Filter) -> int:
         return int(self.select("count(*)", wanted.clauses())[0][0])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from prcite_index.conventions import TRAILER
 from prcite_index.record import Fact, PullRequest, value_of
 from prcite_index.stances import stances
-from prcite_index.text import URL, own_words, squash
+from prcite_index.text import PULL_URL, URL, own_words, squash
 
 _GIST_LENGTH = 1200  # characters; more than the model reads
 _DISCUSSION_LENGTH = 200_000
@@ -54,6 +54,7 @@ TERM_FIELDS = {
 }
 CARRIED_FIELDS = (
     *dict.fromkeys(TERM_FIELDS.values()),
+    "title",
     "description",
     "state",
     "landed",
@@ -117,7 +118,9 @@ def texts_of(pull: PullRequest) -> Texts:
     gist = squash(
         f"{title}. {(own_words(description).strip() or description or ' '.join(messages))[: 2 * _GIST_LENGTH]}"
     )
-    return Texts(with_parts(title), with_parts(description), discussion, gist[:_GIST_LENGTH])
+    # A link to a PR is a mention of its number.
+    linked = [found["number"] for found in PULL_URL.finditer(value_of(pull.description) or "")]
+    return Texts(with_parts(title), " ".join([with_parts(description), *linked]), discussion, gist[:_GIST_LENGTH])
 
 
 def with_parts(text: str) -> str:

@@ -80,7 +80,7 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
         body = clean_markdown(storable(row.text("body") or ""))
         if verdict or (body and not state):  # a pending review is a private draft
             author, identifier = login(row), row.count("id")
-            fragment = re.search(r"#([\w-]+)$", row.text("url") or "")
+            fragment = re.search(r"#([a-z_-]{1,30}[0-9]{1,20})$", row.text("url") or "")
             found.append(
                 Remark(
                     source,

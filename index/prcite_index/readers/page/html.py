@@ -24,7 +24,7 @@ from prcite_index.record import Fact, PullRequest
 from prcite_index.text import squash
 
 _PLACEHOLDER = "\ue000"  # lxml refuses control characters such as BODY
-_ANCHOR = re.compile(r"issuecomment-\d+|discussion_r\d+|pullrequestreview-\d+")
+_ANCHOR = re.compile(r"(?:issuecomment-|discussion_r|pullrequestreview-)[0-9]{1,20}")
 
 
 def _classed(*names: str) -> str:

@@ -1,0 +1,3 @@
+from prcite_bot.cli import main
+
+main(prog_name="prcite")

@@ -1,0 +1,149 @@
+"""Answers to "which PR ...?": the best hits with what made them match, or a refusal with guesses."""
+
+import re
+from dataclasses import dataclass
+
+from prcite_bot.answer import discussion, outcomes, relations
+from prcite_bot.answer.model import Claim, Line, Part
+from prcite_bot.answer.phrasing import quote, titled
+from prcite_index.record import Outcome, PullRequest, value_of
+from prcite_index.search.fusion import Hit, Results, Searcher
+from prcite_index.search.words import stem, stems_in, topic_words
+from prcite_index.store.catalog import Catalog, Entry
+from prcite_index.store.filters import EVERYTHING, Filter
+from prcite_index.text import fingerprint
+
+LISTED = 5
+_SHOWN = 3
+_NEARLY_AS_GOOD = 1.0  # in standard deviations
+_LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 0.6, 0.6, 0.5
+_FRAME = re.compile(
+    r"^\W*(?:(?:hi|hey|hello)\W+)?(?:(?:which|what|wich|is there (?:already )?an?|was there an?|any|find(?: me)?(?: the| an?)?|looking for (?:the|a)|that|the)"
+    r" (?:prs?|pull requests?|change|commit)(?: (?:that|which|where|for|about|is about|was it that))?(?: (?:fixed|fixes|solved|solves) this\b:?)?"
+    r"|(?:has|did|is) (?:any|some)(?:one|body) (?:ever |already )?(?:tried|try|attempted|proposed?|working on)(?: to)?)"
+    r"|[,.?]? (?:(?:which|what) (?:pr|one)(?: (?:was|is|fixed|fixes|did|added) (?:that|this|it))?|is there a fix|any fix|known(?: issue)?|number)\W*$",
+    re.I,
+)
+_WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
+_BACKPORT = re.compile(r"^\W*backport[^\]:]*[\]:]?|^\[v?\d+\.[\dx.]+\]", re.I)
+_LOG_LINE = re.compile(
+    r"error|fail|assert|exception|fatal|panic|abort|cannot|can't|unable|invalid|undefined|warning|\bE\d+\b|attempt to",
+    re.I,
+)
+_LOG_NOISE = re.compile(
+    r"0x[0-9a-f]+|\b\d[\d:.TZ-]{4,}\b|(?:[A-Z]:)?[\w.~-]*(?:[/\\][\w.@+-]+)*[/\\](?=\w)|```\w*|:\d+", re.I
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    entries: list[Entry]  # best first
+    convincing: int  # how many of them the evidence bears out
+    results: Results
+
+
+def query_of(text: str) -> str:
+    """The question without its frame, and a pasted log without its addresses, paths and routine lines."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    if len(lines) > 2:
+        lines = [_LOG_NOISE.sub(" ", line) for line in lines]
+        lines = list(dict.fromkeys(sorted(lines, key=lambda line: not _LOG_LINE.search(line))))
+    query = _FRAME.sub(" ", " ".join(lines)).strip()
+    return query if topic_words(query) else text
+
+
+class Finder:
+    def __init__(self, searcher: Searcher, least_similarity: float) -> None:
+        self._searcher, self._least_similarity = searcher, least_similarity
+
+    def find(self, catalog: Catalog, text: str, attempts: bool = False, within: Filter = EVERYTHING) -> Found:
+        results = self._searcher.search(catalog, query_of(text), within)
+        entries = {entry.id: entry for entry in catalog.by_ids([hit.id for hit in results.hits])}
+        wants_fix = bool(_WANTS_FIX.search(text))
+
+        def merit(hit: Hit) -> float:
+            pull = entries[hit.id].pull
+            landed = pull.outcome is Outcome.MERGED
+            bonus = _UNLANDED_BONUS * (not landed) if attempts else _LANDED_BONUS * (landed and wants_fix)
+            return hit.score + bonus - _BACKPORT_PENALTY * _is_backport(pull)
+
+        hits = _without_backports(
+            sorted((hit for hit in results.hits if hit.id in entries), key=merit, reverse=True), entries
+        )
+        close = [hit for hit in hits[:_SHOWN] if merit(hit) >= merit(hits[0]) - _NEARLY_AS_GOOD]
+        convincing = len(close) if any(self._convinces(hit, results) for hit in close) else 0
+        return Found([entries[hit.id] for hit in hits[:LISTED]], convincing, results)
+
+    def _convinces(self, hit: Hit, results: Results) -> bool:
+        """Absolute evidence, never the rank: something always comes first."""
+        if not results.rarities:
+            return False
+        if hit.cosine is None:
+            return hit.coverage >= 0.75
+        return hit.coverage == 1 or self.evidence(hit, results) >= self._least_similarity
+
+    @staticmethod
+    def evidence(hit: Hit, results: Results) -> float:
+        return (hit.cosine or 0) + 0.1 * (hit.coverage - 0.5)
+
+
+def _is_backport(pull: PullRequest) -> bool:
+    return bool(_BACKPORT.match(value_of(pull.title) or "") or re.match(r"backport", value_of(pull.head_branch) or ""))
+
+
+def _without_backports(hits: list[Hit], entries: dict[int, Entry]) -> list[Hit]:
+    """A PR and its backports are one hit, at the rank of the best of them."""
+
+    def original(hit: Hit) -> Hit:
+        pull = entries[hit.id].pull
+        if not _is_backport(pull):
+            return hit
+        title = fingerprint(_BACKPORT.sub("", value_of(pull.title) or ""))
+        others = ((other, entries[other.id].pull) for other in hits)
+        return next(
+            (other for other, source in others if source.repo_key == pull.repo_key and not _is_backport(source)
+             and source.outcome is Outcome.MERGED and fingerprint(value_of(source.title) or "") == title),
+            hit,
+        )  # fmt: skip
+
+    return list(dict.fromkeys(map(original, hits)))
+
+
+def hit_lines(found: Found, catalog: Catalog, attempts: bool) -> list[Line]:
+    best, *others = (entry.pull for entry in found.entries[: found.convincing])
+    lines: list[Line] = [Claim("The best match is ", *with_outcome(best), "."), *_why(best, found.results, always=True)]
+    lines += relations.reverted_lines(best, catalog)
+    if attempts and best.outcome is Outcome.CLOSED and (reason := discussion.closing_reason(best)):
+        lines.append(Claim("Before it was closed, ", *reason))
+    for pull in others:
+        lines += [
+            Claim("Also close: ", *with_outcome(pull), "."),
+            *_why(pull, found.results),
+            *relations.reverted_lines(pull, catalog),
+        ]
+    return lines
+
+
+def with_outcome(pull: PullRequest) -> list[Part]:
+    standing = outcomes.standing(pull, detailed=False)
+    return [*titled(pull), *([", which ", *standing] if standing else [])]
+
+
+def _why(pull: PullRequest, results: Results, always: bool = False) -> list[Line]:
+    """The words that made it match, where they are not the title's."""
+    weights = {stem(word): rarity for word, rarity in results.rarities.items()}
+
+    def weight(text: str) -> float:
+        return sum(weights[found] for found in stems_in(text) & weights.keys())
+
+    title = value_of(pull.title) or ""
+    passages = [passage for passage in discussion.passages_of(pull) if not stems_in(passage.text) <= stems_in(title)]
+    best = max(passages, key=lambda passage: weight(passage.text) * (0.6 if passage.remark else 1), default=None)
+    logged = max((value_of(pull.description) or "").split("\n"), key=weight)
+    if pull.description and weight(logged) > 1.3 * max(weight(title), weight(best.text) if best else 0):
+        return [
+            Claim("Its description holds: ", quote(pull, "description", logged, pull.description.source, limit=200))
+        ]
+    if best and (weight(best.text) > weight(title) or (always and not best.remark)):
+        return [Claim(*discussion.attributed(pull, best, set(weights), 200))]
+    return []

@@ -1,0 +1,154 @@
+"""`parse`, `index`, `rebuild` and `forget`."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+from sqlite_utils import Database
+
+from prcite_bot.answer.phrasing import plural
+from prcite_bot.cli.console import index_options, progress_bar, show, start
+from prcite_bot.cli.status import gaps
+from prcite_bot.settings import Settings
+from prcite_index import forgetting, ingest
+from prcite_index.errors import PrciteError
+from prcite_index.parsing import as_json, parse_path
+from prcite_index.readers.payload import Skipped
+from prcite_index.search.embedder import SentenceEmbedder
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.database import writing
+from prcite_index.text import REPO
+
+_SKIPS_SHOWN = 100  # of one file
+_NAMES_SHOWN = 20
+
+
+@click.command(short_help="Print the PRs in a file as JSON.")
+@click.argument("file", type=click.Path(path_type=Path))
+def parse(file: Path) -> None:
+    """Print one JSON record for each PR in FILE. Loads no model and opens no index."""
+    skipped, found = [], False
+    for item in parse_path(file):
+        if isinstance(item, Skipped):
+            skipped.append(item)
+        else:
+            found = True
+            click.echo(json.dumps(as_json(item)))
+    _show_skipped(skipped or ([] if found else [Skipped(str(file), "the folder holds no files")]))
+    if not found:
+        raise SystemExit(1)
+
+
+def _repository(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.fullmatch(REPO, value):
+        raise click.BadParameter("write it as OWNER/NAME, such as acme/relay")
+    return value
+
+
+@click.command(short_help="Read dumps into the index.")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--repo", metavar="OWNER/NAME", callback=_repository, help="The repository of input that doesn't name one."
+)
+@click.option("--no-vectors", is_flag=True, help="Stop once look-ups, counts and keyword search work.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if anything was skipped.")
+@index_options
+def index(
+    paths: tuple[Path, ...], repo: str | None, no_vectors: bool, strict: bool, data: Path | None, config: Path | None
+) -> None:
+    """Read files, folders and archives of PRs into the index.
+
+    The format is told from the content. Reading the same dump again changes nothing.
+    """
+    report = run_index(start(config, data=data), paths, repo, vectors=not no_vectors)
+    if strict and any(not skip.harmless for skip in report.skipped):
+        raise PrciteError("Some input was skipped, and --strict is set. The rest was indexed.")
+
+
+def run_index(
+    settings: Settings, paths: tuple[Path, ...], repo: str | None = None, vectors: bool = True
+) -> ingest.Report:
+    with writing(settings.data) as db:
+        with progress_bar("Reading") as progress:
+            report = ingest.ingest(db, paths, repo, progress)
+        _show_skipped(report.skipped)
+        if not report.changes and not report.forgotten:
+            raise PrciteError(f"No pull request was found in {', '.join(map(str, paths))}.")
+        counts = ", ".join(f"{report.counts[change]:,} {change}" for change in ("new", "updated", "unchanged"))
+        skips = sum(not skip.harmless for skip in report.skipped)
+        left_out = f"; {report.forgotten:,} left out as forgotten" if report.forgotten else ""
+        show(f"{plural(len(report.changes), 'PR')}: {counts}; {skips:,} skipped{left_out}.")
+        for gap in gaps(Catalog(db), report.changes):
+            show(f"Note: {gap}")
+        if vectors:
+            _embed(db, settings)
+    return report
+
+
+def _embed(db: Database, settings: Settings) -> None:
+    with progress_bar("Embedding") as progress:
+        embedded = ingest.embed_pending(db, SentenceEmbedder(settings.model), progress)
+    if embedded:
+        show(f"Embedded {plural(embedded, 'text')}.")
+
+
+@click.command(hidden=True)
+def embed() -> None:
+    """For `serve`: bring the index up to date with this release and this model, reading no dumps."""
+    settings = start(None)
+    with writing(settings.data) as db:
+        if ingest.is_outdated(db):
+            ingest.rebuild(db)
+        _embed(db, settings)
+
+
+def _show_skipped(skipped: Iterable[Skipped]) -> None:
+    for source, group in itertools.groupby(skipped, lambda skip: skip.source):
+        skips = list(group)
+        for skip in skips[:_SKIPS_SHOWN]:
+            show(f"Skipped {skip}".replace("\n", " "), err=True)
+        if len(skips) > _SKIPS_SHOWN:
+            show(f"Skipped {source}: {len(skips) - _SKIPS_SHOWN:,} more rows", err=True)
+
+
+@click.command(short_help="Derive every record again from what is stored.")
+@click.option("--no-vectors", is_flag=True, help="Don't embed the texts that changed.")
+@index_options
+def rebuild(no_vectors: bool, data: Path | None, config: Path | None) -> None:
+    """Derive every record again from the stored input. The dumps are not needed, and a running bot keeps answering."""
+    settings = start(config, data=data)
+    with writing(settings.data) as db:
+        with progress_bar("Rebuilding") as progress:
+            show(f"Rebuilt {plural(ingest.rebuild(db, progress), 'PR')}.")
+        if not no_vectors:
+            _embed(db, settings)
+
+
+@click.command(short_help="Erase a PR, a repository or a source file.")
+@click.argument("target")
+@click.option("--dry-run", is_flag=True, help="Say what would be erased, and change nothing.")
+@click.option("--undo", is_flag=True, help="Let `index` read TARGET again.")
+@index_options
+def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Path | None) -> None:
+    """Erase TARGET from the index, and keep it out when dumps are read again.
+
+    TARGET is a PR (12, relay#12, acme/relay#12 or its URL), a repository (acme/relay), or an indexed file.
+    """
+    if undo and dry_run:
+        raise click.UsageError("--undo and --dry-run cannot be combined.")
+    with writing(start(config, data=data).data) as db:
+        if undo:
+            show(f"{forgetting.allow_again(db, target)} will be read again by the next `prcite index`.")
+            return
+        plan = forgetting.plan(db, target)
+        if not dry_run:
+            forgetting.forget(db, plan)
+    names = ", ".join(plan.removed[:_NAMES_SHOWN]) + ", ..." * (len(plan.removed) > _NAMES_SHOWN)
+    show(f"{'Would erase' if dry_run else 'Erased'} {plural(len(plan.removed), 'PR')}{names and ': '}{names}")
+    if plan.thinned:
+        show(
+            f"{plural(len(plan.thinned), 'PR')} that other files hold too {'would lose' if dry_run else 'lost'} what only this file said."
+        )

@@ -1,0 +1,1 @@
+"""The Discord face: it carries questions in and embeds out."""

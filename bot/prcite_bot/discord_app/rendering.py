@@ -1,0 +1,70 @@
+"""An answer as one embed: the PR's linked title, a colour for its outcome, the answer, then the sources."""
+
+from collections.abc import Iterator, Sequence
+
+import discord
+
+from prcite_bot.answer.model import Answer, Heading, Line, Status, Style, printable
+from prcite_bot.answer.phrasing import short
+from prcite_bot.answer.sources import Source, sources_of
+from prcite_bot.discord_app.escaping import escape, escape_within
+from prcite_index.record import Outcome
+
+_TITLE, _DESCRIPTION, _FIELD, _FIELDS, _TOTAL = 256, 4096, 1024, 25, 6000
+# GitHub's own colours, so that they need no explaining.
+_COLOURS = {Outcome.MERGED: 0x8250DF, Outcome.OPEN: 0x1F883D, Outcome.DRAFT: 0x6E7781, Outcome.CLOSED: 0xCF222E}
+_NEUTRAL, _DECLINED = 0x0969DA, 0x9A6700
+# PR text never goes inside a link's label, where Discord would show its escapes.
+_STYLE = Style(text=escape, pull=lambda pull, name: f"[{name}]({pull.url})" if pull.url else name)
+
+
+def render(answer: Answer) -> discord.Embed:
+    """Lines are dropped from the end until it fits, so no link is cut and each marker keeps its source."""
+    lines = [line for line in answer.lines if not isinstance(line, Heading)]
+    attempts = (_embed(answer, lines[:count], len(lines) - count) for count in range(len(lines), 0, -1))
+    return next(filter(_fits, attempts), None) or _embed(answer, lines[:1], len(lines) - 1, terse=True)
+
+
+def _fits(embed: discord.Embed) -> bool:
+    values = [field.value or "" for field in embed.fields]
+    within = len(embed.description or "") <= _DESCRIPTION and len(values) <= _FIELDS and len(embed) <= _TOTAL
+    return within and all(len(value) <= _FIELD for value in values)
+
+
+def _embed(answer: Answer, lines: Sequence[Line], dropped: int, terse: bool = False) -> discord.Embed:
+    written = [answer.write(line, _STYLE) for line in lines] + ["(The rest didn't fit.)"] * bool(dropped)
+    declined = answer.status in (Status.NO_MATCH, Status.AMBIGUOUS, Status.UNSUPPORTED)
+    embed = discord.Embed(description="\n".join(written), colour=_DECLINED if declined else _NEUTRAL)
+    if answer.pulls and not declined and answer.total is None:
+        pull = answer.pulls[0]
+        embed.url, embed.colour = pull.url, _COLOURS[pull.outcome] if pull.outcome else _NEUTRAL
+        name = " · ".join(filter(None, (pull.name, pull.outcome)))
+        if pull.title and any(isinstance(line, Heading) for line in answer.lines):
+            embed.title = escape_within(printable(pull.title.value), _TITLE)
+            embed.set_author(name=name, url=pull.url)
+        else:  # the answer itself quotes the title
+            embed.title = escape(name)
+    sources = sources_of(answer, lines)
+    for position, value in enumerate(_packed([_source_line(source, terse) for source in sources])):
+        embed.add_field(name="\u200b" if position else "Sources", value=value, inline=False)
+    if files := list(dict.fromkeys(source.file for source in sources)):
+        embed.set_footer(text=short(printable(f"From {', '.join(files)}"), 200))
+    return embed
+
+
+def _source_line(source: Source, terse: bool) -> str:
+    if terse:
+        return f"{source.markers} {source.label}"
+    label = f"[{source.label}]({source.url})" if source.url else source.label
+    return f"{source.markers} {label}" + (f': "{escape(source.quote)}"' if source.quote else "")
+
+
+def _packed(lines: list[str]) -> Iterator[str]:
+    value = ""
+    for line in lines:
+        if value and len(value) + 1 + len(line) > _FIELD:
+            yield value
+            value = ""
+        value = f"{value}\n{line}" if value else line
+    if value:
+        yield value

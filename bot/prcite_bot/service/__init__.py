@@ -1,0 +1,1 @@
+"""What keeps the bot running: its worker thread, its memory, its indexer and its start and stop."""

@@ -1,0 +1,63 @@
+"""Settings: flags, then the environment, then a TOML file, then defaults."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from prcite_index.errors import PrciteError
+from prcite_index.search.embedder import DEFAULT_MODEL
+from prcite_index.search.passages import DEFAULT_RERANKER
+
+_FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
+# Each model has its own scale of cosines. With any other, a search needs all of the question's words, or the setting.
+_MIN_SIMILARITY = {DEFAULT_MODEL: 0.87, "sentence-transformers/all-MiniLM-L6-v2": 0.42}
+
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+def _split_commas(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PRCITE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    discord_token: SecretStr | None = Field(None, validation_alias=AliasChoices("discord_token"))
+    guilds: Annotated[frozenset[int], NoDecode, BeforeValidator(_split_commas)] = frozenset()
+    data: Folder = Field(default_factory=lambda: _FOLDERS.user_data_path)
+    dumps: Folder | None = None
+    cache: Folder = Field(default_factory=lambda: _FOLDERS.user_cache_path)
+    model: str = DEFAULT_MODEL
+    reranker: str = DEFAULT_RERANKER
+    min_similarity: float | None = Field(None, ge=0, le=1)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def least_similarity(self) -> float:
+        return _MIN_SIMILARITY.get(self.model, 1.0) if self.min_similarity is None else self.min_similarity
+
+
+def load_settings(config: Path | None = None, **flags: Any) -> Settings:
+    file = config or _FOLDERS.user_config_path / "config.toml"
+    try:
+        written = tomllib.loads(file.read_text("utf-8-sig")) if config or file.exists() else {}
+    except (OSError, ValueError) as error:
+        raise PrciteError(f"Cannot read the settings in {file}: {getattr(error, 'strerror', None) or error}") from error
+    for name in ("data", "dumps", "cache"):  # relative to the file, since a service starts in any folder
+        if isinstance(written.get(name), str):
+            written[name] = file.parent / Path(written[name]).expanduser()
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Settings(**written | EnvSettingsSource(Settings)() | given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise PrciteError(
+            f"The setting {problem['loc'][0]} is wrong: {cause}. Check the environment and {file}."
+        ) from None

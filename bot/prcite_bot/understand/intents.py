@@ -1,0 +1,67 @@
+"""What a question can ask for. Each intent has a file of examples in `examples/`."""
+
+from enum import StrEnum, auto
+from functools import cache
+from importlib.resources import files
+
+
+class Intent(StrEnum):
+    PURPOSE = auto()
+    STATUS = auto()
+    MERGE_COMMIT = auto()
+    MERGED_BY = auto()
+    MERGED_AT = auto()
+    CREATED_AT = auto()
+    CLOSED_AT = auto()
+    AUTHOR = auto()
+    APPROVERS = auto()
+    OBJECTORS = auto()
+    REVIEWERS = auto()
+    FRESH_ACKS = auto()
+    PROGRESS = auto()
+    LABELS = auto()
+    MILESTONE = auto()
+    BRANCH = auto()
+    SIZE = auto()
+    FILES = auto()
+    CLOSES = auto()
+    CHECKS = auto()
+    STACK = auto()
+    REVISION = auto()
+    REVERTS = auto()
+    RELEASE = auto()
+    RELATED = auto()
+    TEST_PLAN = auto()
+    COMMITS = auto()
+    NAME = "title"
+    LINK = auto()
+    ASSIGNEES = auto()
+    WHY_CLOSED = auto()
+    OPINION = auto()
+    DETAIL = auto()
+    COMPARE = auto()
+    SAME = auto()  # the previous question, of another PR
+
+    SEARCH = auto()
+    TRIED = auto()
+    TOTAL = "count"
+    LIST = auto()
+    LATEST = auto()
+    RANKING = auto()
+    HELP = auto()
+    ACTION = auto()
+    CHATTER = auto()
+
+
+SEARCHES = frozenset({Intent.SEARCH, Intent.TRIED})
+TALLIES = frozenset({Intent.TOTAL, Intent.LIST, Intent.LATEST, Intent.RANKING})
+OFF_TOPIC = frozenset({Intent.HELP, Intent.ACTION, Intent.CHATTER})
+ABOUT_ONE_PULL = frozenset(Intent) - SEARCHES - TALLIES - OFF_TOPIC
+
+PULL_MASK, USER_MASK = "#N", "@user"  # how the examples write a reference and a login
+
+
+@cache
+def examples() -> dict[Intent, list[str]]:
+    folder = files(__package__) / "examples"
+    return {intent: (folder / f"{intent}.txt").read_text("utf-8").strip().split("\n") for intent in Intent}

@@ -1,0 +1,29 @@
+"""A question as understood, and what a conversation remembers of the one before."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from prcite_bot.understand.intents import Intent
+from prcite_bot.understand.lookup import Match
+from prcite_bot.understand.tallies import Tally
+
+
+class Context(Struct, frozen=True, omit_defaults=True):
+    """It is stored in `state.db`, so it holds keys that outlast a rebuild, and plain strings."""
+
+    pulls: tuple[str, ...] = ()  # those that the last answer showed, in order
+    intents: tuple[str, ...] = ()
+    text: str = ""
+    choosing: bool = False  # the last answer asked which of `pulls` was meant
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str  # references are masked
+    intents: tuple[Intent, ...]
+    matches: tuple[Match, ...] = ()
+    people: tuple[str, ...] = ()
+    tally: Tally | None = None
+    described: bool = False  # it asks for a field of a PR that it describes instead of naming
+    doubtful: bool = False  # it is searched for, but may well be chatter

@@ -1,0 +1,236 @@
+"""The conditions of a count, a list or a ranking. Each rule takes its words out, and what is left is accounted for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from prcite_bot.understand import tally_words as words
+from prcite_bot.understand.lookup import in_repo
+from prcite_bot.understand.people import known_people
+from prcite_bot.understand.periods import find_periods
+from prcite_bot.understand.vocabulary import misspelt
+from prcite_index.record import Outcome
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import Condition, Filter, Period, TimeField
+from prcite_index.store.terms import Term
+from prcite_index.text import LOGIN
+
+_TAKEN = "\0"
+_NEGATION = r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have)[ -](?:for |the |a |an )?)?"
+_LABEL_CUE = r"(?:labell?ed(?: as| with)?|labels?|tagged(?: as| with)?|tags?|marked(?: as)?)"
+_TOPIC_CUE = (
+    r"\b(?:about|regarding|concerning|mention\w*|related to|relating to|relate to|involv\w+|touch\w*|fix\w*|deal\w* with"
+    r"|to do with|around|affect\w*|on|for|in|that|with)"
+)
+_VALUE = r"(?:\"(?P<quoted>[^\"]+)\"|(?P<bare>[^\s\0,?]*[^\s\0,?.]))"
+_OPENING = r"(?:opened|created|submitted|filed|sent|raised|made)"
+
+
+@dataclass(frozen=True)
+class Tally:
+    filter: Filter = field(default_factory=Filter)
+    topic: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()  # words that may have been a condition
+    ranked: Term = Term.AUTHOR
+    oldest: bool = False
+    limit: int | None = None
+
+    def over(self, earlier: "Tally") -> "Tally":
+        """ "And in 2021?" keeps the earlier question's other conditions."""
+        new, old = self.filter, earlier.filter
+        kept = tuple(item for item in old.conditions if item.term not in {other.term for other in new.conditions})
+        outcomes = new.outcomes or old.outcomes
+        periods = tuple(period._replace(field=time_field(outcomes)) for period in new.periods or old.periods)
+        merged = Filter(new.repos or old.repos, outcomes, kept + new.conditions, periods)
+        return replace(earlier, filter=merged, topic=self.topic or earlier.topic, ignored=self.ignored)
+
+
+def time_field(outcomes: frozenset[Outcome]) -> TimeField:
+    return (
+        "merged_at" if outcomes == {Outcome.MERGED} else "closed_at" if outcomes == {Outcome.CLOSED} else "created_at"
+    )
+
+
+def read_tally(text: str, catalog: Catalog, today: date, is_ranking: bool = False) -> Tally:
+    return _Reader(text, catalog).read(today, is_ranking)
+
+
+class _Reader:
+    def __init__(self, text: str, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._conditions: list[Condition] = []
+        text = re.sub(r"[“”`]|(?<!\w)'|'(?!\w)", '"', text.replace("’", "'")).replace("n't", "nt")
+        self._people = known_people(text, catalog, unless=words.FILLER)
+        self._text = re.sub(r"(?<![\w/.@-])[A-Za-z]{4,}(?![\w/-])", self._corrected, text)
+
+    def _corrected(self, found: re.Match[str]) -> str:
+        word = found[0].lower()
+        fixed = None if word in words.FILLER or word in self._people else misspelt(word, words.KEYWORDS)
+        return fixed if fixed and len(self._catalog.holding([word], "title")) < 2 else found[0]
+
+    def _take(self, pattern: str) -> Iterator[re.Match[str]]:
+        for found in list(re.finditer(rf"(?<![\w/.-])(?:{pattern})(?![\w/-]|\.\w)", self._text, re.I)):
+            self._blank(*found.span())
+            yield found
+
+    def _blank(self, start: int, end: int) -> None:
+        self._text = self._text[:start] + _TAKEN * (end - start) + self._text[end:]
+
+    def _add(self, term: Term, value: str, found: re.Match[str]) -> None:
+        """Values of one term joined by "or" are alternatives; so are two authors, since a PR has one."""
+        negated = bool(found.groupdict().get("negated"))
+        either = term in (Term.AUTHOR, Term.BASE, Term.MILESTONE, Term.MERGER) or re.search(r"\bor\b", found.string)
+        for at, other in enumerate(self._conditions):
+            if either and (other.term, other.negated) == (term, negated):
+                self._conditions[at] = other._replace(values=(*other.values, value))
+                return
+        self._conditions.append(Condition(term, (value,), negated))
+
+    def read(self, today: date, is_ranking: bool) -> Tally:
+        self._read_named(Term.LABEL, _LABEL_CUE, _LABEL_CUE)
+        self._read_named(Term.MILESTONE, "milestoned?(?: for)?", "milestone")
+        self._read_named(Term.BASE, r"(?:base:|branch|against|into|target\w*|aimed at)(?: the)?(?: branch)?", "branch")
+        repos = self._read_repos()
+        stretches = list(find_periods(self._text, today))
+        opening = [bool(re.search(rf"{_OPENING}\W*$", self._text[: stretch.span[0]], re.I)) for stretch in stretches]
+        for stretch in stretches:
+            self._blank(*stretch.span)
+        for found in self._take(
+            rf"{_NEGATION}(?:touch\w* |chang\w+ |modif\w+ |in |under )?(?P<path>[\w.-]+/[\w./-]*|[\w-]{{2,}}\.[a-z]{{1,4}})"
+        ):
+            self._add(Term.PATH, found["path"], found)
+        self._read_people()
+        ranked = next((term for term, cue in words.RANKED.items() if is_ranking and list(self._take(cue))), Term.AUTHOR)
+        outcomes = self._read_outcomes()
+        if ranked is Term.MERGER or any(condition.term is Term.MERGER for condition in self._conditions):
+            outcomes = frozenset({Outcome.MERGED})
+        self._read_bare_names()
+        periods = tuple(
+            Period(
+                "created_at" if opened else time_field(outcomes), start and start.isoformat(), end and end.isoformat()
+            )
+            for (start, end, _), opened in zip(stretches, opening, strict=True)
+        )
+        limit = next(
+            (
+                int(found[1] or found[2])
+                for found in self._take(
+                    r"(?:top|last|latest|first|newest|oldest) (\d\d?)|(\d\d?)(?= (?:most|newest|latest|oldest))"
+                )
+            ),
+            None,
+        )
+        oldest = bool(re.search(rf"\b(?:{words.OLDEST})\b", self._text, re.I))
+        topic, ignored = self._leftovers()
+        return Tally(Filter(repos, outcomes, tuple(self._conditions), periods), topic, ignored, ranked, oldest, limit)
+
+    def _values(self, term: Term) -> list[str]:
+        return sorted((value for value, _ in self._catalog.tally(term)), key=len, reverse=True)
+
+    def _read_named(self, term: Term, cue_before: str, cue_after: str) -> None:
+        """A value that a cue word announces. One that no PR has is still a condition, and matches nothing."""
+        if not re.search(rf"\b(?:{cue_before}|{cue_after})", self._text, re.I):
+            return
+        known = False
+        for value in self._values(term):
+            named = rf"\"?v?{re.escape(value)}\"?"
+            joined = rf"|(?<={_TAKEN} )(?:or|and) {named}" if known else ""
+            for found in self._take(
+                rf"{_NEGATION}(?:{cue_before}[ :=]*{named}|{named}[ -](?:as (?:a|their|the) )?{cue_after}{joined})"
+            ):
+                self._add(term, value, found)
+                known = True
+        for value in self._values(term) if known else ():
+            for found in self._take(
+                rf"(?<={_TAKEN} )(?:or|and) \"?{re.escape(value)}\"?|\"?{re.escape(value)}\"? (?:or|and)(?= {_TAKEN})"
+            ):
+                self._add(term, value, found)
+        for pattern in (
+            () if known else (rf"{_NEGATION}{cue_before}[ :=]+{_VALUE}", rf"{_NEGATION}the {_VALUE} {cue_after}")
+        ):
+            found_value = re.search(rf"\b{pattern}", self._text, re.I)
+            value = found_value["quoted"] or found_value["bare"] if found_value else ""
+            if found_value and value.lower() not in words.FILLER and not re.fullmatch(r"20\d\d", value):
+                self._blank(*found_value.span())
+                self._add(term, value, found_value)
+
+    def _read_bare_names(self) -> None:
+        """A label, a branch or a milestone with no cue word: "open lsp PRs", "merged to main", "PRs for 1.4"."""
+        for term, before in ((Term.BASE, "(?:to|on|in) "), (Term.MILESTONE, "(?:for|in) v?"), (Term.LABEL, "")):
+            for value in self._values(term):
+                if value.lower() in self._text.lower() and value.lower() not in words.FILLER:
+                    # "PRs about the wallet" is a topic, though there is such a label.
+                    pattern = rf"(?<!about )(?<!about the )(?<!mention )(?<!mentioning ){_NEGATION}{before}\"?{re.escape(value)}\"?"
+                    for found in self._take(pattern):
+                        self._add(term, value, found)
+
+    def _read_repos(self) -> tuple[str, ...]:
+        named: list[str] = []
+        repositories = self._catalog.repositories()
+        for found in re.finditer(r"(?<![\w/.-])(?:repo:)?([\w-]+(?:\.\w+)*(?:/[\w.-]*\w)?)(?![\w/])", self._text):
+            keys = [repository.key for repository in repositories if in_repo(repository.key, found[1])]
+            if keys and found[1].lower() not in words.FILLER:
+                self._blank(*found.span())
+                named += keys
+        return tuple(dict.fromkeys(named))
+
+    def _read_people(self) -> None:
+        known = "".join(f"{re.escape(name)}|" for name in self._people)
+        anyone = rf"@?(?P<login>{known}(?<=@){LOGIN})"
+        # After "by", a word that names nobody is still a person: the count is then 0, not everyone's.
+        after_by = rf"@?(?P<login>{known}(?!(?:{'|'.join(words.FILLER - {'me', 'us'})})\b){LOGIN})"
+        patterns = [
+            (term, rf"{_NEGATION}(?:{passive})[ -](?:by|to|from)[ :]{after_by}")
+            for term, (passive, _) in words.ROLES.items()
+        ]
+        patterns += [
+            (
+                term,
+                rf"(?:did|has|does|have|that|which|is|{words.PULLS}) {anyone} (?:has |have |did |ever |personally )*(?:{active})",
+            )
+            for term, (_, active) in words.ROLES.items()
+        ]
+        patterns += [
+            (term, rf"{anyone}(?:'s)? (?:has )?(?:{active})s?")
+            for term, (_, active) in words.ROLES.items()
+            if term is not Term.MERGER
+        ]
+        patterns += [
+            (Term.AUTHOR, rf"(?:did {anyone} (?:ever )?open)"),
+            (Term.AUTHOR, rf"{anyone} did open"),
+            (
+                Term.AUTHOR,
+                rf"{_NEGATION}(?:{_OPENING} |authored |written )?(?:by |author:|from (?={known}@)){after_by}",
+            ),
+            (Term.AUTHOR, rf"{_NEGATION}{anyone}(?:'s|\")?"),
+            (Term.AUTHOR, rf"(?P<login>(?!(?:{'|'.join(words.FILLER)})'){LOGIN})'s|(?P<mine>my)"),
+        ]
+        for term, pattern in patterns:
+            for found in self._take(pattern):
+                login = found["login"] or "me"
+                self._add(term, self._people.get(login.lower(), login), found)
+
+    def _read_outcomes(self) -> frozenset[Outcome]:
+        named = [outcomes for pattern, outcomes in words.STATES for _ in self._take(pattern)]
+        return frozenset().union(*named)
+
+    def _leftovers(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        topic: list[str] = []
+        ignored: list[str] = []
+        clauses = re.split(r"[,;:]\s|[.!?]\s|\s[-–]\s", self._text)
+        for clause in clauses:
+            # "For the report, how many ..." opens with a clause that asks nothing.
+            aside = len(clauses) > 1 and not re.search(
+                rf"{_TAKEN}|\b(?:{words.PULLS}|many|count|only|just|about|with)\b", clause, re.I
+            )
+            for found in () if aside else re.finditer(r"[^\W_][\w+.-]*\w|[^\W_]", re.sub(r"'\w*", "", clause)):
+                word = found[0].lower()
+                if word in words.FILLER or re.fullmatch(rf"{_TOPIC_CUE}|{words.PULLS}|all-time|1", word):
+                    continue
+                before, after = found.string[: found.start()], found.string[found.end() :]
+                is_topic = re.search(rf"{_TOPIC_CUE} [^{_TAKEN}]*$", before, re.I) or re.match(
+                    rf"(?: [\w.-]+| {_TAKEN}+){{0,2}} {words.PULLS}\b", after, re.I
+                )
+                (topic if is_topic and not word.isdigit() else ignored).append(word)
+        return tuple(topic), tuple(ignored)

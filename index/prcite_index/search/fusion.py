@@ -1,0 +1,87 @@
+"""One search from two: vectors and keywords, fused by standardised scores, with the evidence to decline on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, pstdev
+
+from prcite_index.search import keywords
+from prcite_index.search.embedder import Embedder
+from prcite_index.search.nearest import Nearest
+from prcite_index.search.words import topic_words
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import EVERYTHING, Filter
+
+_CANDIDATES = 100
+_VECTOR_WEIGHT = 0.8
+_MOST_WORDS = 40  # of a pasted log, the rarest are kept
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: int
+    score: float  # orders the hits of one search, and means nothing beyond that
+    cosine: float | None  # None while the PR has no vector
+    coverage: float  # the share of the question's words, by rarity, that the PR holds
+
+
+@dataclass(frozen=True)
+class Results:
+    hits: list[Hit]
+    rarities: dict[str, float]  # the question's words
+    unseen: list[str]  # those that no PR holds
+
+
+class Searcher:
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._loaded: tuple[int, Nearest] | None = None
+
+    def _nearest(self, catalog: Catalog) -> Nearest:
+        if not self._loaded or self._loaded[0] != catalog.version():
+            self._loaded = None  # free the old one first
+            self._loaded = catalog.version(), Nearest(catalog.db, self._embedder.name)
+        return self._loaded[1]
+
+    def search(self, catalog: Catalog, text: str, within: Filter = EVERYTHING, limit: int = 20) -> Results:
+        db, nearest = catalog.db, self._nearest(catalog)
+        among = None if catalog.scope is None and within == EVERYTHING else catalog.ids(within)
+        total = catalog.count(EVERYTHING)
+        visible = None if catalog.scope is None else catalog.ids(EVERYTHING)
+        frequencies = {word: keywords.frequency(db, word, visible) for word in topic_words(text)[: 5 * _MOST_WORDS]}
+        seen = sorted((word for word in frequencies if frequencies[word]), key=frequencies.__getitem__)[:_MOST_WORDS]
+        unseen = [word for word in frequencies if not frequencies[word]]
+        rarities = {word: keywords.rarity(frequencies[word], total) for word in seen + unseen}
+
+        matches = keywords.rank(db, seen, _CANDIDATES, among)
+        cosines: dict[int, float] = {}
+        if len(nearest):
+            query = self._embedder.questions([text])[0]
+            cosines = nearest.search(query, _CANDIDATES, among)
+            cosines |= {found: cosine for found in matches if (cosine := nearest.cosine(query, found)) is not None}
+        scores = _fuse(cosines, matches)
+        best = sorted(scores, key=lambda found: (-scores[found], found))[:limit]
+        holders = {word: keywords.holding(db, word, best) for word in seen}
+        weight = sum(rarities.values()) or 1
+        coverages = {found: sum(rarities[word] for word in seen if found in holders[word]) / weight for found in best}
+        return Results(
+            [Hit(found, scores[found], cosines.get(found), coverages[found]) for found in best], rarities, unseen
+        )
+
+
+def _fuse(cosines: Mapping[int, float], matches: Mapping[int, float]) -> dict[int, float]:
+    candidates = list(dict.fromkeys([*cosines, *matches]))
+    floor = min(matches.values()) if len(matches) == _CANDIDATES else 0.0
+    by_words = dict(zip(candidates, _standardised([matches.get(found, floor) for found in candidates]), strict=True))
+    by_meaning = dict(zip(cosines, _standardised(list(cosines.values())), strict=True))
+    # A PR whose vector is still pending is ranked by its words alone.
+    return {
+        found: _VECTOR_WEIGHT * by_meaning.get(found, score) + (1 - _VECTOR_WEIGHT) * score
+        for found, score in by_words.items()
+    }
+
+
+def _standardised(scores: Sequence[float]) -> list[float]:
+    if not scores:
+        return []
+    mean, spread = fmean(scores), pstdev(scores) or 1
+    return [(score - mean) / spread for score in scores]
