@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 
 from prcite_bot.answer.model import Claim, Evidence, Finding, Line, Note, Part, not_recorded
-from prcite_bot.answer.phrasing import QUOTE_LENGTH, cite, cite_remark, identity, said, series, short, silent_on
+from prcite_bot.answer.phrasing import (
+    QUOTE_LENGTH,
+    cite,
+    cite_remark,
+    evidence,
+    identity,
+    said,
+    series,
+    short,
+    silent_on,
+)
 from prcite_bot.answer.sentences import opening
 from prcite_index.conventions import trailers
-from prcite_bot.answer.phrasing import evidence
 from prcite_index.record import Outcome, PullRequest, Verdict, value_of
 from prcite_index.stances import Position, Stance, formal_stances, stances
 

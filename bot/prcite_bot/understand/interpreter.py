@@ -108,7 +108,7 @@ class Interpreter:
         pasted = bool(_PASTED.search(text))
         if reference.certain:
             # In a pasted log or an issue's title, an unknown "#1" is part of the text, and so is a link to an issue.
-            return bool(match.entries) or not (pasted and "```" not in text) and len(subject_words(text)) < 12
+            return bool(match.entries) or (not (pasted and "```" not in text) and len(subject_words(text)) < 12)
         others = [other.reference for other in found if other.reference and other.reference.kind != "branch"]
         masked = people.mask_people(mask(text, sorted({reference, *others}, key=lambda other: other.start)), logins)
         subjects = subject_words(masked)
@@ -203,8 +203,8 @@ class Interpreter:
         # "Which PRs deal with flaky shutdowns" is better served by a search, and a long topic is an issue's title.
         loose = len(tally.topic) + len(tally.ignored)
         if (
-            continues
-            and not _mass(odds, TALLIES) > _SURE
+            (continues
+            and not _mass(odds, TALLIES) > _SURE)
             or loose > _MOST_SUBJECTS + (intent is Intent.TOTAL)
             or (intent is Intent.LIST and tally.filter == EVERYTHING and loose)
         ):

@@ -20,6 +20,8 @@ from prcite_index.readers.payload import (
     Skipped,
 )
 
+_CHUNK = 2048  # a decompressor that meets damage drops the read in which it does
+
 
 class _Salvaged(io.RawIOBase):
     """A stream that ends early instead of raising, so that what was whole before the damage is still read.
@@ -36,7 +38,7 @@ class _Salvaged(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            data = b"" if self.damage else self._read(len(buffer))
+            data = b"" if self.damage else self._read(min(len(buffer), _CHUNK))
         except Unreadable:
             raise
         except Exception as error:  # each decompressor has errors of its own, with no common base

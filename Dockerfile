@@ -1,0 +1,24 @@
+# conda-forge has a CPU-only PyTorch for x86-64 and Arm; pip's default brings gigabytes of CUDA.
+FROM mambaorg/micromamba:2.3.2-debian12-slim
+
+RUN micromamba install --yes --name base --channel conda-forge python=3.11 pip pytorch-cpu=2.13.0 \
+    && micromamba clean --all --yes
+ENV PATH=/opt/conda/bin:$PATH
+
+WORKDIR /tmp/prcite
+COPY --chown=$MAMBA_USER pyproject.toml constraints.txt README.md ./
+COPY --chown=$MAMBA_USER index index
+COPY --chown=$MAMBA_USER bot bot
+RUN pip install --no-cache-dir --constraint constraints.txt .
+
+USER root
+RUN install --directory --owner "$MAMBA_USER" /data /dumps
+USER $MAMBA_USER
+
+# The index, the models and the classifier all outlast the container.
+ENV PRCITE_DATA=/data/index PRCITE_CACHE=/data/cache HF_HOME=/data/models
+VOLUME /data
+WORKDIR /data
+
+ENTRYPOINT ["prcite"]
+CMD ["serve", "--dumps", "/dumps"]

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+DUMPS ?= examples
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test lint format
+
+run: .venv/installed
+	@exec $(BIN)/python -m prcite_bot.cli.first_run "$(DUMPS)"
+
+test: lint
+	$(BIN)/pytest -q
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "prcite needs Python 3.11 or later: make PYTHON=python3.11")'
+	@echo "Installing prcite into .venv; the first time takes a few minutes."
+	@$(PYTHON) -m venv .venv
+	@$(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	@$(PIP) --editable '.[dev]'
+	@touch $@

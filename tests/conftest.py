@@ -1,0 +1,80 @@
+import os
+import re
+from contextlib import ExitStack, closing
+from datetime import date
+
+import pytest
+from hypothesis import settings
+
+from prcite_bot.engine import Engine
+from prcite_bot.settings import Settings
+from prcite_index.search.embedder import SentenceEmbedder
+from prcite_index.search.passages import DEFAULT_RERANKER, CrossEncoderReranker
+from tests.builders import MODEL, ROOT, index, jsonl, read, write
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_settings(tmp_path_factory):
+    """No test sees the developer's own token, settings or index."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if re.match("PRCITE_|DISCORD_", name)]:
+            patch.delenv(name)
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("PRCITE_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("PRCITE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PRCITE_MODEL", MODEL)
+        yield
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    return SentenceEmbedder(MODEL)
+
+
+@pytest.fixture(scope="session")
+def make_engine(embedder):
+    reranker = CrossEncoderReranker(DEFAULT_RERANKER)
+    return lambda data: Engine(Settings(data=data), embedder, reranker, today=lambda: date(2025, 7, 10))
+
+
+@pytest.fixture(scope="session")
+def examples_data(tmp_path_factory, embedder):
+    index(data := tmp_path_factory.mktemp("examples"), ROOT / "examples", embedder=embedder)
+    return data
+
+
+@pytest.fixture(scope="session")
+def examples(make_engine, examples_data):
+    with closing(make_engine(examples_data)) as engine:
+        engine.warm_up()
+        yield engine
+
+
+@pytest.fixture
+def engine_over(tmp_path, make_engine, embedder):
+    """An engine over REST rows and pages."""
+
+    def build(*inputs, vectors=True):
+        write(tmp_path, "dumps/pulls.jsonl", jsonl(*(row for row in inputs if isinstance(row, dict))))
+        for position, text in enumerate(text for text in inputs if isinstance(text, str)):
+            write(tmp_path, f"dumps/page{position}.txt", text)
+        index(tmp_path / "data", tmp_path / "dumps", embedder=embedder if vectors else None)
+        return engines.enter_context(closing(make_engine(tmp_path / "data")))
+
+    with ExitStack() as engines:
+        yield build
+
+
+@pytest.fixture
+def one(tmp_path):
+    """The one record in some input."""
+
+    def parse(content, name="dump"):
+        (pull,), skipped = read(write(tmp_path, name, content))
+        assert not skipped
+        return pull
+
+    return parse
