@@ -36,7 +36,8 @@ _REVERT_TITLE = re.compile(
     r"(?:\[[^\]]*\]\s*)*(?:Revert|Back out)\b(?:\s+(?P<revision>D\d{3,})|:?\s+\"(?P<title>.+)\")?", re.I
 )
 _REVERTED_PULL = re.compile(
-    rf"\b[Rr]everts?[ \t]+(?:PR[ \t]+)?(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/pull/)(?P<number>{NUMBER})\b"
+    r"\b[Rr]everts?[ \t]+(?:PR[ \t]+)?"
+    rf"(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/pull/)(?P<number>{NUMBER})\b"
 )
 _REVERTED_CHANGE = re.compile(
     rf"(?:This reverts commit|Original commit changeset:|Original Phabricator Diff:)\s+({SHA}|D\d{{3,}})"
@@ -44,7 +45,7 @@ _REVERTED_CHANGE = re.compile(
 _STACK_HEADING = re.compile(r"Stack from \[?ghstack\]?(?:\(\S+\))?(?: \(oldest at bottom\))?:[ \t]*\n?")
 _STACK_BULLETS = re.compile(r"(?:[ \t]*[*-] [^\n]*(?:\n|\Z))+")
 _STACK_LINES = re.compile(
-    r"(?:(?!(?i:fix|close|resolve|see|follow|part|this)\w*\b[^\n#]{0,20}#)[^\n]*#\d+[^\n]*(?:\n|\Z))+"
+    r"(?:(?!(?i:fix|close|resolve|see|follow|part|this)\w*+[^\n#]{0,20}#)(?=[^\n]*#\d)[^\n]*+(?:\n|\Z))++"
 )
 # A scrape glues the next paragraph to the stack's last entry: "...structured kernelDifferential Revision:".
 _GLUE = re.compile(r"(?<=[a-z0-9)])(?=[A-Z][a-z]+[ :])")
@@ -119,7 +120,7 @@ def _lift_stack(pull: PullRequest) -> PullRequest:
 
 
 def _title_in_stack(pull: PullRequest, entries: str, source: str) -> Iterator[Fact[str]]:
-    """The list keeps the title of its day, which is all that is left of it once an extractor has dropped the old one."""
+    """The list keeps the title of its day: all that is left of the old title once an extractor has dropped it."""
     entry = re.search(rf"#{pull.number} ([^#\n]+)(#?)", entries)
     if not (entry and pull.title and any(event.kind == "title" for event in pull.events)):
         return

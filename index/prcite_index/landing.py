@@ -11,23 +11,27 @@ from prcite_index.record import Fact, Outcome, PullRequest, Remark, value_of
 from prcite_index.text import LOGIN, REPO, is_bot, own_words
 
 # A hash needs a digit, or "merged in defaced" would count; "#123" and "in Vim" match nothing.
-_COMMIT = rf"[`\[]?(?:https?://[\w.-]+/(?P<repo>{REPO})/commit/)?(?P<sha>(?=[a-f]*\d)[0-9a-f]{{7,40}})\b(?! through)"
+_COMMIT = (
+    rf"[`\[]?(?:https?://[\w.-]+/(?P<repo>{REPO})/commit/)?"
+    r"(?P<sha>(?=[a-f]{0,39}\d)[0-9a-f]{7,40})\b(?! through)"
+)
 # The sentence must start with the verb or with "this": "something similar was merged as ..." is another PR.
 _STATEMENT = re.compile(
     r"(?:^|(?<=[.!,:)] ))"
-    rf"(?:@(?P<merger>{LOGIN}) |(?:(?:this|it)(?: pull request| PR)? )?(?:has been|was|is now|got) )?"
+    rf"(?:@(?P<merger>{LOGIN})\s|(?:(?:this|it)(?: pull request| PR)? )?(?:has been|was|is now|got) )?"
     r"(?:(?:rebased|squashed|cherry-picked) and |manually )?"
     r"(?:merged|landed|committed|pushed as commit)(?: this pull request| this| it| manually| \(and \w+\))?"
-    rf"(?: (?:in)?to [\w./-]+)?(?: (?:via|as|in|through|by|with|here|on|at))?:? (?:commit )?{_COMMIT}(?![^.\n]*\?)",
+    r"(?: (?:in)?to [\w./-]{1,255})?(?: (?:via|as|in|through|by|with|here|on|at))?:?\s{1,2}(?:commit\s{1,2})?"
+    rf"{_COMMIT}(?![^.\n]{{0,300}}\?)",
     re.I | re.M,
 )
 _STATEMENT_HINT = re.compile("erged|anded|ommitted|ushed as")
 _BOT_STATEMENT = re.compile(
-    r"Pull request successfully merged into \S+|Pushing (?P<sha>[0-9a-f]{40}) to \S+|This PR was merged into the repository"
-    r"|This PR is being closed because \S+ has been merged"
+    r"Pull request successfully merged into \S+|Pushing (?P<sha>[0-9a-f]{40}) to \S+"
+    r"|This PR was merged into the repository|This PR is being closed because \S+ has been merged"
 )
 _IMPORTED = re.compile(
-    r"(?:@\S+ has imported this pull request|This pull request was exported from Phabricator"
+    r"(?:@\S{1,45}\shas imported this pull request|This pull request was exported from Phabricator"
     r"|This PR \(HEAD: \S+\) has been imported to Gerrit)"
 )
 _MERGED_LABELS = frozenset({"merged", "merged-by-bors", "externally-merged"})

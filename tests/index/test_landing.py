@@ -19,6 +19,7 @@ def outcome(pull):
         "Merged (and squashed) through abc1234",
         "Landed in https://github.com/acme/relay/commit/abc1234",
         "Pushed as commit abc1234.",
+        "@noor-haddad\nmerged this pull request in\nabc1234\n.",
     ],
 )
 def test_a_statement_lands_a_closed_pr(one, words):
@@ -75,7 +76,8 @@ def test_outcomes_of_exports(one, row, expected):
         ("dev-b\nclosed this\nin\nabc1234\nMay 1, 2024", ("closed", None, None)),
         ("acmemergebot\nadded\nthe\nMerged\nlabel\nMay 1, 2024", ("merged", True, None)),
         (
-            "acmemergebot\npushed a commit\nthat referenced\nthis pull request\nMay 1, 2024\nPull Request resolved: #12",
+            "acmemergebot\npushed a commit\nthat referenced\nthis pull request\nMay 1, 2024\n"
+            "Pull Request resolved: #12",
             ("merged", True, None),
         ),
         (

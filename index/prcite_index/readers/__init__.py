@@ -1,6 +1,5 @@
 """Files in, records out. No database and no model."""
 
-import io
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -27,7 +26,7 @@ def read_payloads(path: Path, on_position: Callable[[int], None] = lambda _: Non
     name = storable(path.name)
     found = False
     try:
-        with io.BufferedReader(io.FileIO(path)) as file:
+        with path.open("rb") as file:
             for member in Unpacker(file).members(name):
                 for item in [member] if isinstance(member, Skipped) else split_file(member[1], storable(member[0])):
                     found = True

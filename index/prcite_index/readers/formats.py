@@ -18,7 +18,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _BINARY_SHARE = 0.05  # of control bytes; random data has a tenth, and text a stray NUL at most
 _JSON = re.compile(rb'\s*(?:\[\s*[\[{\]]|\{\s*["}])')
 # An object that fills a line, unless the file opens as an array or as indented JSON. The first line may be junk.
-_JSONL = re.compile(rb'\s*(?![\s\[]|\{\s*\n|---)(?:[^\n]*\n\s*?(?<=\n)){1,2}\{ ?"[^\n]*(?:\}[ \t\r]*(?:\n|\Z)|\Z)')
+_JSONL = re.compile(rb'\s*+(?!\[|\{\s*\n|---)(?:[^\n]*+\n\s*+(?<=\n)){1,2}\{ ?"[^\n]*(?:\}[ \t\r,]*+(?:\n|\Z)|\Z)')
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of binary files, which are reported by name
 

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 import pytest
@@ -6,13 +8,30 @@ from prcite_index.parsing import as_json
 from tests.builders import comment, jsonl, merged, read, rest, review, write
 
 SHA = "ab12" * 10
-GH = {"number": 12, "title": "Retry on timeout", "url": "https://github.com/acme/relay/pull/12", "author": {"login": "dev-a"},
-      "state": "MERGED", "mergedAt": "2024-02-01T00:00:00Z", "mergeCommit": {"oid": SHA}}  # fmt: skip
+GH = {
+    "number": 12,
+    "title": "Retry on timeout",
+    "url": "https://github.com/acme/relay/pull/12",
+    "author": {"login": "dev-a"},
+    "state": "MERGED",
+    "mergedAt": "2024-02-01T00:00:00Z",
+    "mergeCommit": {"oid": SHA},
+}
 REST = merged(merge_commit_sha=SHA)
 ISSUE = {"number": 13, "title": "Crash", "html_url": "https://github.com/acme/relay/issues/13", "pull_request": None,
          "milestone": {"number": 3, "title": "v1"}}  # fmt: skip
 REPOSITORY = {"full_name": "acme/relay"}
 BARE = {key: value for key, value in GH.items() if key != "url"}
+EVENT = {"type": "PullRequestEvent", "payload": {"number": 12, "pull_request": REST}}
+BIGQUERY = EVENT | {"payload": json.dumps(EVENT["payload"])}
+NAN = float("nan")
+
+
+def as_csv(*rows):
+    writer = csv.DictWriter(text := io.StringIO(), dict.fromkeys(key for row in rows for key in row))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -27,15 +46,33 @@ BARE = {key: value for key, value in GH.items() if key != "url"}
         pytest.param([[ISSUE], [REST]], id="slurp"),
         pytest.param({"total_count": 1, "items": [REST]}, id="search"),
         pytest.param([GH], id="gh"),
-        pytest.param({"data": {"repository": {"nameWithOwner": "acme/relay", "pullRequests": {"edges": [{"node": BARE}]}}}}, id="graphql"),
+        pytest.param(
+            {"data": {"repository": {"nameWithOwner": "acme/relay", "pullRequests": {"edges": [{"node": BARE}]}}}},
+            id="graphql",
+        ),
         pytest.param({"data": {"repository": {"pullRequest": GH}}}, id="graphql-one"),
         pytest.param({"action": "closed", "number": 12, "pull_request": REST, "repository": REPOSITORY}, id="webhook"),
-        pytest.param(jsonl({"type": "PushEvent", "payload": {}}, {"type": "PullRequestEvent", "payload": {"number": 12, "pull_request": REST}}), id="gharchive"),
+        pytest.param(jsonl({"type": "PushEvent", "payload": {}}, EVENT), id="gharchive"),
         pytest.param({"type": "pull", "pull": REST, "events": [], "comments": []}, id="metadata-backup"),
-        pytest.param(f"PR Number,Title,Author,State,Repo,Merge Commit\n12,Retry on timeout,dev-a,merged,acme/relay,{SHA}\n", id="csv"),
-        pytest.param(f"html_url,title,user.login,state,merged_at,merge_commit_sha\n{GH['url']},Retry on timeout,dev-a,closed,2024-02-01 00:00:00+00:00,{SHA}\n", id="flattened-csv"),
+        pytest.param(
+            f"PR Number,Title,Author,State,Repo,Merge Commit\n12,Retry on timeout,dev-a,merged,acme/relay,{SHA}\n",
+            id="csv",
+        ),
+        pytest.param(
+            "html_url,title,user.login,state,merged_at,merge_commit_sha\n"
+            f"{GH['url']},Retry on timeout,dev-a,closed,2024-02-01 00:00:00+00:00,{SHA}\n",
+            id="flattened-csv",
+        ),
+        pytest.param(jsonl(BIGQUERY, BIGQUERY), id="bigquery"),
+        pytest.param(as_csv(BIGQUERY), id="bigquery-csv"),
+        pytest.param(as_csv(ISSUE, REST), id="pandas-csv"),
+        pytest.param([ISSUE | {"pull_request": NAN}, REST | {"milestone": NAN}], id="pandas-nan"),
+        pytest.param(jsonl(ISSUE | {"pull_request": NAN}, REST | {"milestone": NAN}), id="pandas-nan-lines"),
+        pytest.param({key: {"0": ISSUE.get(key), "1": value} for key, value in REST.items()}, id="pandas-columns"),
+        pytest.param({"columns": list(REST), "index": [0], "data": [list(REST.values())]}, id="pandas-split"),
+        pytest.param(jsonl(ISSUE, REST).replace("\n", ",\n"), id="lines-cut-from-an-array"),
     ],
-)  # fmt: skip
+)
 def test_every_spelling_gives_the_same_record(tmp_path, content):
     (pull,), _ = read(write(tmp_path, "dump", content))
     record = as_json(pull)
@@ -142,10 +179,20 @@ def test_template_comments_and_closing_keywords(one, body, description, closes):
 @pytest.mark.parametrize(
     ("reviews", "approvers", "standing"),
     [
-        ([("rev-a", "CHANGES_REQUESTED"), ("rev-a", "APPROVED"), ("rev-a", "COMMENTED"), ("rev-b", "APPROVED"), ("rev-b", "CHANGES_REQUESTED")], ["rev-a"], 2),
+        (
+            [
+                ("rev-a", "CHANGES_REQUESTED"),
+                ("rev-a", "APPROVED"),
+                ("rev-a", "COMMENTED"),
+                ("rev-b", "APPROVED"),
+                ("rev-b", "CHANGES_REQUESTED"),
+            ],
+            ["rev-a"],
+            2,
+        ),
         ([("rev-c", "DISMISSED"), ("rev-d", "APPROVED"), ("rev-d", "DISMISSED")], [], 0),
     ],
-)  # fmt: skip
+)
 def test_only_the_latest_verdict_stands(one, reviews, approvers, standing, reverse):
     rows = [review(login, state, day) for day, (login, state) in enumerate(reviews, start=4)]
     pull = one(rest(review_data=rows[::-1] if reverse else rows))
@@ -154,8 +201,38 @@ def test_only_the_latest_verdict_stands(one, reviews, approvers, standing, rever
 
 @pytest.mark.parametrize(
     ("written", "time"),
-    [("2024-03-02T23:30:00-02:00", "2024-03-03T01:30:00Z"), (1709337600000, "2024-03-02T00:00:00Z"), ("13/03/2024", "2024-03-13"),
-     ("02/03/2024", None), ("0001-01-01T00:00:00Z", None), ("soon", None)],
-)  # fmt: skip
+    [
+        ("2024-03-02T23:30:00-02:00", "2024-03-03T01:30:00Z"),
+        (1709337600000, "2024-03-02T00:00:00Z"),
+        ("13/03/2024", "2024-03-13"),
+        ("02/03/2024", None),
+        ("0001-01-01T00:00:00Z", None),
+        ("soon", None),
+    ],
+)
 def test_times_are_utc_and_never_guessed(one, written, time):
     assert as_json(one(rest(created_at=written)))["created_at"] == time
+
+
+def test_text_that_looks_like_nan_or_an_object_is_left_alone(one):
+    body = 'The log shows {"rate": NaN, "peak": Infinity}'
+    assert one([rest(body=body, milestone=NAN)]).description.value == body
+    assert one(as_csv(rest(title='["a"]'))).title.value == '["a"]'
+
+
+def test_a_nan_on_the_edge_of_a_chunk(tmp_path):
+    bare = json.dumps([rest(body="", milestone=NAN)])
+    for shift in range(-4, 5):
+        padding = "a" * ((1 << 20) - bare.index("NaN") + shift)
+        pulls, skipped = read(write(tmp_path, "dump", [rest(body=padding, milestone=NAN)]))
+        assert (len(pulls), skipped) == (1, [])
+
+
+def test_a_pr_whose_title_was_not_exported_is_kept(one):
+    assert one([{key: GH[key] for key in ("number", "url", "state")}]).outcome == "merged"
+
+
+def test_a_spoilt_number_is_named(tmp_path):
+    pulls, skipped = read(write(tmp_path, "dump", "Number,Title\n#REF!,Retry\n13,Cap\n"))
+    assert [pull.number for pull in pulls] == [13]
+    assert skipped == ["dump, line 2: the row's number is '#REF!', not a whole number"]

@@ -161,6 +161,7 @@ def test_a_missing_file_is_named(tmp_path):
         (lambda: gzip.compress(b"a" * (RECORD_LIMIT + 1), 1), [], "larger than the limit"),
         (lambda: json.dumps([rest(1), rest(2, body="a" * (RECORD_LIMIT + (3 << 20)))]), [1], "larger than the limit"),
         (lambda: jsonl(rest(1), rest(2, body="a" * RECORD_LIMIT), rest(3)), [1, 3], "line 2: one record is larger"),
+        (lambda: "number,title\n1,Retry\n2," + "a" * (RECORD_LIMIT + 9), [1], "line 3: one record is larger"),
         (lambda: zipped(a=zipped(b=zipped(c=zipped(d=zipped(e=CSV))))), [], "archives are nested deeper"),
     ],
 )
@@ -216,8 +217,16 @@ def test_no_damage_crashes_a_reader_or_invents_a_quote(tmp_path_factory, kind, d
             assert squash(quote).replace('"', "").replace("\\", "") in squash(text).replace('"', "").replace("\\", "")
 
 
-JSON_VALUES = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
-                           lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["login", "name", "nodes", "body", "state", "number", "id"]), inner, max_size=3), max_leaves=6)  # fmt: skip
+JSON_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["login", "name", "nodes", "body", "state", "number", "id"]), inner, max_size=3
+        )
+    ),
+    max_leaves=6,
+)
 
 
 @given(

@@ -95,7 +95,8 @@ def test_a_react_page_is_read_from_its_embedded_data(one):
     data = json.dumps({"payload": {"pullRequestsLayoutRoute": {"pullRequest": pull}}})
     record = as_json(
         one(
-            "<!DOCTYPE html><html><head><title>Trim logs by dev-a · Pull Request #9 · acme/relay · GitHub</title></head>"
+            "<!DOCTYPE html><html><head>"
+            "<title>Trim logs by dev-a · Pull Request #9 · acme/relay · GitHub</title></head>"
             f'<body><script type="application/json" data-target="react-app.embeddedData">{data}</script></body></html>'
         )
     )
@@ -194,7 +195,8 @@ def test_a_back_out_says_what_it_reverts(one):
 def test_a_dismissed_review_on_a_page_is_no_approval(one):
     assert not one(
         page(
-            "rev-a\napproved these changes\nMay 1, 2024\ndev-a\ndismissed\nrev-a’s stale review\nvia\nabc1234\nMay 2, 2024"
+            "rev-a\napproved these changes\nMay 1, 2024\n"
+            "dev-a\ndismissed\nrev-a’s stale review\nvia\nabc1234\nMay 2, 2024"
         )
     ).approvals
 
@@ -210,9 +212,12 @@ def test_a_date_without_a_year_is_not_guessed(one):
     [
         "Crash on start #12\nClosed\nComments\ndev-a\nmentioned this issue\nMay 1, 2024\nRetry on timeout #13\nMerged\n"
         + FOOT.partition("Add this")[0],
-        "Pull requests\n2 Open\nRetry on timeout\n#12 opened May 1, 2024 by dev-a\nCap the queue\n#13 opened May 2, 2024 by dev-b",
-        "Release notes\nWe merged Retry on timeout #12\nand it works well. See https://github.com/acme/relay/pull/12 for more.",
-        "---\ntitle: 'Retry on timeout · acme/relay@abc1234'\nurl: https://github.com/acme/relay/commit/abc1234\n---\nRetry on timeout #12\n+1\n−1",
+        "Pull requests\n2 Open\nRetry on timeout\n#12 opened May 1, 2024 by dev-a\n"
+        "Cap the queue\n#13 opened May 2, 2024 by dev-b",
+        "Release notes\nWe merged Retry on timeout #12\nand it works well. "
+        "See https://github.com/acme/relay/pull/12 for more.",
+        "---\ntitle: 'Retry on timeout · acme/relay@abc1234'\nurl: https://github.com/acme/relay/commit/abc1234\n"
+        "---\nRetry on timeout #12\n+1\n−1",
         "<html><head><title>Crash · Issue #12 · acme/relay</title></head><body><h1>Crash #12</h1>Open</body></html>",
     ],
 )

@@ -1,20 +1,24 @@
 """Cut JSON and JSONL into payloads, a row at a time, so that a large file never sits in memory whole."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import ijson
 
 from prcite_index.errors import Unreadable
-from prcite_index.readers.export.shapes import enclosing_repo, find_pulls, page_in
+from prcite_index.readers.export.shapes import enclosing_repo, find_pulls, number_fault, page_in
 from prcite_index.readers.export.spellings import PULL, plain_key
+from prcite_index.readers.export.tables import decode_cells, deeper_than, table_rows
 from prcite_index.readers.page.markup import page_payload
 from prcite_index.readers.payload import JSON_DEPTH_LIMIT, MB, RECORD_LIMIT, TOO_LARGE, Payload, Skipped
 from prcite_index.text import PULL_URL, squash
 
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {JSON_DEPTH_LIMIT}"
 _LONGEST_SKIPPED_LINE = 4 * RECORD_LIMIT
+# Python writes a missing value of a table as NaN, which JSON lacks and ijson refuses.
+_NOT_A_NUMBER = re.compile(rb'(?<=[^\\]":)(?: ?(?:NaN|-?Infinity))(?=\s*[,}])')
 # Lists under these keys are parts of a PR, and stay inside it.
 _PART_KEYS = {plain_key(path) for paths in PULL.values() for path in paths.split()} - {"repository", "repo"}
 _PART_KEYS |= {"timelineitems", "projectitems", "payload"}
@@ -41,7 +45,9 @@ def row_payloads(rows: Iterable[NumberedRow | Skipped], source: str) -> Iterator
         payloads = list(_payloads(value, source, line))
         yield from payloads
         found = found or bool(payloads)
-        if not payloads:
+        if not payloads and (fault := number_fault(value)):
+            yield Skipped(source, fault, line)
+        elif not payloads:
             others, first_line = others + 1, first_line or line
     if others and found:
         yield Skipped(source, f"{others:,} of its rows are not pull requests (issues, other events)", first_line, True)
@@ -54,10 +60,10 @@ def _payloads(value: Any, source: str, line: int | None) -> Iterator[Payload]:
         if page[1] is None or PULL_URL.match(page[1]):
             yield page_payload(page[0], source, line, page[1])
     else:
-        for pull in find_pulls(value, source):
-            yield Payload(
-                "export", json.dumps(pull, sort_keys=True, separators=(",", ":"), default=float), source, line
-            )
+        rows = [decode_cells(row) for row in table_rows(value)]
+        for pull in find_pulls(rows, source):
+            text = json.dumps(pull, sort_keys=True, separators=(",", ":"), default=float)
+            yield Payload("export", text, source, line)
 
 
 def _lines(stream: IO[bytes], source: str) -> Iterator[NumberedRow | Skipped]:
@@ -69,8 +75,8 @@ def _lines(stream: IO[bytes], source: str) -> Iterator[NumberedRow | Skipped]:
             yield Skipped(source, TOO_LARGE, number)
         elif line.strip():
             try:
-                value = json.loads(line.decode("utf-8-sig", "replace"))
-                if line.count(b"[") + line.count(b"{") > JSON_DEPTH_LIMIT and _deeper_than(value, JSON_DEPTH_LIMIT):
+                value = json.loads(line.decode("utf-8-sig", "replace").rstrip(", \t\r\n"), parse_constant=_nothing)
+                if line.count(b"[") + line.count(b"{") > JSON_DEPTH_LIMIT and deeper_than(value, JSON_DEPTH_LIMIT):
                     raise RecursionError
             except RecursionError:
                 yield Skipped(source, _TOO_DEEP, number)
@@ -84,18 +90,15 @@ def _skip_line(stream: IO[bytes]) -> bool:
     return any(stream.readline(MB)[-1:] in (b"\n", b"") for _ in range(_LONGEST_SKIPPED_LINE // MB))
 
 
-def _deeper_than(value: Any, limit: int) -> bool:
-    level = [value]
-    for _ in range(limit):
-        inside = (
-            item
-            for outer in level
-            if isinstance(outer, dict | list)
-            for item in (outer.values() if isinstance(outer, dict) else outer)
-        )
-        if not (level := [item for item in inside if isinstance(item, dict | list)]):
-            return False
-    return True
+def _nothing(_constant: str) -> None:
+    return None
+
+
+def _through_comma(stream: IO[bytes]) -> bytes:
+    rest = b""
+    while len(rest) < 256 and not rest.endswith(b",") and (byte := stream.read(1)):
+        rest += byte
+    return rest
 
 
 class _Values:
@@ -110,8 +113,10 @@ class _Values:
         if self._held > RECORD_LIMIT:
             raise Unreadable(TOO_LARGE)
         data = self._stream.read(size)
+        if data:  # so that no NaN is cut in two
+            data += _through_comma(self._stream)
         self._held += len(data)
-        return data
+        return _NOT_A_NUMBER.sub(b"null", data) if b"NaN" in data or b"Infinity" in data else data
 
     def rows(self) -> Iterator[NumberedRow | Skipped]:
         try:

@@ -15,6 +15,7 @@ _ONLY_PULLS_HAVE = frozenset(
     )
 )  # fmt: skip
 _ONLY_OTHERS_HAVE = frozenset(map(plain_key, ("state_reason", "pull_request", "open_issues", "due_on", "is_pinned")))
+_REPO_KEYS = ("repository", "repo", "repo_name")
 _OTHER_NODE_ID = re.compile(r"I_|MDU6SXNzdWU|D_|MI_")
 _ISSUES_FILE = re.compile(r"(?!.*(?:pull|(?<![a-z])prs?(?![a-z])(?<!not-prs))).*issue", re.I)
 
@@ -26,7 +27,7 @@ def unwrap(value: dict[str, Any]) -> dict[str, Any]:
     inner = next((body[key] for key in ("pull_request", "pull", "issue") if _is_numbered(body.get(key))), None)
     if inner is None or "title" in body:
         return value
-    beside = {key: outer[key] for outer in (value, body) for key in ("repository", "repo") if key in outer}
+    beside = {key: outer[key] for outer in (value, body) for key in _REPO_KEYS if key in outer}
     beside |= {key: body[key] for key in ("events", "reviews", "commits", "files") if isinstance(body.get(key), list)}
     if isinstance(body.get("comments"), list):
         beside["comment_data" if "events" in body else "comments"] = body["comments"]
@@ -41,11 +42,9 @@ def unwrap(value: dict[str, Any]) -> dict[str, Any]:
         beside |= {"state": "merged", "merged_at": value.get("created_at")}
     elif "title" not in inner and body.get("action") in ("opened", "closed"):
         beside["state"] = body["action"]
-    return (
-        {"updated_at": value.get("created_at")}
-        | inner
-        | {key: part for key, part in beside.items() if part is not None}
-    )
+    return {"updated_at": value.get("created_at"), **inner} | {
+        key: part for key, part in beside.items() if part is not None
+    }
 
 
 def _is_numbered(value: object) -> bool:
@@ -59,6 +58,14 @@ def pull_number(row: Row) -> int | None:
     return number if number and number < 10**9 else None
 
 
+def number_fault(value: Any) -> str | None:
+    """A row with a title and a spoilt number is a loss to report, unlike an issue among the PRs."""
+    row = Row(value if isinstance(value, dict) else {})
+    if not (row.text("title") and (written := row.values("number"))) or pull_number(row):
+        return None
+    return f"the row's number is {written[0]!r:.40}, not a whole number"
+
+
 def is_pull(row: Row, source: str) -> bool:
     """Whether a numbered row is a PR. With only a number and a title, the file's name is all there is to go by."""
     url = row.text("url") or ""
@@ -67,7 +74,7 @@ def is_pull(row: Row, source: str) -> bool:
     if isinstance(marker, dict):
         marker = any(marker.values())  # a table that went through Arrow gives issues an object of nulls
     if marker or (linked and linked["kind"] != "issues") or row.keys.get("typename") == "PullRequest":
-        return bool(row.text("title")) or "head" in row.keys
+        return bool(row.values("title") or row.text("state")) or "head" in row.keys
     if url.startswith("http") or "typename" in row.keys or _OTHER_NODE_ID.match(row.text("node_id") or ""):
         return False
     if not _ONLY_OTHERS_HAVE.isdisjoint(row.keys) or not row.text("title"):
@@ -85,7 +92,8 @@ def page_in(value: dict[str, Any]) -> tuple[str, str | None] | None:
     )
     places = [place for place in (value, value.get("metadata"), value.get("meta")) if isinstance(place, dict)]
     url = next((place[key] for place in places for key in ("url", "sourceURL", "source") if key in place), None)
-    return (content, url if isinstance(url, str) and url.startswith("http") else None) if content else None
+    url = url if isinstance(url, str) and url.startswith("http") else None
+    return (content, url) if content and (url or "\n" in content) else None  # a reaction has a "content" too
 
 
 def find_pulls(value: Any, source: str, repo: str | None = None) -> Iterator[dict[str, Any]]:

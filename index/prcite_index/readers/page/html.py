@@ -10,7 +10,7 @@ from typing import Any
 
 import lxml.etree
 import lxml.html
-from inscriptis.html_engine import Inscriptis
+from inscriptis.html_engine import Inscriptis  # type: ignore[import-untyped, unused-ignore]
 from msgspec.structs import replace
 
 from prcite_index.errors import NotAPullRequest, Unreadable
@@ -18,13 +18,12 @@ from prcite_index.readers.export.fields import read_export
 from prcite_index.readers.page.marks import BODY
 from prcite_index.readers.page.markup import Page
 from prcite_index.readers.page.text import read_page
-from prcite_index.readers.page.timeline import Body
+from prcite_index.readers.page.timeline import ANCHOR, Body
 from prcite_index.readers.payload import HTML_DEPTH_LIMIT
 from prcite_index.record import Fact, PullRequest
 from prcite_index.text import squash
 
 _PLACEHOLDER = "\ue000"  # lxml refuses control characters such as BODY
-_ANCHOR = re.compile(r"(?:issuecomment-|discussion_r|pullrequestreview-)[0-9]{1,20}")
 
 
 def _classed(*names: str) -> str:
@@ -35,13 +34,23 @@ _SIDEBAR = f'//*[@id="partial-discussion-sidebar" or {_classed("discussion-sideb
 _BODIES = (
     f"//*[{_classed('comment-body', 'markdown-body')}][not(ancestor::*[{_classed('comment-body', 'markdown-body')}])]"
 )
-_EDITORS = f"//*[{_classed('js-preview-body', 'preview-content', 'js-comment-update', 'js-new-comment-form', 'js-inline-comment-form')}]"
-_UNSEEN = (
-    "//head|//script|//style|//svg|//template|//textarea|//select|//details-menu|//details-dialog|//tool-tip|//footer"
-    f"|//*[{_classed('blob-wrapper', 'diff-table', 'dropdown-menu', 'select-menu-modal', 'comment-reactions', 'merge-status-list')}]"
+_ONE_LINE = (
+    f"//*[{_classed('js-issue-title')} or self::bdi[ancestor::h1] or self::code or self::pre or self::del or self::ins]"
 )
-_EMBEDDED_FIELDS = ("title", "author", "state", "landed", "merge_commit", "merged_by", "created_at", "merged_at", "closed_at",
-                    "base_branch", "head_branch", "head_commit", "commit_count")  # fmt: skip
+_EDITORS = _classed(
+    "js-preview-body", "preview-content", "js-comment-update", "js-new-comment-form", "js-inline-comment-form"
+)
+_WIDGETS = _classed(
+    "blob-wrapper", "diff-table", "dropdown-menu", "select-menu-modal", "comment-reactions", "merge-status-list"
+)
+_UNSEEN_TAGS = (
+    "head", "script", "style", "svg", "template", "textarea", "select", "details-menu", "details-dialog", "tool-tip",
+    "footer",
+)  # fmt: skip
+_EMBEDDED_FIELDS = (
+    "title", "author", "state", "landed", "merge_commit", "merged_by", "created_at", "merged_at", "closed_at",
+    "base_branch", "head_branch", "head_commit", "commit_count",
+)  # fmt: skip
 
 
 def read_html(markup: str, source: str, url: str | None = None) -> PullRequest:
@@ -50,20 +59,23 @@ def read_html(markup: str, source: str, url: str | None = None) -> PullRequest:
     embedded = _embedded_pull(document, source)
     stated = [link for link in document.xpath('//meta[@property="og:url"]/@content') if link.startswith("http")]
     labels = document.xpath(f"{_SIDEBAR}//a[{_classed('IssueLabel', 'sidebar-labels-style', 'label')}]")
-    for element in document.xpath(f"{_UNSEEN}|{_SIDEBAR}|{_EDITORS}"):
-        if element.getparent() is not None:
-            element.drop_tree()
+    names = dict.fromkeys(filter(None, (squash(label.text_content()) for label in labels)))
+    # Emptied, since lxml takes quadratic time both to drop many siblings and to unite XPath results.
+    for query in (_SIDEBAR, f"//*[{_EDITORS} or {_WIDGETS}]"):
+        for element in document.xpath(query):
+            element.clear(keep_tail=True)
+    for element in list(document.iter(*_UNSEEN_TAGS)):
+        element.clear(keep_tail=True)
     bodies = [_lift_body(element, position) for position, element in enumerate(document.xpath(_BODIES))]
     for element in document.xpath("//*[@datetime]"):
         _set_text(element, element.get("datetime"))
-    for element in document.xpath(f"//*[{_classed('js-issue-title')}]|//h1//bdi|//code|//pre|//del|//ins"):
+    for element in document.xpath(_ONE_LINE):
         if _PLACEHOLDER not in element.text_content():
             _set_text(element, squash(element.text_content()))
     lines = (
         re.sub(f"^{_PLACEHOLDER}(?=[0-9]+$)", BODY, piece.strip()) for piece in document.itertext() if piece.strip()
     )
     pull = read_page(Page("\n".join(lines), source), url or next(iter(stated), None), window_title, bodies)
-    names = dict.fromkeys(filter(None, (squash(label.text_content()) for label in labels)))
     pull = replace(pull, labels=tuple(Fact(name, source) for name in names) or pull.labels)
     if embedded and embedded.number == pull.number:
         return replace(pull, **{name: getattr(embedded, name) for name in _EMBEDDED_FIELDS if getattr(embedded, name)})
@@ -96,7 +108,7 @@ def _embedded_pull(document: Any, source: str) -> PullRequest | None:
 
 def _lift_body(element: Any, position: int) -> Body:
     anchor = next(
-        (parent.get("id") for parent in element.iterancestors() if _ANCHOR.fullmatch(parent.get("id", ""))), None
+        (parent.get("id") for parent in element.iterancestors() if ANCHOR.fullmatch(parent.get("id", ""))), None
     )
     tail, element.tail = element.tail, None
     text = _as_text(element)
@@ -109,7 +121,7 @@ def _as_text(element: Any) -> str:
     """Keep the Markdown signs that tell the author's statements from headings, code and quoted replies."""
     for quoted in element.xpath(".//blockquote[not(ancestor::blockquote)]"):
         _set_text(quoted, f"> {squash(quoted.text_content())}")
-    for heading in element.xpath(".//h1|.//h2|.//h3|.//h4"):
+    for heading in list(element.iterdescendants("h1", "h2", "h3", "h4")):
         _set_text(heading, f"## {squash(heading.text_content())}")
     for code in element.xpath(".//pre"):
         _set_text(code, f"```\n{code.text_content().rstrip()}\n```")

@@ -9,10 +9,17 @@ from prcite_index.text import storable
 _HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,2000}?-->\s*)*<(?:!doctype html|html|head|body|div|meta|main)\b", re.I | re.S
 )
-_TARGET = r"\([^()\n]{0,2000}(?:\([^()\n]{0,200}\)[^()\n]{0,200})?\)"
+# A link's tooltip may hold a whole commit message, line breaks and all.
+_TARGET = r'\((?:[^()\s]|\([^()\n]{0,200}+\)){0,2000}+(?: "(?:(?!"\)|\]\([^\s)]*+ ")[\s\S]){0,4000}+")?\)'
+_IMAGE = rf"!\[(?:[^\[\]\n]|\[bot\]){{0,200}}+\]{_TARGET}"
+_WORDLESS = rf"(?:\[ ?(?:{_IMAGE} ?)?\]{_TARGET}|{_IMAGE})"
+_TO_GITHUB = r"(?=\((?:https://github\.com\b|(?![a-z]+:)))"  # a mirror makes its links relative
 _MARKDOWN = re.compile(
-    rf"(?:\[!\[[^\]\n]{{0,200}}\]{_TARGET}\]{_TARGET}|!\[[^\]\n]{{0,200}}\]{_TARGET}|\*\*) ?(?<!\*\* )"
-    rf"|\[`?(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{{0,100}}\]){{0,300}}?)`?\](?=\((?:https://github\.com/|[/#])){_TARGET}"
+    rf"^(?:(?:{_WORDLESS}|\*\*| )++\n++)++"
+    rf"| (?:{_WORDLESS} ?)++$|(?:{_WORDLESS} ?)++| \*\*(?= |$)|\*\*"
+    rf"|(?:` ?)?(?:\[ ?`?(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{{0,100}}+\]){{1,300}}?)`? ?\]{_TO_GITHUB}{_TARGET})"
+    r"(?: ?`(?!\w))?",
+    re.M,
 )
 
 
@@ -40,13 +47,19 @@ class Page:
         return label
 
     def words(self, start: int, end: int) -> str:
-        """A link that the stretch touches is given whole."""
+        """A link that the stretch touches is given whole, and bold text keeps its stars."""
         first, last = bisect_right(self._plain_at, start) - 1, bisect_right(self._plain_at, end - 1) - 1
         begin = self._written_at[first] + (0 if first in self._labels else start - self._plain_at[first])
         finish = (
             self._written_at[last + 1] if last in self._labels else self._written_at[last] + end - self._plain_at[last]
         )
+        begin -= 2 * self._written.endswith("**", 0, begin)
+        finish += 2 * self._written.startswith("**", finish)
         return self._written[begin:finish].strip()
+
+    @property
+    def written(self) -> str:
+        return self._written
 
     def words_of(self, found: re.Match[str]) -> str:
         return self.words(*found.span())

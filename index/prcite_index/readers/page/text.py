@@ -6,10 +6,10 @@ from typing import Any
 from prcite_index.readers.dates import utc_time
 from prcite_index.readers.page import furniture
 from prcite_index.readers.page.header import read_header
-from prcite_index.readers.page.marks import BODY, SAID
+from prcite_index.readers.page.marks import BODY, BYLINE, SAID
 from prcite_index.readers.page.markup import Page
 from prcite_index.readers.page.timeline import Body, Layout, Timeline, actor
-from prcite_index.record import Event, Fact, Outcome, PullRequest
+from prcite_index.record import Event, Fact, Outcome, PullRequest, Remark
 from prcite_index.text import clean_markdown, fingerprint
 
 
@@ -21,24 +21,31 @@ def read_page(page: Page, url: str | None, window_title: str | None = None, bodi
     header = read_header(page, url, window_title)
     heading = _timeline_heading(page.text, header.end)
     start = heading or header.end
-    end, tail = _timeline_end(page.text, start)
-    timeline = Timeline(page, start, end, bodies, Layout(heading is not None, tail is not None))
+    footer = furniture.FOOTER.search(page.text, _last_foot(page.text, start))
+    bottom = footer.start() if footer else len(page.text)
+    end, tail = _timeline_end(page.text[:bottom], start)
+    other_tab = not heading and bool(furniture.OTHER_TAB.search(page.text, header.end, header.end + 3000))
+    tail = None if other_tab else tail
+    timeline = Timeline(page, start, end, bodies, Layout(heading is not None, tail is not None, other_tab))
     fields: dict[str, Any] = timeline.fields | header.fields
     fields |= {name: fact for name, fact in timeline.fields.items() if name == "merged_at"}
 
     byline, description = None, None
     if tail is not None and not bodies:
-        byline = SAID.match(page.text, tail)
-        description = page.words(byline.end() if byline else tail, len(page.text))
+        byline = BYLINE.match(page.text, tail)
+        description = page.words(byline.end() if byline else tail, bottom)
     elif timeline.opening:
         found, remark = timeline.opening
         # An extractor may have dropped the description, and then the first comment is someone else's.
-        if "author" not in fields or fields["author"].value.removesuffix("[bot]") in (remark.author, found["who"]):
+        author = fields["author"].value.removesuffix("[bot]") if "author" in fields else None
+        if author in (None, remark.author, found["who"]) or "#issue-" in page.words_of(found):
             byline, description = found, remark.body
             timeline.comments = [comment for comment in timeline.comments if comment is not remark]
     if byline:
-        words = page.words(byline.start("who"), byline.end("date"))
-        fields.setdefault("author", Fact(actor(byline), page.source, words))
+        first = byline.start("who") if byline["who"] else byline.start()
+        words = page.words(first, byline.end("date") if byline["date"] else byline.end())
+        if who := actor(byline):
+            fields.setdefault("author", Fact(who, page.source, words))
         if created := utc_time(byline["date"]):
             fields["created_at"] = Fact(created, page.source, words)
     text = clean_markdown(header.excerpt or "" if description is None else description)
@@ -48,14 +55,27 @@ def read_page(page: Page, url: str | None, window_title: str | None = None, bodi
         **fields,
         complete=frozenset() if description is None else frozenset({"description"}),
         description=Fact(text, page.source) if text and not furniture.NO_DESCRIPTION.fullmatch(text) else None,
-        former_titles=tuple(_former_titles(timeline.events, fields["title"].value)),
+        former_titles=tuple(_former_titles(timeline.events, fields["title"].value)) if "title" in fields else (),
         labels=tuple(timeline.labels.values()),
         comments=tuple(timeline.comments),
-        code_comments=tuple(timeline.code_comments),
+        code_comments=_shown_once(timeline.code_comments, timeline.comments),
         reviews=tuple(timeline.reviews),
         commits=tuple(dict.fromkeys(timeline.commits)),
         events=tuple(timeline.events),
     )
+
+
+def _shown_once(code_comments: list[Remark], comments: list[Remark]) -> tuple[Remark, ...]:
+    """Some layouts carry a second, hidden copy of each comment. The later copy has the link."""
+    distinct = {(remark.author, remark.at, remark.body): remark for remark in code_comments}
+    for remark in comments:
+        distinct.pop((remark.author, remark.at, remark.body), None)
+    return tuple(distinct.values())
+
+
+def _last_foot(text: str, start: int) -> int:
+    """A comment may have a heading "Footer" too, so the site's is looked for below the timeline if that has an end."""
+    return max(start, text.rfind("Suggestions cannot be applied"), text.rfind("Sign up for free"))
 
 
 def _timeline_heading(text: str, header_end: int) -> int | None:
@@ -63,6 +83,7 @@ def _timeline_heading(text: str, header_end: int) -> int | None:
     first_comment = SAID.search(text, header_end)
     limit = first_comment.start() if first_comment else len(text)
     ends = [found.end() for found in furniture.CONVERSATION.finditer(text, header_end, limit)]
+    ends = [end for end in ends if not furniture.TAB.match(text, end)]
     return max((end for end in ends if end - ends[0] < 200), default=None)
 
 
@@ -70,9 +91,15 @@ def _timeline_end(text: str, start: int) -> tuple[int, int | None]:
     """Where the timeline ends, and where the description starts if an extractor moved it below the page's foot."""
     sign_ups = list(furniture.SIGN_UP.finditer(text, start))
     feet = sign_ups[-1:] + list(furniture.SUGGESTIONS.finditer(text, start))[-1:]
+    # The merge box counts only below the last comment, since a comment may quote it.
+    said = max((found.end() for found in SAID.finditer(text, start)), default=start)
+    if not sign_ups and (box := furniture.MERGE_BOX.search(text, said)):
+        return box.start(), None
     if not feet:
         # With no foot, the moved description is known by its byline: the only one with its date glued on.
-        glued = [found for found in SAID.finditer(text, start) if not found["gap"] and not found["heading"]]
+        glued = [
+            found for found in SAID.finditer(text, start) if found["who"] and not (found["gap"] or found["heading"])
+        ]
         moved = len(glued) == 1 and not SAID.search(text, glued[0].end())
         return (glued[0].start(), glued[0].start()) if moved else (len(text), None)
     end, tail = min(foot.start() for foot in feet), _skip_space(text, max(foot.end() for foot in feet))

@@ -1,4 +1,4 @@
-"""Walk a page's timeline, collecting comments, reviews, commits and events. A name is kept only where the page gives it."""
+"""Walk a page's timeline for comments, reviews, commits and events. A name is kept only where the page gives it."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from prcite_index.conventions import TRAILER
 from prcite_index.readers.dates import utc_time
 from prcite_index.readers.page import blocks
-from prcite_index.readers.page.furniture import HASH_LINE
 from prcite_index.readers.page.marks import BODY, Mark, find_marks
 from prcite_index.readers.page.markup import Page
 from prcite_index.record import Commit, Event, Fact, Outcome, Remark, Verdict
 from prcite_index.text import is_bot
 
+ANCHOR = re.compile(r"(?:issuecomment-|discussion_r|pullrequestreview-)[0-9]{1,20}")
 _OPENS_COMMENT = ("said", "review_body", "hiding", "signed")
 _VERDICTS = {
     "app": Verdict.APPROVED,
@@ -34,6 +34,7 @@ class Body(NamedTuple):
 class Layout(NamedTuple):
     headed: bool  # the timeline starts at a heading, so what stands before its first mark belongs to it
     description_moved: bool  # such extracts put comments in cells, so their loose text is commit messages
+    other_tab: bool  # "Files changed" or "Commits": no description, and the loose text is a diff
 
 
 def actor(found: re.Match[str]) -> str | None:
@@ -54,43 +55,57 @@ class Timeline:
         self.labels: dict[str, Fact[str]] = {}
         self.opening: tuple[re.Match[str], Remark] | None = None  # a comment that nothing precedes
         self._speaker: Mark | None = None
+        self._judged: dict[str, int] = {}  # where each reviewer's latest verdict is in `reviews`
 
         marks = find_marks(page.text, start, end)
         edges = [start, *(edge for mark in marks for edge in mark.found.span()), end]
         gaps = [blocks.lines_between(page, *gap) for gap in zip(edges[::2], edges[1::2], strict=True)]
         # A full page gives each commit's hash, and has no cells; an extract has cells, and no hashes.
-        self._is_full = bool(bodies) or any(HASH_LINE.fullmatch(line.text) for gap in gaps for line in gap)
-        self._read_loose(None, [line for line in gaps[0] if layout.headed or "|" in line.text])
+        self._is_full = bool(bodies) or (
+            not layout.description_moved and any(blocks.is_hash(line) for gap in gaps for line in gap)
+        )
+        if not layout.other_tab:
+            self._read_loose(None, [line for line in gaps[0] if layout.headed or "|" in line.text])
         first = next((mark for mark in marks if mark.kind not in ("bidirectional", "suggestions")), None)
         for mark, lines in zip(marks, gaps[1:], strict=True):
             if mark.kind in _OPENS_COMMENT:
-                lines = self._read_comment(mark, lines, is_first=mark is first and not self.comments)
+                lines = self._read_comment(mark, lines, is_first=mark is first and not layout.other_tab)
             else:
                 self._speaker = None
                 self._read_event(mark)
-            self._read_loose(mark, lines)
+            if not layout.other_tab:
+                self._read_loose(mark, lines)
 
     def _read_comment(self, mark: Mark, lines: list[blocks.Line], is_first: bool) -> list[blocks.Line]:
         """Returns the lines after the comment."""
-        self._speaker = self._speaker if mark.kind == "hiding" and self._speaker else mark
+        speaker = self._speaker = self._speaker if mark.kind == "hiding" and self._speaker else mark
+        byline = self._page.words_of(speaker.found)
+        linked = ANCHOR.search(byline)
+        is_first = "#issue-" in byline or (is_first and not self.comments and not linked)
         if exact := next((line for line in lines if line.text.startswith(BODY)), None):
             body, rest = self._bodies[int(exact.text[1:])], lines[lines.index(exact) + 1 :]
         else:
-            written, rest = blocks.take_body(lines)
-            if not written or (written[0].text.startswith("|") and not self._is_full):
-                return lines
-            if cell := next(
-                (at for at, line in enumerate(written) if line.text.startswith("|") and not self._is_full), 0
-            ):
-                written, rest = written[:cell], written[cell:] + rest
-            body = Body(blocks.words(self._page, written), None)
-        speaker = self._speaker
-        self._add_remark(body)
-        if is_first and speaker.kind == "said" and self.comments:
-            self.opening = speaker.found, self.comments[-1]
+            written, rest = self._split_comment(lines)
+            if not written:
+                return rest
+            body = Body(blocks.words(self._page, written), linked and linked[0])
+        remark = self._add_remark(body)
+        if is_first and speaker.kind == "said" and not self.opening:
+            self.opening = speaker.found, remark
         return rest
 
-    def _add_remark(self, body: Body) -> None:
+    def _split_comment(self, lines: list[blocks.Line]) -> tuple[list[blocks.Line], list[blocks.Line]]:
+        written, rest = blocks.take_body(lines)
+        cell, after = blocks.take_cell(written)
+        if cell:
+            return cell, after + rest
+        if self._is_full:
+            return written, rest
+        # In an extract a cell is the next comment, which has lost its byline.
+        end = next((at for at, line in enumerate(written) if line.text.startswith("|")), len(written))
+        return written[:end], written[end:] + rest
+
+    def _add_remark(self, body: Body) -> Remark:
         speaker, self._speaker = self._speaker, None
         kind, groups = (speaker.kind, speaker.found.groupdict()) if speaker else ("said", {})
         who = actor(speaker.found) if speaker else None
@@ -106,6 +121,7 @@ class Timeline:
             self.code_comments.append(remark)
         else:
             self.comments.append(remark)
+        return remark
 
     def _read_loose(self, mark: Mark | None, lines: list[blocks.Line]) -> None:
         kind, groups = (mark.kind, mark.found.groupdict()) if mark else ("", {})
@@ -148,20 +164,17 @@ class Timeline:
             self.fields |= {name: Fact(value, source, words) for name, value in values.items() if value}
 
         match mark.kind:
-            case "review":
+            case "review" | "review_reversed" if who:
                 bot = bool(groups["badge"]) or is_bot(who)
                 verdict = Verdict.DISMISSED if groups["stale"] else _VERDICTS[groups["verdict"][:3]]
+                if verdict is not Verdict.COMMENTED:
+                    self._judged[who] = len(self.reviews)
                 self.reviews.append(Remark(source, "", who, at, bot=bot, verdict=verdict, verdict_words=words))
             case "dismissed":
                 self._dismiss(re.findall(r"[\w-]+", groups["whose"] or who or ""))
-            case "merged":
-                state(
-                    state=Outcome.MERGED,
-                    merge_commit=groups["sha"],
-                    merged_by=who,
-                    merged_at=at,
-                    base_branch=groups["base"],
-                )
+            case "merged" | "merged_by_queue":
+                state(state=Outcome.MERGED, merge_commit=groups["sha"], base_branch=groups["branch"])
+                state(merged_by=who, merged_at=at)
             case "closed":
                 state(state=None if "merge_commit" in self.fields else Outcome.CLOSED, closed_by=who, closed_at=at)
                 self.events.append(Event("closed", source, words, who, at, after=groups["sha"]))
@@ -181,7 +194,7 @@ class Timeline:
             case "label":
                 self.labels.pop(groups["label"], None)
                 self.events.append(Event("unlabeled", source, words, who, at, after=groups["label"]))
-            case "labels" if "Merged" in groups["labels"].split("\n"):
+            case "labels" if "Merged" in groups["labels"].split("\n" if "\n" in groups["labels"] else " "):
                 # Names and their descriptions alternate unevenly here, so only the one that matters is taken.
                 self.labels["Merged"] = Fact("Merged", source, words)
             case "milestone":
@@ -193,10 +206,5 @@ class Timeline:
 
     def _dismiss(self, logins: list[str]) -> None:
         for login in logins:
-            judged = [
-                at
-                for at, review in enumerate(self.reviews)
-                if review.author == login and review.verdict is not Verdict.COMMENTED
-            ]
-            if judged:
-                self.reviews[judged[-1]] = replace(self.reviews[judged[-1]], verdict=Verdict.DISMISSED)
+            if (at := self._judged.get(login)) is not None:
+                self.reviews[at] = replace(self.reviews[at], verdict=Verdict.DISMISSED)
