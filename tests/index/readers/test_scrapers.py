@@ -82,6 +82,12 @@ rev-a approved these changes on May 2
 Member
 rev-b commented on May 2
 Thanks!
+Write
+Preview
+The content you are editing has changed. Please try again.
+Thanks!
+Nothing to preview
+Cancel Update comment
 @rev-b rev-b merged commit 5d6e7f8 into acme:main on May 3
 Pull request successfully merged and closed
 You’re all set—the dev-a:retry branch can be safely deleted.
@@ -237,6 +243,12 @@ def test_a_hash_inside_a_sentence_is_not_a_commit(one):
 )
 def test_a_removed_label_proves_nothing(one, event, outcome):
     assert one(page(f"acmemergebot {event} May 2, 2024")).outcome == outcome
+
+
+@pytest.mark.parametrize(("words", "merger"), [("Merged via", None), ("rev-b\nmerged via", "rev-b")])
+def test_the_merge_queue(one, words, merger):
+    record = as_json(one(page(f"Thanks\n\n{words} the queue into\nmain\nwith commit\nabc1234", state="Merged")))
+    assert (record["outcome"], record["merge_commit"], record["merged_by"]) == ("merged", "abc1234", merger)
 
 
 def test_dr_ci_in_its_later_form(one):

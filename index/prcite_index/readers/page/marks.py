@@ -56,7 +56,9 @@ _PATTERNS = {
     + phrase(r"dismissed (?:(?P<whose>[^’'\n]{1,80}?) [’']s?|their|his|her) (?:stale )?review")
     + rf"(?:\s*via\s*`?{SHA}`?)?{_MAYBE_WHEN}$",
     "merged": _WHO + phrase(rf"merged commit {_hash('sha')} into ") + rf"{_BRANCH}(?:{_WHEN}|(?!\S)(?!\s*:))",
-    "merged_by_queue": _LEAD + phrase(rf"Merged via the queue into {_BRANCH} with commit {_hash('sha')}") + _MAYBE_WHEN,
+    "merged_by_queue": _MAYBE_WHO
+    + phrase(rf"(?(who)m|M)erged via the queue into {_BRANCH} with commit {_hash('sha')}")
+    + _MAYBE_WHEN,
     "closed": _WHO + phrase(rf"closed this(?: in (?:{REPO}@)?(?:{_hash('sha')}|#\d+))?") + _MAYBE_WHEN + "$",
     "reopened": _WHO + phrase("reopened this") + _MAYBE_WHEN + "$",
     "push": rf"(?:{_WHO}"
@@ -84,6 +86,9 @@ _PATTERNS = {
     "checks": rf"(?:(?:💊|🔗|\?) ?)?(?:{_DR_CI})(?:[^✅❌⏳❗💊|]{{0,600}}+(?:💊 ?(?:{_DR_CI})|(?=[✅❌⏳❗])))?\s*"
     rf"(?P<summary>(?:(?!{_DR_CI}).){{1,20000}}?)\s*This comment was automatically generated"
     r".{0,600}?(?:\|$|\n\n|(?:times?|minutes)\.$|\Z)",
+    # Someone who is signed in gets a hidden form under each comment, with a second copy of its text.
+    "editor": r"^Write\s+Preview$(?:(?!^Write\s+Preview$).){0,70000}?^Nothing to preview$"
+    r"(?:\s*(?:Cancel|Update comment|Comment)\b){0,3}",
     "check_count": r"^(?P<summary>\d+(?: of \d+)? checks? (?:passed|failed))$",
     "signed": rf"{_WHO}(?<=\s){DATE}{_EDITED}$"
     rf"(?(heading)|(?=(?:\n+[^\n]{{0,40}}$){{0,6}}?\n+(?:{_HIDING}|{BODY})))",
@@ -105,6 +110,7 @@ _KEYWORDS = {
     "review_reversed": "changes|reviewed",
     "dismissed": "dismissed",
     "merged": "merged",
+    "merged_by_queue": "queue",
     "closed": "closed",
     "reopened": "reopened",
     "title": "title",
@@ -115,7 +121,7 @@ _KEYWORDS = {
     "commits": "commit",
     "mention": "mentioned|referenced",
     "deleted": "branch",
-    "push": "to",
+    "editor": "Nothing to preview",
     "checks": "automatically generated",
 }
 
