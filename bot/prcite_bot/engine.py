@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 
 from prcite_bot.answer import declining
 from prcite_bot.answer.answerer import Answerer
+from prcite_bot.answer.conviction import Conviction
 from prcite_bot.answer.model import Answer
 from prcite_bot.answer.searching import Finder
 from prcite_bot.settings import Settings
@@ -42,7 +43,8 @@ class Engine:
         self._classifier = IntentClassifier(embedder, settings.cache)
         self._reranker = reranker or CrossEncoderReranker(settings.reranker)
         self._interpreter = Interpreter(self._classifier, today)
-        self._answerer = Answerer(Finder(Searcher(embedder), settings.least_similarity), self._reranker)
+        finder = Finder(Searcher(embedder), Conviction(settings.model, settings.min_evidence))
+        self._answerer = Answerer(finder, self._reranker)
 
     def warm_up(self) -> None:
         """Load the models now, so that no question waits for them."""

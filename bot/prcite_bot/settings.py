@@ -13,8 +13,6 @@ from prcite_index.search.embedder import DEFAULT_MODEL
 from prcite_index.search.passages import DEFAULT_RERANKER
 
 _FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
-# Each model has its own scale of cosines. With any other, a search needs all of the question's words, or the setting.
-_MIN_SIMILARITY = {DEFAULT_MODEL: 0.87, "sentence-transformers/all-MiniLM-L6-v2": 0.42}
 
 Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 
@@ -35,12 +33,8 @@ class Settings(BaseSettings):
     cache: Folder = Field(default_factory=lambda: _FOLDERS.user_cache_path)
     model: str = DEFAULT_MODEL
     reranker: str = DEFAULT_RERANKER
-    min_similarity: float | None = Field(None, ge=0, le=1)
+    min_evidence: float = 0.0
     log_level: Literal["debug", "info", "warning", "error"] = "info"
-
-    @property
-    def least_similarity(self) -> float:
-        return _MIN_SIMILARITY.get(self.model, 1.0) if self.min_similarity is None else self.min_similarity
 
 
 def load_settings(config: Path | None = None, **flags: Any) -> Settings:

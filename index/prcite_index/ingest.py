@@ -1,6 +1,5 @@
 """Paths in, a report out. Look-ups, counts and keyword search work as soon as a batch is stored; vectors follow."""
 
-import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -50,13 +49,17 @@ def ingest(
     total = sum(sizes.values())
 
     def read_all() -> Iterator[tuple[Path, Payload | Skipped]]:
-        for path, done in zip(sizes, itertools.accumulate(sizes.values(), initial=0), strict=False):
+        done = 0
+
+        def on_position(position: int) -> None:
+            progress(done + position, total)
+
+        for path, size in sizes.items():
             if run.forgotten.holds_file(path.resolve()):
                 run.report.forgotten += 1
             else:
-                yield from zip(
-                    itertools.repeat(path), read_payloads(path, lambda at, done=done: progress(done + at, total))
-                )  # type: ignore[misc]
+                yield from ((path, item) for item in read_payloads(path, on_position))
+            done += size
 
     for batch in _batches(read_all()):
         with db.atomic():

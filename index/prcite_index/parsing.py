@@ -14,13 +14,14 @@ from prcite_index.record import PullRequest, Remark, value_of
 
 _VALUES = (
     "title", "description", "author", "landed", "merge_commit", "merged_by", "created_at", "updated_at", "merged_at",
-    "closed_at", "base_branch", "head_branch", "milestone", "additions", "deletions", "changed_files", "checks", "revision",
+    "closed_at", "base_branch", "head_branch", "milestone", "additions", "deletions", "changed_files",
+    "checks", "revision",
 )  # fmt: skip
 _LISTS = ("former_titles", "labels", "files", "closes", "reverts", "stack")
 
 
 def parse(path: str | os.PathLike[str], on_skip: Callable[[str], object] = lambda _: None) -> list[dict[str, Any]]:
-    """The records that `prcite parse` prints. `on_skip` is told the file and the cause of whatever could not be read."""
+    """The records that `prcite parse` prints. `on_skip` is told the file and the cause of each skip."""
     records = []
     for item in parse_path(Path(path)):
         if isinstance(item, Skipped):

@@ -31,22 +31,23 @@ class Stance(NamedTuple):
 
 _HINT = re.compile("ACK|LGTM|[Ll]gtm|[Nn]ack|Ack|^ack")
 _QUALIFIER = (
-    r"(?i:concept|approach|strong|weak|light(?:ly)?|mild|slight|soft|tested|untested|code[ -]?review|review|code|post[ -]?(?:merge|humous)"
-    r"|posthumous|cursory|partial|tentative|big|obvious|re|diff[ -]review|and|concept(?:ual)?/approach|otherwise|very|definite(?:ly)?)"
+    r"(?i:concept|approach|concept/approach|strong|weak|light(?:ly)?|mild|slight|soft|(?:un)?tested|code|review|re"
+    r"|post[ -]?(?:merge|humous)|cursory|partial|tentative|big|obvious|diff|and|otherwise|very|definite(?:ly)?)"
 )
 _STANCE = re.compile(
     rf"(?<![\w`\"'/#=])(?P<qualifiers>(?:{_QUALIFIER}[ -]){{0,4}})"
     r"(?P<word>(?i:re-?)?(?:ut|t|cr|c)?(?:ACK|Ack)|NACK|Nack|LGTM|(?i:^(?:n?ack|lgtm)))(?![\w'’?\"]|[`-]\w)"
-    r"(?:[^\n]{0,120}?(?<![\w#-])(?P<sha>(?=[0-9]*[a-f]|[0-9]{7}\b)[0-9a-f]{6,40})\b)?",
+    r"(?:(?:(?!ACK)[^\n]){0,120}?(?<![\w#-])(?P<sha>(?=[0-9]*[a-f]|[0-9]{7}\b)[0-9a-f]{6,40})\b)?",
     re.M,
 )
-# "Thanks for the ACK", "I won't NACK" and "tend to ACK if" speak of a stance without taking one.
+# "Thanks for the ACK", "I won't NACK" and "will ACK once" speak of a stance without taking one.
 _MENTIONED = re.compile(
-    r"(?i:\b(?:an?|the|my|your|his|her|their|any|no|not|\w+n[’']t|never|one|two|more|of|for|with|will|would|[’']ll|[’']d|can|could"
-    r"|please|to|previous|last|prior|stale|than|before|\w+[’']s)|@[\w-]+'s)\s+$|~~[^~\n]*$"
+    r"\b(?:an?|the|my|your|his|her|their|any|no|not|\w+n[’']t|never|one|two|more|of|for|with|will|would|can|could"
+    r"|please|to|previous|last|prior|stale|than|before|\w+[’'](?:s|ll|d))\s+$|~~[^~\n]*$",
+    re.I,
 )
 _TENDING = re.compile(
-    r"(?i:(?:tend|going|have|inclined) to|(?:it|this|that)(?: i|[’'])s an?(?: \w+)?|tending towards?|leaning towards?)\s+$"
+    r"(?:(?:tend|going|have|inclined) to|(?:it|this|that)(?: i|[’'])s an?(?: \w+)?|(?:tend|lean)ing towards?)\s+$", re.I
 )
 
 

@@ -5,20 +5,31 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from prcite_bot.answer import counting, declining, discussion, facts, history, outcomes, relations, reviews
-from prcite_bot.answer.model import Answer, Claim, Field, Finding, Heading, Line, Note, Quoted, Status
-from prcite_bot.answer.phrasing import cite, short, titled
+from prcite_bot.answer import (
+    closing,
+    counting,
+    declining,
+    discussion,
+    facts,
+    history,
+    mentions,
+    outcomes,
+    reverts,
+    reviews,
+    routes,
+)
+from prcite_bot.answer.model import Answer, Claim, Finding, Heading, Line, Note, Quoted, Status
+from prcite_bot.answer.phrasing import short, titled
 from prcite_bot.answer.progress import progress
 from prcite_bot.answer.purpose import purpose
 from prcite_bot.answer.searching import Finder, hit_lines, with_outcome
 from prcite_bot.understand.intents import OFF_TOPIC, SEARCHES, Intent
 from prcite_bot.understand.lookup import Match
 from prcite_bot.understand.question import Context, Question
-from prcite_index.record import Fact, Outcome, PullRequest
+from prcite_index.record import Outcome, PullRequest
 from prcite_index.search.passages import Reranker
-from prcite_index.store.catalog import Catalog, Entry
+from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
-from prcite_index.text import same_commit
 
 _MOST_PULLS = 4
 _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
@@ -32,16 +43,8 @@ _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
     Intent.NAME: history.title,
     Intent.LINK: history.link,
     Intent.RELEASE: history.release,
-    Intent.WHY_CLOSED: discussion.why_closed,
 }
-_ROUTES: dict[Term, tuple[str, Field]] = {
-    Term.MERGE_COMMIT: ("is the merge commit of", "merge_commit"),
-    Term.COMMIT: ("is a commit of", "commit"),
-    Term.REVISION: ("is the revision of", "revision"),
-    Term.BRANCH: ("is the branch of", "branch"),
-    Term.CLOSES: ("is no PR in the data, but an issue that is said to be closed by", "closes"),
-    Term.REVERTS: ("is what is reverted by", "revert"),
-}
+_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.RELATED, Intent.WHY_CLOSED, Intent.COMMITS})
 
 
 class Answerer:
@@ -63,9 +66,9 @@ class Answerer:
 
     def _search(self, question: Question, catalog: Catalog) -> Answer:
         attempts = question.intents[0] is Intent.TRIED
-        found = self._finder.find(catalog, question.text, attempts)
+        found = self._finder.find(catalog, question.text, attempts, question.doubt)
         if not found.convincing:
-            if question.doubtful:
+            if question.doubt > 0.5:
                 return declining.unsupported(Intent.CHATTER, catalog)
             return declining.no_match(
                 [Note("No PR in the data matches that.")], found.entries, declining.newest_date(catalog)
@@ -79,121 +82,87 @@ class Answerer:
                 finding.status,
                 [*finding.lines, Claim("That is the best match for your words: ", *with_outcome(pulls[0]), ".")],
             )
-        as_of = max(entry.pull.as_of or "" for entry in shown) or None
+        as_of = _newest(pulls[: found.convincing])
         return Answer(status, tuple(lines), pulls, as_of=as_of, context=Context(tuple(entry.key for entry in shown)))
 
     def _look_up(self, question: Question, catalog: Catalog) -> Answer:
         if not question.matches:
-            return declining.refuse(
-                "Which PR do you mean? Give me its number or link, or describe it.", Status.AMBIGUOUS
-            )
+            return declining.which_pull()
         known = [match for match in question.matches if match.entries]
         missing = [match.reference for match in question.matches if not match.entries and match.reference]
         if not known:
             return declining.unknown(missing[0], catalog)
-        for match in known:
-            if len(_likeliest(match)) > 1:
-                what = (
-                    f"{short(match.reference)} fits several PRs." if match.reference else "That could be several PRs."
-                )
-                return declining.which_one(what, match.entries)
-        entries = [_likeliest(match)[0] for match in known[:_MOST_PULLS]]
-        findings = [
-            self._about(match, entry.pull, question, catalog) for match, entry in zip(known, entries, strict=False)
-        ]
-        lines = [
-            line
-            for finding in sorted(findings, key=lambda finding: finding.status is not Status.ANSWERED)
-            for line in finding.lines
-        ]
-        lines += [Note(f"{short(reference)} is not in the data.") for reference in missing[:_MOST_PULLS]]
+        if unclear := next((match for match in known if len(routes.likeliest(match)) > 1), None):
+            return declining.which_one(unclear.reference, unclear.entries)
+        entries = [routes.likeliest(match)[0] for match in known[:_MOST_PULLS]]
+        pulls = [entry.pull for entry in entries]
+        found = _joined(
+            [self._about(match, pull, question, catalog) for match, pull in zip(known, pulls, strict=False)]
+        )
+        lines = found.lines + [Note(f"{short(reference)} is not in the data.") for reference in missing[:_MOST_PULLS]]
         lines += [Note(f"I answer for {_MOST_PULLS} PRs at a time, and left the rest out.")] * (
             len(known) > _MOST_PULLS
         )
-        pulls = [entry.pull for entry in entries]
-        lines += [
-            (Heading if len(pulls) == 1 else Claim)(pull, " is titled", *titled(pull)[1:], ".")
-            for pull in pulls
-            if pull.title and not _shows_title(lines, pull)
-        ]
-        cited = [part for line in lines for part in line.parts if isinstance(part, PullRequest)]
-        status = (
-            Status.ANSWERED if any(finding.status is Status.ANSWERED for finding in findings) else Status.NOT_RECORDED
-        )
-        named = tuple({id(pull): pull for pull in pulls + cited}.values())
-        as_of = max(pull.as_of or "" for pull in named) or None
-        return Answer(status, tuple(lines), named, as_of=as_of, context=Context(tuple(entry.key for entry in entries)))
+        subject = Heading if len(pulls) == 1 else Claim
+        untitled = [pull for pull in pulls if pull.title and not _shows_title(lines, pull)]
+        lines += [subject(pull, " is titled", *titled(pull)[1:], ".") for pull in untitled]
+        others = [part for line in lines for part in line.parts if isinstance(part, PullRequest)]
+        named = tuple({(pull.repo_key, pull.number): pull for pull in pulls + others}.values())
+        context = Context(tuple(entry.key for entry in entries))
+        return Answer(found.status, tuple(lines), named, as_of=_newest(named), context=context)
 
     def _about(self, match: Match, pull: PullRequest, question: Question, catalog: Catalog) -> Finding:
-        findings = [self._find_out(pull, intent, question, catalog) for intent in question.intents]
-        findings.sort(key=lambda finding: finding.status is not Status.ANSWERED)
-        lines = [line for finding in findings for line in finding.lines]
-        if not (route := _route(match, pull)):
-            return Finding(lines, findings[0].status)
-        if question.intents[0] is Intent.PURPOSE or match.via in (Term.CLOSES, Term.REVERTS):
-            # What was asked about a reverted change says nothing of the revert.
-            return Finding([route, *(outcomes.outcome_line(pull) if match.via is Term.REVERTS else lines)])
-        return Finding([*lines, route], findings[0].status)
+        route = routes.route(match, pull)
+        if route and match.via is Term.REVERTS:  # what was asked of the reverted change says nothing of the revert
+            return Finding([route, *outcomes.outcome_line(pull)])
+        found = _joined([self._find_out(pull, intent, question, catalog) for intent in question.intents])
+        if route and (question.intents[0] is Intent.PURPOSE or match.via is Term.CLOSES):
+            return Finding([route, *found.lines])
+        return Finding([*found.lines, route], found.status) if route else found
 
     def _find_out(self, pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
-        if intent in facts.FACTS:
-            return facts.state_fact(pull, intent)
-        if intent in _FROM_RECORD:
-            return _FROM_RECORD[intent](pull)
-        match intent:
-            case Intent.REVERTS:
-                return relations.reverts(pull, catalog)
-            case Intent.RELATED:
-                return relations.related(pull, catalog)
-            case Intent.OPINION:
-                return discussion.opinion(pull, question.people)
-            case Intent.DETAIL:
-                return discussion.detail(pull, question.text, question.people, self._reranker)
-            case Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
-                return discussion.why_closed(pull)
-            case Intent.STATUS | Intent.PROGRESS:
-                finding = progress(pull, catalog)
-            case _:
-                finding = purpose(pull)
-        return finding._replace(lines=finding.lines + relations.reverted_lines(pull, catalog))
+        if intent is Intent.DETAIL or (
+            intent is Intent.RELATED and question.specific and not mentions.tie_in(question.text)
+        ):
+            return discussion.detail(pull, question.text, question.people, self._reranker)
+        found = _from_record(pull, intent, question, catalog)
+        # Where the field is silent, the thread may not be: "did anyone test it on staging?".
+        if found.status is Status.NOT_RECORDED and question.specific and intent in _ALSO_DISCUSSED:
+            discussed = discussion.detail(pull, question.text, question.people, self._reranker)
+            return discussed if discussed.status is Status.ANSWERED else found
+        return found
 
 
-def _likeliest(match: Match) -> Sequence[Entry]:
-    """Of the PRs that close one issue or hold one commit, the first that landed is the one meant."""
-    landed = sorted(
-        (entry for entry in match.entries if entry.pull.outcome is Outcome.MERGED), key=lambda entry: entry.pull.number
-    )
-    one_repo = len({entry.pull.repo_key for entry in match.entries}) == 1
-    return landed[:1] if landed and one_repo and match.via not in (None, Term.BRANCH) else match.entries
+def _from_record(pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
+    if intent in facts.FACTS:
+        return facts.state_fact(pull, intent)
+    if intent in _FROM_RECORD:
+        return _FROM_RECORD[intent](pull)
+    match intent:
+        case Intent.REVERTS:
+            return reverts.reverts(pull, catalog)
+        case Intent.RELATED:
+            return mentions.related(pull, question.text, catalog)
+        case Intent.OPINION:
+            return discussion.opinion(pull, question.people)
+        case Intent.WHY_CLOSED | Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
+            return closing.why_closed(pull)
+        case Intent.STATUS | Intent.PROGRESS | Intent.WHY_CLOSED:
+            found = progress(pull, catalog)
+        case _:
+            found = purpose(pull)
+    successor = mentions.successor_lines(pull, catalog) if pull.outcome is Outcome.CLOSED else []
+    return found._replace(lines=found.lines + reverts.reverted_lines(pull, catalog) + successor)
 
 
-def _route(match: Match, pull: PullRequest) -> Claim | None:
-    """Says how a hash, a revision, a branch or an issue leads to the PR."""
-    if not match.via or not match.reference:
-        return None
-    written = match.reference.value.lower()
-    pushes = [
-        Fact(sha, event.source, event.words)
-        for event in pull.events
-        if event.kind == "push"
-        for sha in (event.before, event.after)
-        if sha
-    ]
-    commits = [Fact(commit.sha, commit.source) for commit in pull.commits if commit.sha]
-    held = {
-        Term.MERGE_COMMIT: [pull.merge_commit],
-        Term.COMMIT: [pull.head_commit, *commits, *pushes],
-        Term.REVISION: [pull.revision],
-        Term.BRANCH: [pull.head_branch],
-        Term.CLOSES: [
-            Fact(written, fact.source, fact.quote) for fact in pull.closes if fact.value.endswith(f"#{written}")
-        ],
-        Term.REVERTS: list(pull.reverts),
-    }[match.via]
-    fact = next(fact for fact in held if fact and same_commit(fact.value.lower(), written))
-    phrase, field = _ROUTES[match.via]
-    name = written[:7] if match.via in (Term.MERGE_COMMIT, Term.COMMIT) else short(match.reference)
-    return Claim(f"{name} {phrase} ", pull, cite(pull, field, fact), ".")
+def _joined(findings: list[Finding]) -> Finding:
+    """What is known comes first."""
+    findings = sorted(findings, key=lambda finding: finding.status is not Status.ANSWERED)
+    return Finding([line for finding in findings for line in finding.lines], findings[0].status)
+
+
+def _newest(pulls: Sequence[PullRequest]) -> str | None:
+    return max(filter(None, (pull.as_of for pull in pulls)), default=None)
 
 
 def _shows_title(lines: list[Line], pull: PullRequest) -> bool:

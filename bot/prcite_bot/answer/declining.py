@@ -1,6 +1,6 @@
 """Saying no, and saying what would work instead."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from prcite_bot.answer.model import Answer, Claim, Line, Note, Part, Status
 from prcite_bot.answer.phrasing import plural, series, short, titled
@@ -21,8 +21,9 @@ _OPENINGS = {
 }
 
 
-def newest_date(catalog: Catalog) -> str | None:
-    return max((repository.as_of or "" for repository in catalog.repositories()), default="") or None
+def newest_date(catalog: Catalog, repos: Collection[str] = ()) -> str | None:
+    dates = (repository.as_of for repository in catalog.repositories() if not repos or repository.key in repos)
+    return max(filter(None, dates), default=None)
 
 
 def refuse(reason: str, status: Status = Status.UNSUPPORTED) -> Answer:
@@ -98,7 +99,12 @@ def no_match(lines: list[Line], guesses: Sequence[Entry], as_of: str | None, lab
     )
 
 
-def which_one(what: str, entries: Sequence[Entry]) -> Answer:
+def which_pull() -> Answer:
+    return refuse("Which PR do you mean? Give me its number or its link.", Status.AMBIGUOUS)
+
+
+def which_one(reference: Reference | None, entries: Sequence[Entry]) -> Answer:
+    what = f"{short(reference)} fits several PRs." if reference else "That could be several PRs."
     shown = entries[:5]
     choices: list[list[Part]] = [
         [*titled(entry.pull), *([] if entry.pull.repo else [" (repository unknown)"])] for entry in shown

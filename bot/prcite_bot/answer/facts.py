@@ -44,15 +44,25 @@ class FactSpec:
 FACTS = {
     Intent.AUTHOR: FactSpec(("who opened", ""), (Slot("author", "author", "was opened by "),)),
     Intent.CREATED_AT: FactSpec(("when", "was opened"), (Slot("created_at", "created_at", "was opened on ", _day),)),
-    Intent.MERGED_AT: FactSpec(("when", "was merged"), (Slot("merged_at", "merged_at", "was merged on ", _day),), "has no merge date"),
-    Intent.MERGED_BY: FactSpec(("who merged", ""), (Slot("merged_by", "merged_by", "was merged by "),), "has no one who merged it"),
-    Intent.MERGE_COMMIT: FactSpec(("which commit", "landed as"), (Slot("merge_commit", "merge_commit", "landed as "),), "has no merge commit"),
+    Intent.MERGED_AT: FactSpec(
+        ("when", "was merged"), (Slot("merged_at", "merged_at", "was merged on ", _day),), "has no merge date"
+    ),
+    Intent.MERGED_BY: FactSpec(
+        ("who merged", ""), (Slot("merged_by", "merged_by", "was merged by "),), "has no one who merged it"
+    ),
+    Intent.MERGE_COMMIT: FactSpec(
+        ("which commit", "landed as"), (Slot("merge_commit", "merge_commit", "landed as "),), "has no merge commit"
+    ),
     Intent.CLOSED_AT: FactSpec(
         ("when, or by whom,", "was closed"),
         (Slot("closed_at", "closed_at", "was closed on ", _day), Slot("closed_by", "event", "was closed by ")),
     ),
-    Intent.LABELS: FactSpec(("which labels", "has"), (Slot("labels", "labels", "has the label{s} ", none="has no labels"),)),
-    Intent.MILESTONE: FactSpec(("which milestone", "is in"), (Slot("milestone", "milestone", "is in the milestone ", none="has no milestone"),)),
+    Intent.LABELS: FactSpec(
+        ("which labels", "has"), (Slot("labels", "labels", "has the label{s} ", none="has no labels"),)
+    ),
+    Intent.MILESTONE: FactSpec(
+        ("which milestone", "is in"), (Slot("milestone", "milestone", "is in the milestone ", none="has no milestone"),)
+    ),
     Intent.BRANCH: FactSpec(
         ("which branches", "is from or for"),
         (Slot("base_branch", "branch", "targets the branch "), Slot("head_branch", "branch", "comes from the branch ")),
@@ -67,9 +77,15 @@ FACTS = {
         ),
     ),
     Intent.FILES: FactSpec(("which files", "touches"), (Slot("files", "files", "touches "),)),
-    Intent.CLOSES: FactSpec(("that", "closes any issue"), (Slot("closes", "closes", "says that it closes ", none="is linked to no issue"),)),
-    Intent.STACK: FactSpec(("that", "is part of a stack"), (Slot("stack", "stack", "is in a stack of ", lambda number: f"#{number}"),)),
-    Intent.REVISION: FactSpec(("that", "has a Differential Revision"), (Slot("revision", "revision", "has the Differential Revision "),)),
+    Intent.CLOSES: FactSpec(
+        ("that", "closes any issue"), (Slot("closes", "closes", "says that it closes ", none="is linked to no issue"),)
+    ),
+    Intent.STACK: FactSpec(
+        ("that", "is part of a stack"), (Slot("stack", "stack", "is in a stack of ", lambda number: f"#{number}"),)
+    ),
+    Intent.REVISION: FactSpec(
+        ("that", "has a Differential Revision"), (Slot("revision", "revision", "has the Differential Revision "),)
+    ),
     Intent.ASSIGNEES: FactSpec(
         ("who is assigned to", ""),
         (
@@ -77,7 +93,7 @@ FACTS = {
             Slot("requested_reviewers", "assignees", "awaits a review from "),
         ),
     ),
-}  # fmt: skip
+}
 _ROOM = 300  # for the values in a first line
 
 

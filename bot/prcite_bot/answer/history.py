@@ -3,8 +3,18 @@
 import re
 
 from prcite_bot.answer import outcomes
-from prcite_bot.answer.model import Claim, Field, Finding, Line, not_recorded
-from prcite_bot.answer.phrasing import QUOTE_LENGTH, cite, identity, on_day, plural, quote, short, silent_on
+from prcite_bot.answer.model import Claim, Finding, Line, not_recorded
+from prcite_bot.answer.phrasing import (
+    QUOTE_LENGTH,
+    authored_texts,
+    cite,
+    identity,
+    on_day,
+    plural,
+    quote,
+    short,
+    silent_on,
+)
 from prcite_bot.answer.sentences import run_from, sentences
 from prcite_index.conventions import trailers
 from prcite_index.record import PullRequest
@@ -23,8 +33,7 @@ def checks(pull: PullRequest) -> Finding:
 
 
 def test_plan(pull: PullRequest) -> Finding:
-    texts: list[tuple[Field, str, str]] = [("commit", commit.message, commit.source) for commit in pull.commits]
-    texts[:0] = [("description", pull.description.value, pull.description.source)] if pull.description else []
+    texts = authored_texts(pull)
     for field, text, source in texts:
         for name, value, _ in trailers(text):
             if name == "test plan":
@@ -51,7 +60,8 @@ def commits(pull: PullRequest) -> Finding:
         )
     if pushes := [event for event in pull.events if event.kind == "push"]:
         last = pushes[-1]
-        details = f"{f' by {last.actor}' if last.actor else ''}{on_day(last.at)}{f', to {last.after[:7]}' if last.after else ''}"
+        pusher, head = f" by {last.actor}" if last.actor else "", f", to {last.after[:7]}" if last.after else ""
+        details = f"{pusher}{on_day(last.at)}{head}"
         lines.append(Claim(pull, f" was last force-pushed{details}", cite(pull, "event", last.fact), "."))
     for commit in [commit for commit in pull.commits if commit.place == "own" and commit.message][:_SHOWN]:
         subject = quote(pull, "commit", commit.message.partition("\n")[0], commit.source, limit=140)

@@ -143,7 +143,8 @@ class Answer:
             "status": self.status.value,
             "text": self.text,
             "pull_requests": [
-                {"repo": pull.repo, "number": pull.number, "title": value_of(pull.title), "outcome": pull.outcome, "url": pull.url}
+                {"repo": pull.repo, "number": pull.number, "title": value_of(pull.title),
+                 "outcome": pull.outcome, "url": pull.url}
                 for pull in self.pulls
             ],
             "citations": [

@@ -16,7 +16,7 @@ def standing(pull: PullRequest, detailed: bool = True) -> list[Part]:
         return ["is open, as a draft" if pull.state.value is Outcome.DRAFT else "is still open", state]
     closed: list[Part] = ["was closed", state]
     if pull.closed_at:
-        closed += [on_day(pull.closed_at.value), cite(pull, "closed_at", pull.closed_at)]
+        closed = [f"was closed{on_day(pull.closed_at.value)}", cite(pull, "closed_at", pull.closed_at)]
     return [*closed, ", with no merge recorded" if pull.landed else "; the dump doesn't say whether it landed"]
 
 
@@ -28,13 +28,15 @@ def _landed(pull: PullRequest, detailed: bool) -> list[Part]:
         parts += [on_day(pull.merged_at.value), cite(pull, "merged_at", pull.merged_at)]
     if pull.merge_commit and (detailed or not pull.merged_at):
         parts += [f" as {pull.merge_commit.value[:7]}", cite(pull, "merge_commit", pull.merge_commit)]
-    if len(parts) == 1 or (
-        pull.merged_at and detailed and not pull.merge_commit and pull.landed.quote != pull.merged_at.quote
-    ):
+    if len(parts) == 1 or (not pull.merge_commit and value_of(pull.state) is not Outcome.MERGED):
         parts.append(cite(pull, "outcome", pull.landed))
     if shown_closed and pull.state and detailed:
         parts += [", although GitHub shows it as closed", cite(pull, "outcome", pull.state)]
     return parts
+
+
+def which_clause(pull: PullRequest) -> list[Part]:
+    return [", which ", *parts] if (parts := standing(pull, detailed=False)) else []
 
 
 def outcome_line(pull: PullRequest) -> list[Line]:

@@ -34,6 +34,17 @@ def quote_remark(pull: PullRequest, remark: Remark, words: str) -> Quoted:
     return quote(pull, "review" if remark.verdict else "comment", words, remark.source, remark.anchor)
 
 
+def authored_texts(pull: PullRequest, own_only: bool = False) -> list[tuple[Field, str, str]]:
+    """The description, then the commit messages, each with its citation field and its file."""
+    commits = [commit for commit in pull.commits if commit.place == "own" or not own_only]
+    texts: list[tuple[Field, str, str]] = [("commit", commit.message, commit.source) for commit in commits]
+    return [("description", pull.description.value, pull.description.source), *texts] if pull.description else texts
+
+
+def place_of(field: Field) -> str:
+    return "commit message" if field == "commit" else field
+
+
 def titled(pull: PullRequest, limit: int = 160) -> list[Part]:
     """The PR with its title, to name it in a list."""
     if pull.title:

@@ -18,8 +18,10 @@ _WAITING_LABEL = re.compile(
 )
 _PULL = rf"(?:PR )?(?:#|https://[\w.-]+/[\w.-]+/[\w.-]+/pull/){NUMBER}\b"
 _DEPENDS = re.compile(
-    rf"\b(?:depend(?:s|ent|ing)? (?:up)?on|based (?:up)?on(?: top of)?|(?:buil[dt]s?|rebased|stacked) (?:up)?on(?: top of)?|on top of|blocked (?:by|on)"
-    rf"|requires|wait(?:s|ing) (?:for|on)|(?:draft|wip) (?:until|pending)|(?:merged?|reviewed) after):?\s+(?:[\w'-]+ ){{0,4}}?{_PULL}(?:(?:,| and|, and) {_PULL})*"
+    rf"\b(?:depend(?:s|ent|ing)? (?:up)?on|based (?:up)?on(?: top of)?|(?:buil[dt]s?|rebased|stacked) (?:up)?on"
+    rf"(?: top of)?|on top of|blocked (?:by|on)"
+    rf"|requires|wait(?:s|ing) (?:for|on)|(?:draft|wip) (?:until|pending)|(?:merged?|reviewed) after):?\s+"
+    rf"(?:[\w'-]+ ){{0,4}}?{_PULL}(?:(?:,| and|, and) {_PULL})*"
     rf"|\breview {_PULL} first",
     re.I,
 )
@@ -39,6 +41,7 @@ def progress(pull: PullRequest, catalog: Catalog) -> Finding:
         first += ["; ", *fresh]
     elif pull.approvals:
         rest += reviews.approvers(pull).lines[:1]
+    rest += reviews.objection_quotes(pull)[:1]
     if not holds:
         rest.append(Note("The data names nothing that holds it up."))
     return Finding([Claim(*first, "."), *rest])

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from prcite_bot.answer.model import Claim, Evidence, Finding, Line, Note, Part, not_recorded
 from prcite_bot.answer.phrasing import (
     QUOTE_LENGTH,
+    authored_texts,
     cite,
     cite_remark,
     evidence,
     identity,
+    place_of,
     said,
     series,
     short,
@@ -98,18 +100,11 @@ def _nobody(pull: PullRequest, what: str, question: str) -> Finding:
 
 def _trailer_lines(pull: PullRequest) -> list[Line]:
     """Reviews that took place outside GitHub show only in "Reviewed By:"."""
-    texts = [("description", pull.description.value, pull.description.source)] if pull.description else []
-    for field, text, source in texts + [("commit", commit.message, commit.source) for commit in pull.commits]:
+    for field, text, source in authored_texts(pull):
         for name, value, words in trailers(text):
             if name in ("reviewed by", "reviewed-by", "approved by"):
-                proof = evidence(pull, "description" if field == "description" else "commit", words, source)
-                return [
-                    Claim(
-                        f"Its {'description' if field == 'description' else 'commit message'} credits the review to {short(value, 200)}",
-                        proof,
-                        ".",
-                    )
-                ]
+                proof = evidence(pull, field, words, source)
+                return [Claim(f"Its {place_of(field)} credits the review to {short(value, 200)}", proof, ".")]
     return []
 
 
@@ -117,11 +112,15 @@ def objections(pull: PullRequest) -> list[list[Stance]]:
     return _by_position(pull, _AGAINST)
 
 
+def objection_quotes(pull: PullRequest) -> list[Line]:
+    remarks = [stance.remark for group in objections(pull) for stance in group]
+    worded = [(remark, opening(remark.body, QUOTE_LENGTH)) for remark in remarks]
+    return [Claim(*said(pull, remark, words)) for remark, words in worded[:2] if words and len(words) > 20]
+
+
 def objectors(pull: PullRequest) -> Finding:
     if groups := objections(pull):
-        reasons = [(stance.remark, opening(stance.remark.body, QUOTE_LENGTH)) for group in groups for stance in group]
-        quoted = [Claim(*said(pull, remark, words)) for remark, words in reasons if words and len(words) > 20]
-        return Finding(_lines(pull, groups) + quoted[:2])
+        return Finding(_lines(pull, groups) + objection_quotes(pull))
     asked = {review.author: review for review in pull.reviews if review.verdict is Verdict.CHANGES_REQUESTED}
     if relented := [
         stance for stance in _all_stances(pull) if stance.author in asked and stance.position in _IN_FAVOUR
@@ -177,10 +176,12 @@ def freshness(pull: PullRequest, length: int = 110) -> list[Part]:
     noun = "ACK" if any(stance.position is Position.ACK for stance in latest.values()) else "approval"
     head: list[Part] = [f"the latest push ({pull.head_commit.value[:7]}", cite(pull, "commit", pull.head_commit), ")"]
     if not current:
+        commits = {(stance.commit or "")[:7] for stance in stale}
+        which = f" ({commits.pop()})" if len(commits) == 1 else ""
         return [
             f"the {noun}{'s' * (len(stale) > 1)} from ",
             *names(pull, stale, length),
-            f" {'are' if len(stale) > 1 else 'is'} for an older push, not ",
+            f" {'are' if len(stale) > 1 else 'is'} for an older push{which}, not ",
             *head,
         ]
     older: list[Part] = ["; ", *names(pull, stale, length // 2), " only for an older one"] if stale else []

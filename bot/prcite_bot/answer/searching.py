@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 
-from prcite_bot.answer import discussion, outcomes, relations
-from prcite_bot.answer.model import Claim, Line, Part
-from prcite_bot.answer.phrasing import quote, titled
+from prcite_bot.answer import closing, discussion, outcomes
+from prcite_bot.answer.conviction import Conviction, missing_words
+from prcite_bot.answer.model import Claim, Line, Note, Part
+from prcite_bot.answer.phrasing import quote, series, short, titled
+from prcite_bot.answer.reverts import reverted_lines
 from prcite_index.record import Outcome, PullRequest, value_of
 from prcite_index.search.fusion import Hit, Results, Searcher
 from prcite_index.search.words import stem, stems_in, topic_words
 from prcite_index.store.catalog import Catalog, Entry
-from prcite_index.store.filters import EVERYTHING, Filter
 from prcite_index.text import fingerprint
 
 LISTED = 5
@@ -18,10 +19,13 @@ _SHOWN = 3
 _NEARLY_AS_GOOD = 1.0  # in standard deviations
 _LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 0.6, 0.6, 0.5
 _FRAME = re.compile(
-    r"^\W*(?:(?:hi|hey|hello)\W+)?(?:(?:which|what|wich|is there (?:already )?an?|was there an?|any|find(?: me)?(?: the| an?)?|looking for (?:the|a)|that|the)"
-    r" (?:prs?|pull requests?|change|commit)(?: (?:that|which|where|for|about|is about|was it that))?(?: (?:fixed|fixes|solved|solves) this\b:?)?"
+    r"^\W*(?:(?:hi|hey|hello)\W+)?(?:(?:which|what|wich|is there (?:already )?an?|was there an?|any|find(?: me)?"
+    r"(?: the| an?)?|looking for (?:the|a)|that|the)"
+    r" (?:prs?|pull requests?|change|commit)(?: (?:that|which|where|for|about|is about|was it that))?"
+    r"(?: (?:fixed|fixes|solved|solves) this\b:?)?"
     r"|(?:has|did|is) (?:any|some)(?:one|body) (?:ever |already )?(?:tried|try|attempted|proposed?|working on)(?: to)?)"
-    r"|[,.?]? (?:(?:which|what) (?:pr|one)(?: (?:was|is|fixed|fixes|did|added) (?:that|this|it))?|is there a fix|any fix|known(?: issue)?|number)\W*$",
+    r"|[,.?]? (?:(?:which|what) (?:pr|one)(?: (?:was|is|fixed|fixes|did|added) (?:that|this|it))?|is there a fix"
+    r"|any fix|known(?: issue)?|number)\W*$",
     re.I,
 )
 _WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
@@ -40,6 +44,7 @@ class Found:
     entries: list[Entry]  # best first
     convincing: int  # how many of them the evidence bears out
     results: Results
+    unheard_of: list[str]  # the question's words that no PR has
 
 
 def query_of(text: str) -> str:
@@ -53,11 +58,11 @@ def query_of(text: str) -> str:
 
 
 class Finder:
-    def __init__(self, searcher: Searcher, least_similarity: float) -> None:
-        self._searcher, self._least_similarity = searcher, least_similarity
+    def __init__(self, searcher: Searcher, conviction: Conviction) -> None:
+        self._searcher, self._conviction = searcher, conviction
 
-    def find(self, catalog: Catalog, text: str, attempts: bool = False, within: Filter = EVERYTHING) -> Found:
-        results = self._searcher.search(catalog, query_of(text), within)
+    def find(self, catalog: Catalog, text: str, attempts: bool, doubt: float) -> Found:
+        results = self._searcher.search(catalog, query_of(text))
         entries = {entry.id: entry for entry in catalog.by_ids([hit.id for hit in results.hits])}
         wants_fix = bool(_WANTS_FIX.search(text))
 
@@ -71,20 +76,11 @@ class Finder:
             sorted((hit for hit in results.hits if hit.id in entries), key=merit, reverse=True), entries
         )
         close = [hit for hit in hits[:_SHOWN] if merit(hit) >= merit(hits[0]) - _NEARLY_AS_GOOD]
-        convincing = len(close) if any(self._convinces(hit, results) for hit in close) else 0
-        return Found([entries[hit.id] for hit in hits[:LISTED]], convincing, results)
-
-    def _convinces(self, hit: Hit, results: Results) -> bool:
-        """Absolute evidence, never the rank: something always comes first."""
-        if not results.rarities:
-            return False
-        if hit.cosine is None:
-            return hit.coverage >= 0.75
-        return hit.coverage == 1 or self.evidence(hit, results) >= self._least_similarity
-
-    @staticmethod
-    def evidence(hit: Hit, results: Results) -> float:
-        return (hit.cosine or 0) + 0.1 * (hit.coverage - 0.5)
+        sure = [hit for hit in close if self._conviction.holds(hit, entries[hit.id].pull, results, doubt)]
+        # What the evidence bears out goes first; the rest are only listed.
+        ranked = [entries[hit.id] for hit in dict.fromkeys([*sure, *hits])]
+        missing = missing_words(sure[0], ranked[0].pull, results) if sure and "\n" not in text else []
+        return Found(ranked[:LISTED], len(sure), results, [word for word in missing if word in results.unseen])
 
 
 def _is_backport(pull: PullRequest) -> bool:
@@ -112,21 +108,22 @@ def _without_backports(hits: list[Hit], entries: dict[int, Entry]) -> list[Hit]:
 def hit_lines(found: Found, catalog: Catalog, attempts: bool) -> list[Line]:
     best, *others = (entry.pull for entry in found.entries[: found.convincing])
     lines: list[Line] = [Claim("The best match is ", *with_outcome(best), "."), *_why(best, found.results, always=True)]
-    lines += relations.reverted_lines(best, catalog)
-    if attempts and best.outcome is Outcome.CLOSED and (reason := discussion.closing_reason(best)):
-        lines.append(Claim("Before it was closed, ", *reason))
+    lines += reverted_lines(best, catalog)
+    if found.unheard_of:
+        lines.append(Note("No PR mentions ", *series([[f'"{short(word, 30)}"'] for word in found.unheard_of], 80), "."))
+    if attempts and best.outcome is Outcome.CLOSED and (reasons := closing.reasons(best)):
+        lines.append(Claim("Before it was closed, ", *reasons[0]))
     for pull in others:
         lines += [
             Claim("Also close: ", *with_outcome(pull), "."),
             *_why(pull, found.results),
-            *relations.reverted_lines(pull, catalog),
+            *reverted_lines(pull, catalog),
         ]
     return lines
 
 
 def with_outcome(pull: PullRequest) -> list[Part]:
-    standing = outcomes.standing(pull, detailed=False)
-    return [*titled(pull), *([", which ", *standing] if standing else [])]
+    return [*titled(pull), *outcomes.which_clause(pull)]
 
 
 def _why(pull: PullRequest, results: Results, always: bool = False) -> list[Line]:

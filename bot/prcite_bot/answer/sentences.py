@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -14,7 +15,10 @@ from prcite_index.text import URL
 _LONGEST_TEXT = 20_000
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
 _BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
-_LABEL = r"(?:Problems?|Solutions?|Motivation|Rationale|Background|Context|Why|What|Fix|Issue|Cause|Description|Changes|Analysis)"
+_LABEL = (
+    r"(?:Problems?|Solutions?|Motivation|Rationale|Background|Context|Why|What|Fix|Issue|Cause|Description|Changes"
+    r"|Analysis)"
+)
 _LABELS = re.compile(
     rf"(?:^|(?<=\n))[ \t]*[*_]*(?P<label>{_LABEL})[*_]*(?::[*_]*|[ \t]*(?=\n|$))|{TRAILER.pattern}", re.I
 )
@@ -54,7 +58,7 @@ def sentences(text: str) -> list[Sentence]:
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:
     lines, quoted = text.split("\n"), 0
     tokens = _MARKDOWN.parse(text)
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in pairwise(tokens):
         quoted += _UNQUOTED.get(token.type, 0)
         if quoted or not token.map:
             continue

@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -29,7 +30,7 @@ _TOUR = [
 def first_run(dumps: Path) -> None:
     # Invented PRs never reach a real index.
     invented = dumps.resolve().is_relative_to(_EXAMPLES.resolve())
-    flags = {"dumps": dumps, "data": _EXAMPLES_DATA if invented else None}
+    flags: dict[str, Any] = {"dumps": dumps, "data": _EXAMPLES_DATA if invented else None}
     settings = start(None, **flags)
     if settings.discord_token:
         run_serve(start(None, LOG_FORMAT, **flags))
@@ -43,7 +44,8 @@ def first_run(dumps: Path) -> None:
             show(f"\n> {question}")
             show_answer(answer)
         show(
-            "\nTo ask in Discord, create a bot as docs/discord.md shows, then: DISCORD_TOKEN=... make run DUMPS=your/folder\n"
+            "\nTo ask in Discord, create a bot as docs/discord.md shows, then: DISCORD_TOKEN=... make run"
+            " DUMPS=your/folder\n"
         )
         if sys.stdin.isatty():
             converse(session)

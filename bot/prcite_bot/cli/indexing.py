@@ -150,5 +150,6 @@ def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Pa
     show(f"{'Would erase' if dry_run else 'Erased'} {plural(len(plan.removed), 'PR')}{names and ': '}{names}")
     if plan.thinned:
         show(
-            f"{plural(len(plan.thinned), 'PR')} that other files hold too {'would lose' if dry_run else 'lost'} what only this file said."
+            f"{plural(len(plan.thinned), 'PR')} that other files hold too {'would lose' if dry_run else 'lost'}"
+            f" what only this file said."
         )

@@ -35,7 +35,9 @@ def gaps(catalog: Catalog, keys: Collection[str] | None = None) -> Iterator[str]
         return "1 PR has" if count == 1 else f"all {count:,} PRs have" if count == total else f"{count:,} PRs have"
 
     if unplaced := catalog.count(Filter(repos=("",), ids=among.ids)):
-        yield f"{share(unplaced)} no repository, so answers can't link to them. Index their files with --repo OWNER/NAME."
+        yield (
+            f"{share(unplaced)} no repository, so answers can't link to them. Index their files with --repo OWNER/NAME."
+        )
     yield from (
         f"{share(count)} {loss}." for field, loss in _LOSSES.items() if (count := catalog.lacking(field, among))
     )
@@ -66,7 +68,8 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
         show(f"{plural(total, 'PR')} in {settings.data}")
         for repo in listed:
             show(
-                f"  {repo['repo'] or '(no repository)'}: {repo['pull_requests']:,}, as of {repo['as_of'] or 'an unknown date'}"
+                f"  {repo['repo'] or '(no repository)'}: {repo['pull_requests']:,}, as of"
+                f" {repo['as_of'] or 'an unknown date'}"
             )
         pending = "" if embedded == total else "; `prcite index` or `prcite serve` adds the rest"
         show(f"Vectors: {embedded:,} of {total:,}, by {settings.model}{pending}")

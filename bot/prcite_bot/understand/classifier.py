@@ -21,8 +21,7 @@ log = logging.getLogger(__name__)
 
 _RECIPE = "1"  # raise it when the features or the training change, so that cached weights are not reused
 _BUCKETS = 1 << 14
-_LONGEST = 300  # characters; the intent of a pasted log shows in its start
-_EMBEDDING_SCALE = 0.07  # each dimension is standardised, since models spread their vectors very differently
+_EMBEDDING_SCALE = 0.05  # each dimension is standardised, since models spread their vectors very differently
 _INVERSE_PENALTY = 20
 
 
@@ -48,8 +47,8 @@ class IntentClassifier:
     def __init__(self, embedder: Embedder, cache: Path) -> None:
         self._embedder, self._cache = embedder, cache
 
-    def probabilities(self, masked: str) -> dict[Intent, float]:
-        text, weights = masked[:_LONGEST], self._weights
+    def probabilities(self, text: str) -> dict[Intent, float]:
+        weights = self._weights
         features = _features(text)
         logits = weights["bias"] + weights["meaning"] @ self._embed([text])[0]
         logits += weights["letters"][:, list(features)] @ np.array(list(features.values()))

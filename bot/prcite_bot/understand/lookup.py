@@ -30,7 +30,7 @@ def look_up(reference: Reference, catalog: Catalog) -> Match:
             found = [] if catalog.known([Term.BASE], [value]) else catalog.by_term(Term.BRANCH, value)
             return Match(reference, tuple(found), Term.BRANCH)
     for term in (Term.REVISION, Term.MERGE_COMMIT, Term.COMMIT, Term.REVERTS):
-        if found := catalog.by_term(term, value) or (len(value) >= 7 and catalog.by_hash(term, value.lower())):
+        if found := catalog.by_hash(term, value.lower()) if len(value) >= 7 else catalog.by_term(term, value):
             return Match(reference, tuple(found), term)
     return Match(reference, ())
 

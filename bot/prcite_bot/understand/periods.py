@@ -38,12 +38,14 @@ _UNITS = {
 }
 _UNIT, _COUNT, _YEAR, _DAY = "|".join(_UNITS), rf"\d{{1,3}}|{'|'.join(_COUNTS)}", r"20\d\d", r"\d\d?(?:st|nd|rd|th)?"
 _POINT = (
-    rf"{_YEAR}-\d\d(?:-\d\d)?|[qh][1-4](?: (?:of )?{_YEAR})?|{_YEAR} q[1-4]|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b(?: {_DAY}\b)?(?:,? (?:of )?{_YEAR})?"
+    rf"{_YEAR}-\d\d(?:-\d\d)?|[qh][1-4](?: (?:of )?{_YEAR})?|{_YEAR} q[1-4]|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b"
+    rf"(?: {_DAY}\b)?(?:,? (?:of )?{_YEAR})?"
     rf"|(?:year )?{_YEAR}|today|yesterday|(?:the )?(?:last|past|previous) (?:{_COUNT})(?: of)? (?:{_UNIT})s?"
     rf"|(?:the )?(?:this|last|past|previous) (?:{_UNIT})|(?:{_COUNT}) (?:{_UNIT})s? ago"
 )
 _PERIOD = re.compile(
-    rf"(?<![\w./-])(?:(?P<word>between|from|since|after|before|until|prior to|in|during|on|for|of|over|within) )?(?P<first>{_POINT})"
+    rf"(?<![\w./-])(?:(?P<word>between|from|since|after|before|until|prior to|in|during|on|for|of|over"
+    rf"|within) )?(?P<first>{_POINT})"
     rf"(?:(?: (?:and|to|through|until) | ?[-–] ?)(?P<last>{_POINT}))?(?![\w/]|\.\d)"
     rf"|\b(?P<age>older|newer|more|less) than (?P<count>{_COUNT}) (?P<unit>{_UNIT})s?(?: old| ago)?",
     re.I,

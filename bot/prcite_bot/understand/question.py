@@ -26,4 +26,5 @@ class Question:
     people: tuple[str, ...] = ()
     tally: Tally | None = None
     described: bool = False  # it asks for a field of a PR that it describes instead of naming
-    doubtful: bool = False  # it is searched for, but may well be chatter
+    specific: bool = False  # it names a subject, which the thread may speak of where a field is silent
+    doubt: float = 0.0  # the odds that what is searched for is chatter

@@ -11,7 +11,7 @@ from prcite_index.text import NUMBER, PULL_URL, REPO
 
 Kind = Literal["number", "issue", "commit", "revision", "branch"]
 
-_PULL_WORD = r"(?:pull[ -]?requests?|prs?|pulls?|mr|gh)"
+_PULL_WORD = r"(?:pull[ -]?request|pr|pull|mr|gh)"
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.S)
 # Inline code that is nothing but a hash or a reference is one: people write `5b149a0`.
 _INLINE_CODE = re.compile(r"`(?!(?:[0-9a-f]{7,40}|D\d+|(?:[\w./-]*#)?\d+)`)[^`\n]+`(?<!branch )", re.I)
@@ -21,7 +21,8 @@ _STACK_FRAME = re.compile(
 _URL = re.compile(r"(?:https?://|\bgithub\.com/)[^\s<>)]+")
 _COMMIT_URL = re.compile(r"/commit/([0-9a-f]{7,40})")
 _HASHED = re.compile(
-    rf"(?:\b(?:(?P<issue>issue|bug|ticket)|{_PULL_WORD})(?: number| no\.?)?\s*|(?<![\w/.&-])(?P<repo>{REPO}|[\w.-]+))?"
+    rf"(?:\b(?:(?P<issue>issue|bug|ticket)|{_PULL_WORD}s?)(?: number| no\.?)?\s*|(?<![\w/.&-])"
+    rf"(?P<repo>{REPO}|[\w.-]+))?"
     rf"(?<!&)# ?(?P<number>{NUMBER})(?![\w-]|\.\d)",
     re.I,
 )
@@ -31,7 +32,7 @@ _WORDED = re.compile(
 )
 _REVISION = re.compile(r"(?<![\w/-])D\d{4,10}\b", re.I)
 _COMMIT = re.compile(r"(?<![\w#/-])(?=[a-f]*\d)[0-9a-f]{7,40}(?![\w-])", re.I)
-_BARE = re.compile(rf"(?<![\w.:/#$+=*-])(?<!\d,)(?P<number>{NUMBER})(?![\w%/*+-]|[.,:]\d)")
+_BARE = re.compile(rf"(?<![\w.:/#$+=*-])(?<!\d,)(?<![*+=/] )(?P<number>{NUMBER})(?![\w%/*+-]|[.,:]\d)")
 _NAMED_BRANCH = re.compile(r"\bbranch(?: named| called|:)? [`\"']?([\w./:-]*\w)|([\w./:-]*\w)[`\"']? branch\b", re.I)
 _BRANCH_LIKE = re.compile(r"(?<![\w./-])(?:\w[\w.]*(?:[/_-][\w.]*\w)+|[a-z]+[A-Z]\w+)(?![\w/(-])")
 _MEASURED_BY = word_set("""
@@ -39,7 +40,8 @@ _MEASURED_BY = word_set("""
     than year python gcc clang cuda windows macos ubuntu debian fedora node java android ios last past first
 """)
 _UNITS = re.compile(
-    r"\s*(?:[*x×+/=%]\s*\d|(?:prs|pull requests|days?|weeks?|months?|years?|hours?|minutes?|seconds?|secs?|ms|[kmg]i?b|bytes?"
+    r"\s*(?:[*x×+/=%]\s*\d|(?:prs|pull requests|days?|weeks?|months?|years?|hours?|minutes?|seconds?|secs?|ms"
+    r"|[kmg]i?b|bytes?"
     r"|bits?|times|chars?|characters|columns|blocks|px|percent|errors?)\b)",
     re.I,
 )
@@ -115,4 +117,4 @@ def word_before(text: str, position: int) -> str:
 def mask(text: str, references: list[Reference]) -> str:
     for reference in reversed(references):
         text = f"{text[: reference.start].rstrip('`<')}{PULL_MASK}{text[reference.end :].lstrip('`>')}"
-    return re.sub(rf"(?i:\b(?:commit|branch|diff|sha|hash) )(?={PULL_MASK})", "", text)
+    return re.sub(rf"(?i:\b(?:commit|branch|diff|sha|hash) )(?={PULL_MASK})|(?<={PULL_MASK}) branch\b", "", text)

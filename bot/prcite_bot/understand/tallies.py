@@ -11,16 +11,21 @@ from prcite_bot.understand.people import known_people
 from prcite_bot.understand.periods import find_periods
 from prcite_bot.understand.vocabulary import misspelt
 from prcite_index.record import Outcome
+from prcite_index.search.words import stems_in
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.filters import Condition, Filter, Period, TimeField
+from prcite_index.store.filters import Condition, Filter, Measure, Period, TimeField
 from prcite_index.store.terms import Term
 from prcite_index.text import LOGIN
 
 _TAKEN = "\0"
-_NEGATION = r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have)[ -](?:for |the |a |an )?)?"
+_NEGATION = (
+    r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have)[ -]"
+    r"(?:for |the |a |an )?)?"
+)
 _LABEL_CUE = r"(?:labell?ed(?: as| with)?|labels?|tagged(?: as| with)?|tags?|marked(?: as)?)"
 _TOPIC_CUE = (
-    r"\b(?:about|regarding|concerning|mention\w*|related to|relating to|relate to|involv\w+|touch\w*|fix\w*|deal\w* with"
+    r"\b(?:about|regarding|concerning|mention\w*|related to|relating to|relate to|involv\w+|touch\w*|fix\w*"
+    r"|deal\w* with"
     r"|to do with|around|affect\w*|on|for|in|that|with)"
 )
 _VALUE = r"(?:\"(?P<quoted>[^\"]+)\"|(?P<bare>[^\s\0,?]*[^\s\0,?.]))"
@@ -35,6 +40,7 @@ class Tally:
     ranked: Term = Term.AUTHOR
     oldest: bool = False
     limit: int | None = None
+    measure: Measure | None = None  # what to order by, if not time
 
     def over(self, earlier: "Tally") -> "Tally":
         """ "And in 2021?" keeps the earlier question's other conditions."""
@@ -61,6 +67,7 @@ class _Reader:
         self._catalog = catalog
         self._conditions: list[Condition] = []
         text = re.sub(r"[“”`]|(?<!\w)'|'(?!\w)", '"', text.replace("’", "'")).replace("n't", "nt")
+        text = re.sub(r"\bw/(o\b)?", lambda found: "without" if found[1] else "with ", text)
         self._people = known_people(text, catalog, unless=words.FILLER)
         self._text = re.sub(r"(?<![\w/.@-])[A-Za-z]{4,}(?![\w/-])", self._corrected, text)
 
@@ -88,6 +95,7 @@ class _Reader:
         self._conditions.append(Condition(term, (value,), negated))
 
     def read(self, today: date, is_ranking: bool) -> Tally:
+        ranked = next((term for term, cue in words.RANKED.items() if is_ranking and self._ranks(cue)), Term.AUTHOR)
         self._read_named(Term.LABEL, _LABEL_CUE, _LABEL_CUE)
         self._read_named(Term.MILESTONE, "milestoned?(?: for)?", "milestone")
         self._read_named(Term.BASE, r"(?:base:|branch|against|into|target\w*|aimed at)(?: the)?(?: branch)?", "branch")
@@ -97,18 +105,20 @@ class _Reader:
         for stretch in stretches:
             self._blank(*stretch.span)
         for found in self._take(
-            rf"{_NEGATION}(?:touch\w* |chang\w+ |modif\w+ |in |under )?(?P<path>[\w.-]+/[\w./-]*|[\w-]{{2,}}\.[a-z]{{1,4}})"
+            rf"{_NEGATION}(?:touch\w* |chang\w+ |modif\w+ |in |under )?"
+            rf"(?P<path>[\w.-]+/[\w./-]*|[\w-]{{2,}}\.[a-z]{{1,4}})"
         ):
             self._add(Term.PATH, found["path"], found)
         self._read_people()
-        ranked = next((term for term, cue in words.RANKED.items() if is_ranking and list(self._take(cue))), Term.AUTHOR)
         outcomes = self._read_outcomes()
         if ranked is Term.MERGER or any(condition.term is Term.MERGER for condition in self._conditions):
             outcomes = frozenset({Outcome.MERGED})
         self._read_bare_names()
         periods = tuple(
             Period(
-                "created_at" if opened else time_field(outcomes), start and start.isoformat(), end and end.isoformat()
+                "created_at" if opened else time_field(outcomes),
+                str(start) if start else None,
+                str(end) if end else None,
             )
             for (start, end, _), opened in zip(stretches, opening, strict=True)
         )
@@ -122,8 +132,20 @@ class _Reader:
             None,
         )
         oldest = bool(re.search(rf"\b(?:{words.OLDEST})\b", self._text, re.I))
+        measure: Measure | None = next(
+            (name for name, cue in words.MEASURES.items() if not is_ranking and list(self._take(cue))), None
+        )
         topic, ignored = self._leftovers()
-        return Tally(Filter(repos, outcomes, tuple(self._conditions), periods), topic, ignored, ranked, oldest, limit)
+        if label := self._label_meaning(topic + ignored):
+            self._conditions.append(Condition(Term.LABEL, (label,)))
+            topic = ignored = ()
+        return Tally(
+            Filter(repos, outcomes, tuple(self._conditions), periods), topic, ignored, ranked, oldest, limit, measure
+        )
+
+    def _ranks(self, cue: str) -> bool:
+        """In "top authors of PRs reviewed by X", the verb is a condition."""
+        return bool(list(self._take(rf"(?:{cue})(?! by\b)")))
 
     def _values(self, term: Term) -> list[str]:
         return sorted((value for value, _ in self._catalog.tally(term)), key=len, reverse=True)
@@ -161,9 +183,18 @@ class _Reader:
             for value in self._values(term):
                 if value.lower() in self._text.lower() and value.lower() not in words.FILLER:
                     # "PRs about the wallet" is a topic, though there is such a label.
-                    pattern = rf"(?<!about )(?<!about the )(?<!mention )(?<!mentioning ){_NEGATION}{before}\"?{re.escape(value)}\"?"
+                    pattern = (
+                        rf"(?<!about )(?<!about the )(?<!mention )"
+                        rf"(?<!mentioning ){_NEGATION}{before}\"?{re.escape(value)}\"?"
+                    )
                     for found in self._take(pattern):
                         self._add(term, value, found)
+
+    def _label_meaning(self, topic: tuple[str, ...]) -> str | None:
+        """A label in other words: "PRs that need a rebase" are those labelled "Needs rebase"."""
+        asked = stems_in(self._text)
+        labels = (label for label in self._values(Term.LABEL) if len(stems_in(label)) > 1) if topic else ()
+        return next((label for label in labels if stems_in(" ".join(topic)) <= stems_in(label) <= asked), None)
 
     def _read_repos(self) -> tuple[str, ...]:
         named: list[str] = []
@@ -187,7 +218,8 @@ class _Reader:
         patterns += [
             (
                 term,
-                rf"(?:did|has|does|have|that|which|is|{words.PULLS}) {anyone} (?:has |have |did |ever |personally )*(?:{active})",
+                rf"(?:did|has|does|have|that|which|is|{words.PULLS}) {anyone} "
+                rf"(?:has |have |did |ever |personally )*(?:{active})",
             )
             for term, (_, active) in words.ROLES.items()
         ]

@@ -38,12 +38,22 @@ def misspelt(word: str, words: Collection[str]) -> str | None:
     """The one of `words` that is a single slip away."""
     if len(word) < _SHORTEST_TYPO:
         return None
-    found = process.extractOne(word, sorted(words), scorer=OSA.distance, score_cutoff=1)
-    return found[0] if found else None
+    near = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=1, limit=None)
+    return min((found[0] for found in near), default=None)
 
 
 def is_asking(word: str) -> bool:
     return word in asking_words() or (word not in example_words() and misspelt(word, asking_words()) is not None)
+
+
+def respelt(text: str) -> str:
+    """Mend the words that are one slip from an asking word: "athor"."""
+
+    def mended(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        return found[0] if word in example_words() else misspelt(word, asking_words()) or found[0]
+
+    return re.sub(r"(?<![\w'’@#])[A-Za-z]{5,}(?![\w'’])", mended, text)
 
 
 def unmasked(text: str) -> str:

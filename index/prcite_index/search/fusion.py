@@ -7,9 +7,9 @@ from statistics import fmean, pstdev
 from prcite_index.search import keywords
 from prcite_index.search.embedder import Embedder
 from prcite_index.search.nearest import Nearest
-from prcite_index.search.words import topic_words
+from prcite_index.search.words import topic_words, words_in
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.filters import EVERYTHING, Filter
+from prcite_index.store.filters import EVERYTHING
 
 _CANDIDATES = 100
 _VECTOR_WEIGHT = 0.8
@@ -21,7 +21,7 @@ class Hit:
     id: int
     score: float  # orders the hits of one search, and means nothing beyond that
     cosine: float | None  # None while the PR has no vector
-    coverage: float  # the share of the question's words, by rarity, that the PR holds
+    held: frozenset[str]  # the question's words that the PR holds
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Results:
     hits: list[Hit]
     rarities: dict[str, float]  # the question's words
     unseen: list[str]  # those that no PR holds
+    total: int  # the PRs searched
 
 
 class Searcher:
@@ -42,12 +43,13 @@ class Searcher:
             self._loaded = catalog.version(), Nearest(catalog.db, self._embedder.name)
         return self._loaded[1]
 
-    def search(self, catalog: Catalog, text: str, within: Filter = EVERYTHING, limit: int = 20) -> Results:
+    def search(self, catalog: Catalog, text: str, limit: int = 20) -> Results:
         db, nearest = catalog.db, self._nearest(catalog)
-        among = None if catalog.scope is None and within == EVERYTHING else catalog.ids(within)
         total = catalog.count(EVERYTHING)
-        visible = None if catalog.scope is None else catalog.ids(EVERYTHING)
-        frequencies = {word: keywords.frequency(db, word, visible) for word in topic_words(text)[: 5 * _MOST_WORDS]}
+        among = None if catalog.scope is None else catalog.ids(EVERYTHING)
+        # "can't" is nothing but stop words, and is then looked for as it stands.
+        words = topic_words(text)[: 5 * _MOST_WORDS] or [" ".join(words_in(text))]
+        frequencies = {word: keywords.frequency(db, word, among) for word in words if word}
         seen = sorted((word for word in frequencies if frequencies[word]), key=frequencies.__getitem__)[:_MOST_WORDS]
         unseen = [word for word in frequencies if not frequencies[word]]
         rarities = {word: keywords.rarity(frequencies[word], total) for word in seen + unseen}
@@ -61,11 +63,9 @@ class Searcher:
         scores = _fuse(cosines, matches)
         best = sorted(scores, key=lambda found: (-scores[found], found))[:limit]
         holders = {word: keywords.holding(db, word, best) for word in seen}
-        weight = sum(rarities.values()) or 1
-        coverages = {found: sum(rarities[word] for word in seen if found in holders[word]) / weight for found in best}
-        return Results(
-            [Hit(found, scores[found], cosines.get(found), coverages[found]) for found in best], rarities, unseen
-        )
+        held = {found: frozenset(word for word in seen if found in holders[word]) for found in best}
+        hits = [Hit(found, scores[found], cosines.get(found), held[found]) for found in best]
+        return Results(hits, rarities, unseen, total)
 
 
 def _fuse(cosines: Mapping[int, float], matches: Mapping[int, float]) -> dict[int, float]:

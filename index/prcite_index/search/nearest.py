@@ -31,7 +31,9 @@ class Nearest:
         if not self._index:
             return {}
         selector = None if among is None else faiss.IDSelectorBatch(np.array(among, np.int64))
-        parameters = selector and faiss.SearchParameters(sel=selector)
+        parameters = faiss.SearchParameters()
+        if selector:
+            parameters.sel = selector
         cosines, ids = self._index.search(query.reshape(1, -1), limit, params=parameters)
         return {int(pull_id): float(cosine) for pull_id, cosine in zip(ids[0], cosines[0], strict=True) if pull_id >= 0}
 

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from prcite_index.record import PullRequest
 from prcite_index.search.keywords import all_of
 from prcite_index.store import records
-from prcite_index.store.filters import ANY, EVERYTHING, Clause, Filter, TimeField
+from prcite_index.store.filters import ANY, EVERYTHING, Clause, Filter, Measure, TimeField
 from prcite_index.store.terms import Term
 
 Scope = frozenset[str] | None  # repository keys, "" for PRs of no known repository; None is all
@@ -105,11 +105,13 @@ class Catalog:
     def count(self, wanted: Filter) -> int:
         return int(self.select("count(*)", wanted.clauses())[0][0])
 
-    def listing(self, wanted: Filter, by: TimeField, oldest: bool, limit: int) -> list[Entry]:
-        """PRs without that time are placed by their number, which within a repository gives the order of opening."""
-        way = "ASC" if oldest else "DESC"
-        dated = self.count(wanted) == self.select("count(*)", [*wanted.clauses(), Clause(f"{by} NOT NULL", [])])[0][0]
-        order = f"{by} {way} NULLS LAST, " if dated or by != "created_at" else ""
+    def listing(self, wanted: Filter, by: TimeField | Measure, ascending: bool, limit: int) -> list[Entry]:
+        """Where PRs lack a creation date, numbers give the order: within a repository they rise with time."""
+        way = "ASC" if ascending else "DESC"
+        undated = by == "created_at" and self.select(
+            "1", [*wanted.clauses(), Clause("created_at IS NULL", [])], "LIMIT 1"
+        )
+        order = "" if undated else f"{by} {way} NULLS LAST, "
         return self._entries(wanted.clauses(), f"ORDER BY {order}number {way}, key LIMIT {limit}")
 
     def tally(self, term: Term, wanted: Filter = EVERYTHING, limit: int = -1) -> list[tuple[str, int]]:

@@ -8,6 +8,7 @@ from prcite_index.record import Outcome
 from prcite_index.store.terms import TERM_FIELDS, Term
 
 TimeField = Literal["created_at", "merged_at", "closed_at"]
+Measure = Literal["size", "remarks"]  # lines changed; comments and reviews
 
 
 class Condition(NamedTuple):

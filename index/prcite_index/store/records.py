@@ -29,23 +29,21 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
     if old:
         delete(db, old[0])
     texts = texts_of(pull)
-    times = [value_of(time) for time in (pull.created_at, pull.merged_at, pull.closed_at)]
-    pull_id = db.execute(
-        "INSERT INTO pulls (id, key, repo_key, repo, number, outcome, carries, text_hash, created_at, merged_at, closed_at, as_of)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            old and old[0],
-            key,
-            pull.repo_key,
-            pull.repo,
-            pull.number,
-            pull.outcome,
-            f" {' '.join(carried(pull))} ",
-            texts.gist_hash,
-            *times,
-            pull.as_of,
-        ],
-    ).lastrowid
+    row = {
+        "id": old and old[0],
+        "key": key,
+        "repo_key": pull.repo_key,
+        "repo": pull.repo,
+        "number": pull.number,
+        "outcome": pull.outcome,
+        "carries": f" {' '.join(carried(pull))} ",
+        "text_hash": texts.gist_hash,
+        "size": pull.additions and pull.deletions and pull.additions.value + pull.deletions.value,
+        "remarks": len(pull.remarks),
+        "as_of": pull.as_of,
+    } | {name: value_of(getattr(pull, name)) for name in ("created_at", "merged_at", "closed_at")}
+    # Plain SQL, since `Table.insert` reads the schema again for every row.
+    pull_id = db.execute(f"INSERT INTO pulls ({', '.join(row)}) VALUES (:{', :'.join(row)})", row).lastrowid
     db.execute("INSERT INTO records VALUES (?, ?)", [pull_id, zlib.compress(record, 1)])
     db.execute("INSERT INTO texts (id, title, description, discussion, gist) VALUES (?, ?, ?, ?, ?)", [pull_id, *texts])
     db.conn.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", ((*term, pull_id) for term in terms_of(pull)))

@@ -16,7 +16,8 @@ def keep_what_sources_said(db: Database) -> None:
     db.table("sightings").create_index(["digest"], unique=True)
     db.table("sightings").create_index(["number", "repo_key"])
     db.execute(
-        "CREATE TABLE sighting_files (sighting_id INTEGER, file_id INTEGER, PRIMARY KEY (sighting_id, file_id)) WITHOUT ROWID"
+        "CREATE TABLE sighting_files (sighting_id INTEGER, file_id INTEGER, PRIMARY KEY (sighting_id, file_id))"
+        " WITHOUT ROWID"
     )
     db.table("forgotten").create({"mark": str, "target": str}, pk=("mark", "target"))
     db.table("meta").create({"key": str, "value": str}, pk="key")
@@ -35,6 +36,8 @@ def derive_records(db: Database) -> None:
             "outcome": str,
             "carries": str,
             "text_hash": str,
+            "size": int,
+            "remarks": int,
             **times,
         },
         pk="id",
@@ -44,7 +47,8 @@ def derive_records(db: Database) -> None:
     db.table("pulls").create_index(["text_hash"])
     db.table("records").create({"id": int, "record": bytes}, pk="id")
     db.execute(
-        "CREATE TABLE terms (kind TEXT, value TEXT COLLATE NOCASE, pull_id INTEGER, PRIMARY KEY (kind, value, pull_id)) WITHOUT ROWID"
+        "CREATE TABLE terms (kind TEXT, value TEXT COLLATE NOCASE, pull_id INTEGER,"
+        " PRIMARY KEY (kind, value, pull_id)) WITHOUT ROWID"
     )
     db.table("terms").create_index(["pull_id"])
     texts = db.table("texts").create(

@@ -43,7 +43,8 @@ def note_file(db: Database, path: str, name: str, repo_hint: str | None) -> File
 def settled_key(db: Database, digest: str, file: File) -> str | None:
     """The key of the PR that already holds this payload, if coming from this file too changes nothing about it."""
     row = db.execute(
-        "SELECT sightings.id, repo_key || '#' || number FROM sightings JOIN sighting_files ON sighting_id = sightings.id"
+        "SELECT sightings.id, repo_key || '#' || number FROM sightings JOIN sighting_files ON sighting_id ="
+        " sightings.id"
         " JOIN files ON files.id = file_id WHERE digest = ? AND repo_key != '' AND name <= ? LIMIT 1",
         [digest, file.name],
     ).fetchone()
@@ -92,7 +93,8 @@ def load(
     """Read the sightings of a number, in one repository or in all. `parsed` spares reading a payload twice."""
     files: dict[tuple[str, str], list[File]] = defaultdict(list)
     for digest, kind, *file in db.execute(
-        "SELECT digest, kind, files.id, name, repo_hint FROM sightings JOIN sighting_files ON sighting_id = sightings.id"
+        "SELECT digest, kind, files.id, name, repo_hint FROM sightings JOIN sighting_files ON sighting_id ="
+        " sightings.id"
         " JOIN files ON files.id = file_id WHERE number = :number AND :repo IN ('', repo_key)",
         {"number": number, "repo": repo_key},
     ):

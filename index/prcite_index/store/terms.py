@@ -55,6 +55,7 @@ TERM_FIELDS = {
 CARRIED_FIELDS = (
     *dict.fromkeys(TERM_FIELDS.values()),
     "title",
+    "additions",
     "description",
     "state",
     "landed",

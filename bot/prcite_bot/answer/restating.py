@@ -1,0 +1,72 @@
+"""A filter in words, and all that the asker should know of how it was applied."""
+
+from datetime import date, timedelta
+
+from prcite_bot.answer.model import Line, Note
+from prcite_bot.answer.phrasing import plural, short
+from prcite_bot.understand.tallies import Tally
+from prcite_index.record import Outcome
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import Period
+from prcite_index.store.terms import Term
+
+VERBS = {"created_at": "opened", "merged_at": "merged", "closed_at": "closed"}
+
+_CONDITIONS = {
+    Term.AUTHOR: "by", Term.MERGER: "merged by", Term.REVIEWER: "reviewed by", Term.APPROVER: "approved by",
+    Term.COMMENTER: "commented on by", Term.ASSIGNEE: "assigned to", Term.LABEL: "labelled",
+    Term.MILESTONE: "in the milestone", Term.BASE: "targeting", Term.PATH: "touching",
+}  # fmt: skip
+_OUTCOMES = {
+    frozenset({Outcome.OPEN, Outcome.DRAFT}): "open",
+    frozenset({Outcome.OPEN}): "open, non-draft",
+    frozenset({Outcome.CLOSED}): "closed, unmerged",
+    frozenset({Outcome.OPEN, Outcome.DRAFT, Outcome.CLOSED}): "unmerged",
+}
+_LACKS = {
+    "author": "who opened them", "merged_by": "who merged them", "reviews": "who reviewed them",
+    "comments": "who commented", "assignees": "who is assigned", "labels": "which labels they have",
+    "milestone": "which milestone they are in", "base_branch": "which branch they target", "additions": "their size",
+    "files": "which files they touch", "state": "whether they are open", "landed": "whether they landed",
+    "created_at": "when they were opened", "merged_at": "when they were merged", "closed_at": "when they were closed",
+}  # fmt: skip
+
+
+def restate(tally: Tally, total: int, catalog: Catalog) -> str:
+    wanted = tally.filter
+    state = _OUTCOMES.get(wanted.outcomes) or " or ".join(sorted(wanted.outcomes))
+    conditions = sorted(wanted.conditions, key=lambda condition: list(_CONDITIONS).index(condition.term))
+    after = [f"in {repo.name}" for repo in catalog.repositories() if repo.key in wanted.repos]
+    after += [f"{'not ' * negated}{_CONDITIONS[term]} {' or '.join(values)}" for term, values, negated in conditions]
+    after += [f"{VERBS[period.field]} {_stretch(period)}" for period in wanted.periods]
+    after += [f'that mention{"s" * (total == 1)} "{" ".join(tally.topic)}"'] if tally.topic else []
+    before = [state] if state and not any(phrase.startswith(f"{state} ") for phrase in after) else []
+    return short(" ".join([*before, "PR" if total == 1 else "PRs", *(after or ["in the index"] * (not before))]), 300)
+
+
+def _stretch(period: Period) -> str:
+    start, end = period.start, period.end
+    if not start or not end:
+        return f"since {start}" if start else f"before {end}"
+    last = (date.fromisoformat(end) - timedelta(1)).isoformat()
+    if (start, last) == (f"{start[:4]}-01-01", f"{start[:4]}-12-31"):
+        return f"in {start[:4]}"
+    return f"on {start}" if start == last else f"from {start} to {last}"
+
+
+def silence(field: str) -> str:
+    return f"the data doesn't say {_LACKS[field]}"
+
+
+def caveats(tally: Tally, lacking: dict[str, int], catalog: Catalog) -> list[Line]:
+    notes = [f"For {plural(count, 'PR')} {silence(field)}, so it may be more." for field, count in lacking.items()]
+    for term, values, _ in tally.filter.conditions:
+        known = {value.lower() for value in catalog.known([term], values)}
+        unknown = [value for value in values if value.lower() not in known and term is not Term.PATH]
+        if unknown and catalog.tally(term, limit=1):
+            notes.append(f"No PR in the data is {_CONDITIONS[term]} {short(' or '.join(unknown))}; check the spelling.")
+    if tally.topic:
+        notes.append("This is approximate: it goes by the words in titles and descriptions.")
+    if tally.ignored:
+        notes.append(f"""I didn't understand "{short(" ".join(tally.ignored))}", so I left it out.""")
+    return [Note(note) for note in notes]

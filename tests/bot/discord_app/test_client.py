@@ -1,0 +1,146 @@
+"""The real discord.py client, against simcord's stand-in for Discord's servers."""
+
+import asyncio
+import threading
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+import discord
+import pytest
+import simcord
+
+from prcite_bot.discord_app.client import PrciteClient
+from prcite_bot.engine import Engine
+from prcite_bot.service.conversations import Place
+from prcite_bot.service.desk import Desk
+from tests.builders import index, rest, write
+
+GUILD = 424242424242424242
+
+
+@pytest.fixture
+def serving(tmp_path, make_engine, examples_data, examples):
+    @asynccontextmanager
+    async def serve(data=examples_data, guilds=()):
+        desk = Desk(lambda: make_engine(data), tmp_path)
+        client = PrciteClient(desk, guilds)
+        async with simcord.run(client, settle_timeout=60) as env:
+            guild = env.create_guild(id=GUILD)
+            channel, member = guild.create_text_channel("dev"), guild.add_member(env.create_user("alex"))
+
+            async def mention(text, where=channel, who=member, **options):
+                await who.send(where, f"{client.user.mention} {text}", **options)
+                return where.last_message
+
+            yield SimpleNamespace(
+                env=env, guild=guild, channel=channel, member=member, mention=mention, client=client, desk=desk
+            )
+        await desk.close()
+
+    return serve
+
+
+def said(message):
+    return message.embeds[0].description
+
+
+async def test_a_mention_gets_a_reply(serving):
+    async with serving() as bot:
+        reply = await bot.mention("what did #112 fix?")
+        assert reply.reference.message_id == bot.channel.history()[0].id
+        assert "never returned to the pool" in said(reply)
+        assert reply.embeds[0].url == "https://github.com/acme/relay/pull/112"
+        assert not bot.client.intents.message_content
+
+
+async def test_ask_is_deferred_then_answered(serving):
+    async with serving() as bot:
+        result = await bot.member.slash(bot.channel, "ask", question="who wrote #112?")
+        callback = next(request for request in bot.env.http_requests if request.path.endswith("/callback"))
+        assert callback.json["type"] == discord.InteractionResponseType.deferred_channel_message.value
+        assert "priya-venkat" in said(result.response)
+
+
+async def test_a_reply_follows_up_that_answer_even_after_a_restart(serving):
+    async with serving() as bot:
+        older = await bot.mention("what did #112 fix?")
+        await bot.mention("what did #107 do?")
+        assert "jun-takeda" in said(await bot.mention("who wrote it?"))
+        await bot.env.restart_bot(PrciteClient(bot.desk))
+        assert "priya-venkat" in said(await bot.mention("who wrote it?", reply_to=older))
+
+
+async def test_people_do_not_share_a_conversation(serving):
+    async with serving() as bot:
+        await bot.mention("what did #112 fix?")
+        other = bot.guild.add_member(bot.env.create_user("sam"))
+        assert "Which PR" in said(await bot.mention("who wrote it?", who=other))
+
+
+async def test_a_thread_from_an_answer_is_about_its_pr(serving):
+    async with serving() as bot:
+        answer = await bot.mention("what did #112 fix?")
+        await bot.client.get_channel(bot.channel.id).get_partial_message(answer.id).create_thread(name="pool")
+        (thread,) = bot.channel.threads
+        assert "priya-venkat" in said(await bot.mention("who wrote it?", where=thread))
+
+
+async def test_chatter_and_bots_are_ignored(serving):
+    async with serving() as bot:
+        await bot.member.send(bot.channel, "what did #112 fix?")
+        await bot.mention("what did #112 fix?", who=bot.guild.add_member(bot.env.create_user("robot", bot=True)))
+        assert not any(message.embeds for message in bot.channel.history())
+
+
+async def test_direct_messages_are_for_members(serving):
+    async with serving() as bot:
+        member, stranger = bot.env.create_user("kim"), bot.env.create_user("lee")
+        bot.guild.add_member(member)
+        for user in (member, stranger):
+            await user.send_dm("who wrote #112?")
+        assert ["priya-venkat" in said(user.dm_channel.last_message) for user in (member, stranger)] == [True, False]
+
+
+async def test_other_servers_get_no_data(serving):
+    async with serving(guilds={GUILD + 1}) as bot:
+        asked = await bot.member.slash(bot.channel, "ask", question="who wrote #112?")
+        assert "only answer in" in said(asked.response)
+        assert "only answer in" in said(await bot.mention("who wrote #112?"))
+
+
+async def test_nobody_is_pinged(serving, tmp_path):
+    index(
+        tmp_path / "data",
+        write(tmp_path, "pr.json", rest(body="Sockets leak, so tell @everyone <@&111> <@222> about it.")),
+    )
+    async with serving(tmp_path / "data") as bot:
+        assert "everyone" in said(await bot.mention("what did #12 fix?"))
+        await bot.member.slash(bot.channel, "ask", question="what did #12 fix?")
+        sent = [
+            request.json
+            for request in bot.env.http_requests
+            if isinstance(request.json, dict) and request.json.get("embeds")
+        ]
+        assert len(sent) == 2
+        assert all(not any(payload["allowed_mentions"].values()) for payload in sent)
+
+
+async def test_an_empty_index_and_a_failure_get_a_line_each(serving, tmp_path, monkeypatch, caplog):
+    async with serving(tmp_path / "empty") as bot:
+        assert "no PRs yet" in said(await bot.mention("who wrote #12?"))
+        monkeypatch.setattr(Engine, "answer", lambda *_: 1 / 0)
+        assert "Sorry" in said(await bot.mention("who wrote #12?"))
+        assert "ZeroDivisionError" in caplog.text
+
+
+async def test_the_event_loop_runs_while_an_answer_is_worked_out(tmp_path, make_engine, examples_data, examples):
+    loop_ran = threading.Event()
+
+    def slow_engine():
+        assert loop_ran.wait(30)
+        return make_engine(examples_data)
+
+    desk = Desk(slow_engine, tmp_path)
+    asyncio.get_running_loop().call_later(0.01, loop_ran.set)
+    assert "priya-venkat" in (await desk.ask("who wrote #112?", Place(1, 2))).text
+    await desk.close()
