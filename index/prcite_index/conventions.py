@@ -78,7 +78,7 @@ def apply_conventions(pull: PullRequest) -> PullRequest:
         revision=next(revisions, None),
         closes=pull.closes
         if "closes" in pull.complete
-        else _distinct([*pull.closes, *_references(pull, _CLOSES, description)]),
+        else _distinct([*pull.closes, *_references(pull, _CLOSES, description + title)]),
         reverts=_distinct(_reverted(pull, title, description)),
     )
 

@@ -44,7 +44,6 @@ _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
     Intent.LINK: history.link,
     Intent.RELEASE: history.release,
 }
-_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.RELATED, Intent.WHY_CLOSED, Intent.COMMITS})
 
 
 class Answerer:
@@ -75,15 +74,12 @@ class Answerer:
             )
         pulls = tuple(entry.pull for entry in found.entries)
         lines = hit_lines(found, catalog, attempts)
-        status, shown = Status.ANSWERED, found.entries[: found.convincing]
         if question.described:
             finding = self._find_out(pulls[0], question.intents[0], question, catalog)
-            status, lines = (
-                finding.status,
-                [*finding.lines, Claim("That is the best match for your words: ", *with_outcome(pulls[0]), ".")],
-            )
-        as_of = _newest(pulls[: found.convincing])
-        return Answer(status, tuple(lines), pulls, as_of=as_of, context=Context(tuple(entry.key for entry in shown)))
+            best = Claim("That is the best match for your words: ", *with_outcome(pulls[0]), ".")
+            lines = [*finding.lines, best] if finding.status is Status.ANSWERED else [*lines, *finding.lines[:1]]
+        shown = Context(tuple(entry.key for entry in found.entries[: found.convincing]))
+        return Answer(Status.ANSWERED, tuple(lines), pulls, as_of=_newest(pulls[: found.convincing]), context=shown)
 
     def _look_up(self, question: Question, catalog: Catalog) -> Answer:
         if not question.matches:
@@ -121,15 +117,14 @@ class Answerer:
         return Finding([*found.lines, route], found.status) if route else found
 
     def _find_out(self, pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
-        if intent is Intent.DETAIL or (
-            intent is Intent.RELATED and question.specific and not mentions.tie_in(question.text)
-        ):
-            return discussion.detail(pull, question.text, question.people, self._reranker)
-        found = _from_record(pull, intent, question, catalog)
-        # Where the field is silent, the thread may not be: "did anyone test it on staging?".
-        if found.status is Status.NOT_RECORDED and question.specific and intent in _ALSO_DISCUSSED:
-            discussed = discussion.detail(pull, question.text, question.people, self._reranker)
-            return discussed if discussed.status is Status.ANSWERED else found
+        def read_as(reading: Intent) -> Finding:
+            if reading is Intent.DETAIL:
+                return discussion.detail(pull, question.text, question.people, self._reranker)
+            return _from_record(pull, reading, question, catalog)
+
+        found = read_as(intent)
+        if found.status is Status.NOT_RECORDED and question.otherwise:
+            return other if (other := read_as(question.otherwise)).status is Status.ANSWERED else found
         return found
 
 

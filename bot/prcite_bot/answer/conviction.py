@@ -1,7 +1,7 @@
 """Whether a hit is good enough to answer with. It goes by absolute evidence, since something always ranks first.
 
 The weights are those of a logistic regression on model-labelled searches, real and absent, over indexes of 5 to
-12,000 PRs. docs/accuracy.md has what they score.
+12,000 PRs, made stricter for large indexes since a wrong answer is worse than none.
 """
 
 import math
@@ -15,10 +15,11 @@ from prcite_index.search.words import words_in
 
 # Each model has its own scale: the cosine that says nothing either way, and the log-odds per unit of cosine.
 _COSINE_SCALES = {DEFAULT_MODEL: (0.86, 48.0), "sentence-transformers/all-MiniLM-L6-v2": (0.475, 13.0)}
-_BASE, _PER_MISSED, _PER_MATCHED, _PER_DECADE = 11.8, -7.2, 3.2, -2.45
+_BASE, _PER_MISSED, _PER_UNSEEN, _PER_MATCHED, _PER_DECADE = 8.0, -3.7, -2.8, 3.65, -2.4
 _SMALLEST_INDEX = 30  # below this, chance neighbours get no rarer
 _SHARE_WITHOUT_VECTORS = 0.75
 _SHORTEST_TYPO = 6
+_FEW_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,20 @@ class Conviction:
         """`doubt` is the chance that the question was no search at all."""
         if not results.rarities:
             return False
-        missed = [results.rarities[word] for word in missing_words(hit, pull, results)]
-        share = 1 - sum(missed) / sum(results.rarities.values())
+        missed = {word: results.rarities[word] for word in missing_words(hit, pull, results)}
+        weight = sum(results.rarities.values())
+        share = 1 - sum(missed.values()) / weight
         if hit.cosine is None or self.model not in _COSINE_SCALES:
             return share >= _SHARE_WITHOUT_VECTORS and doubt < 0.5
+        if not missed and len(results.rarities) <= _FEW_WORDS:  # a name or an error code means little to a model
+            return doubt < 0.5 or hit.cosine > _COSINE_SCALES[self.model][0]
         neutral, slope = _COSINE_SCALES[self.model]
         log_odds = (
             _BASE
             + slope * (hit.cosine - neutral)
             # One rare word that the PR lacks outweighs several common ones that it has.
-            + _PER_MISSED * max(missed, default=0) / math.log(2 * results.total)
+            + _PER_MISSED * max(missed.values(), default=0) / math.log(2 * results.total)
+            + _PER_UNSEEN * sum(missed.get(word, 0) for word in results.unseen) / weight
             + _PER_MATCHED * math.log(1 + share * len(results.rarities))
             + _PER_DECADE * math.log10(max(results.total, _SMALLEST_INDEX))
         )

@@ -17,7 +17,7 @@ from prcite_index.search.words import stem, stems_in, topic_words
 _SHOWN = 3
 _SCORED = 40  # passages that the model reads; the rest are left out by their words
 _PASSAGE_LENGTH = 500
-LEAST_SCORE = -4.0
+_LEAST_IN_DESCRIPTION = -5.0
 _PLACE = re.compile(rf"\b(?:in|on|of|for|from|with|after) {PULL_MASK}\b|{PULL_MASK}'s")
 _SCORE_SPREAD = 5.0  # how far below the best a further passage may score
 
@@ -64,7 +64,8 @@ def detail(pull: PullRequest, masked: str, people: Sequence[str], reranker: Rera
     texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.text}" for passage in likely[:_SCORED]]
     scores = reranker.scores(question, texts) if texts else []
     ranked = sorted(zip(scores, likely, strict=False), key=lambda pair: -pair[0])
-    if not ranked or evidence_for(pull, masked, people, ranked[0][0], passages) < 0:
+    asked = set(map(stem, subject_words(masked))) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
+    if not _is_answered(asked, ranked):
         comments = sum(not remark.bot for remark in pull.remarks)
         read = f"'s description or its {plural(comments, 'comment')}" if comments else "'s description"
         return not_recorded(Note("The data doesn't say: I found nothing on that in ", pull, f"{read}."))
@@ -85,12 +86,21 @@ def _reply_to(passage: Passage, passages: list[Passage]) -> Passage | None:
     return next((other for other in later if other.remark and other.remark.path == passage.remark.path), None)
 
 
-def evidence_for(pull: PullRequest, masked: str, people: Sequence[str], score: float, passages: list[Passage]) -> float:
-    """The model scores a passage on the right subject well even if it lacks what was asked, so words count too."""
-    asked = set(map(stem, subject_words(masked))) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
-    thread = stems_in(" ".join(passage.text for passage in passages))
-    coverage = len(asked & thread) / len(asked) if asked else 0.5
-    return score + 8 * (coverage - 0.75) - LEAST_SCORE
+def _is_answered(asked: set[str], ranked: list[tuple[float, Passage]]) -> bool:
+    """The model scores a passage on the right subject well even if it lacks what was asked, so words count too.
+
+    A description is always on the subject, and so must hold the words. The weights for comments are those of a
+    logistic regression on model-labelled questions.
+    """
+
+    def coverage(passages: list[Passage]) -> float:
+        return len(asked & stems_in(" ".join(passage.text for passage in passages))) / len(asked) if asked else 0.5
+
+    described = [(score, passage) for score, passage in ranked if not passage.remark][:1]
+    if any(score > _LEAST_IN_DESCRIPTION and coverage([passage]) >= 0.75 for score, passage in described):
+        return True
+    scores = [score for score, passage in ranked if passage.remark]
+    return bool(scores) and 1.0 + 0.4 * scores[0] + 2.3 * coverage([passage for _, passage in ranked[:_SHOWN]]) > 0
 
 
 def _absent(pull: PullRequest, people: Sequence[str]) -> Finding | None:

@@ -30,11 +30,12 @@ _TIES = [
         "replac|superse|succes|took over|take over|picked|became|become|reland|continu",
         r"(?:supersed|replac|alternative|continu|pick|reviv|re-?land|re-?open|rebase|rework|t[ao]+ke?s? over)\w*"
         r"(?: \w+){0,3}:? PULL",
-        rf"(?:supersed|replac|in favou?r of|continu|picked up|moved to|taken over|reopened).{{0,80}}{_ANY_PULL}",
+        rf"(?:supersed|replac|in favou?r of|continu|picked up|moved to|t[ao]+ke?n? (?:\w+ )?over|reopened)"
+        rf".{{0,80}}{_ANY_PULL}",
     ),
     Tie(
         "regression blamed on",
-        "br[eo]a?k|regres|blame|fallout|bugs?\\b|cause",
+        "br[eo]a?k|regres|blame|fallout|cause",
         r"(?:regress\w*|broken?|breakage|bug|crash\w*)(?: \w+){0,2} (?:from|by|in|after|since) (?:PR )?PULL"
         r"|PULL (?:\w+ )?(?:broke|caused|introduced an? (?:\w+ )?(?:bug|regression))",
         None,
@@ -50,12 +51,8 @@ _MENTION = Tie("later PR that mentions", "", "PULL", None)
 _SUCCESSOR = _TIES[1]
 
 
-def tie_in(question: str) -> Tie | None:
-    return next((tie for tie in _TIES if re.search(tie.asked, question, re.I)), None)
-
-
 def related(pull: PullRequest, question: str, catalog: Catalog) -> Finding:
-    tie = tie_in(question) or _MENTION
+    tie = next((tie for tie in _TIES if re.search(tie.asked, question, re.I)), _MENTION)
     lines = [*list(_in_later_pulls(pull, tie, catalog))[:_SHOWN], *list(_in_own_thread(pull, tie))[:_SHOWN]]
     if not lines:
         return not_recorded(Note(f"I found no {tie.noun} ", pull, " in the data."))

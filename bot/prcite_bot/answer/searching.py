@@ -2,41 +2,26 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from prcite_bot.answer import closing, discussion, outcomes
 from prcite_bot.answer.conviction import Conviction, missing_words
 from prcite_bot.answer.model import Claim, Line, Note, Part
 from prcite_bot.answer.phrasing import quote, series, short, titled
 from prcite_bot.answer.reverts import reverted_lines
+from prcite_bot.understand.queries import query_of
 from prcite_index.record import Outcome, PullRequest, value_of
 from prcite_index.search.fusion import Hit, Results, Searcher
-from prcite_index.search.words import stem, stems_in, topic_words
+from prcite_index.search.words import stem, stems_in
 from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.text import fingerprint
 
 LISTED = 5
 _SHOWN = 3
 _NEARLY_AS_GOOD = 1.0  # in standard deviations
-_LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 0.6, 0.6, 0.5
-_FRAME = re.compile(
-    r"^\W*(?:(?:hi|hey|hello)\W+)?(?:(?:which|what|wich|is there (?:already )?an?|was there an?|any|find(?: me)?"
-    r"(?: the| an?)?|looking for (?:the|a)|that|the)"
-    r" (?:prs?|pull requests?|change|commit)(?: (?:that|which|where|for|about|is about|was it that))?"
-    r"(?: (?:fixed|fixes|solved|solves) this\b:?)?"
-    r"|(?:has|did|is) (?:any|some)(?:one|body) (?:ever |already )?(?:tried|try|attempted|proposed?|working on)(?: to)?)"
-    r"|[,.?]? (?:(?:which|what) (?:pr|one)(?: (?:was|is|fixed|fixes|did|added) (?:that|this|it))?|is there a fix"
-    r"|any fix|known(?: issue)?|number)\W*$",
-    re.I,
-)
+_LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 1.0, 0.6, 1.0
 _WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
 _BACKPORT = re.compile(r"^\W*backport[^\]:]*[\]:]?|^\[v?\d+\.[\dx.]+\]", re.I)
-_LOG_LINE = re.compile(
-    r"error|fail|assert|exception|fatal|panic|abort|cannot|can't|unable|invalid|undefined|warning|\bE\d+\b|attempt to",
-    re.I,
-)
-_LOG_NOISE = re.compile(
-    r"0x[0-9a-f]+|\b\d[\d:.TZ-]{4,}\b|(?:[A-Z]:)?[\w.~-]*(?:[/\\][\w.@+-]+)*[/\\](?=\w)|```\w*|:\d+", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -47,22 +32,12 @@ class Found:
     unheard_of: list[str]  # the question's words that no PR has
 
 
-def query_of(text: str) -> str:
-    """The question without its frame, and a pasted log without its addresses, paths and routine lines."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    if len(lines) > 2:
-        lines = [_LOG_NOISE.sub(" ", line) for line in lines]
-        lines = list(dict.fromkeys(sorted(lines, key=lambda line: not _LOG_LINE.search(line))))
-    query = _FRAME.sub(" ", " ".join(lines)).strip()
-    return query if topic_words(query) else text
-
-
 class Finder:
     def __init__(self, searcher: Searcher, conviction: Conviction) -> None:
         self._searcher, self._conviction = searcher, conviction
 
     def find(self, catalog: Catalog, text: str, attempts: bool, doubt: float) -> Found:
-        results = self._searcher.search(catalog, query_of(text))
+        results = self._searcher.search(catalog, *query_of(text))
         entries = {entry.id: entry for entry in catalog.by_ids([hit.id for hit in results.hits])}
         wants_fix = bool(_WANTS_FIX.search(text))
 
@@ -76,11 +51,10 @@ class Finder:
             sorted((hit for hit in results.hits if hit.id in entries), key=merit, reverse=True), entries
         )
         close = [hit for hit in hits[:_SHOWN] if merit(hit) >= merit(hits[0]) - _NEARLY_AS_GOOD]
-        sure = [hit for hit in close if self._conviction.holds(hit, entries[hit.id].pull, results, doubt)]
-        # What the evidence bears out goes first; the rest are only listed.
-        ranked = [entries[hit.id] for hit in dict.fromkeys([*sure, *hits])]
+        sure = list(takewhile(lambda hit: self._conviction.holds(hit, entries[hit.id].pull, results, doubt), close))
+        ranked = [entries[hit.id] for hit in hits[:LISTED]]
         missing = missing_words(sure[0], ranked[0].pull, results) if sure and "\n" not in text else []
-        return Found(ranked[:LISTED], len(sure), results, [word for word in missing if word in results.unseen])
+        return Found(ranked, len(sure), results, [word for word in missing if word in results.unseen])
 
 
 def _is_backport(pull: PullRequest) -> bool:
@@ -136,7 +110,10 @@ def _why(pull: PullRequest, results: Results, always: bool = False) -> list[Line
     title = value_of(pull.title) or ""
     passages = [passage for passage in discussion.passages_of(pull) if not stems_in(passage.text) <= stems_in(title)]
     best = max(passages, key=lambda passage: weight(passage.text) * (0.6 if passage.remark else 1), default=None)
-    logged = max((value_of(pull.description) or "").split("\n"), key=weight)
+    # An error message stands in a code block, which is no passage.
+    logged = max(
+        (line for line in (value_of(pull.description) or "").split("\n") if "](" not in line), key=weight, default=""
+    )
     if pull.description and weight(logged) > 1.3 * max(weight(title), weight(best.text) if best else 0):
         return [
             Claim("Its description holds: ", quote(pull, "description", logged, pull.description.source, limit=200))

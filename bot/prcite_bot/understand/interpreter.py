@@ -14,6 +14,7 @@ from prcite_bot.understand.pull_questions import about_pulls
 from prcite_bot.understand.question import Context, Question
 from prcite_bot.understand.tallies import read_tally
 from prcite_bot.understand.vocabulary import example_words, tokens
+from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.store.filters import EVERYTHING
 
@@ -29,6 +30,7 @@ _DESCRIBED = re.compile(r"\b(?:the|that) ((?:[\w.-]+ ){1,6})(?:pr|pull request|f
 _CONTINUATION = re.compile(
     r"\W*(?:(?:ok|okay|now),? )?(?:and|what about|how about|same for|only|just)\b|.*\bof (?:those|them|these)\b", re.I
 )
+_WHO_MADE = re.compile(r"\W*who (?:added|fixed|made|wrote|implemented|introduced|removed|changed)\b", re.I)
 _RANKING = re.compile(r"\bwho\b.*\b(?:most|highest|top|more than anyone|#1|leads?)\b(?! recent)", re.I)
 _COUNTING = re.compile(r"\bhow (?:many|much)\b|\bcount\b|\bnumber of\b|\btotal\b", re.I)
 _OPEN_QUESTIONS = frozenset(
@@ -122,7 +124,10 @@ def _unnamed(text: str, shown: list[Entry], context: Context, judge: Judge) -> Q
             and judge.subjects(described[1])
         ):
             return Question(described[1], (field,), described=True)
-    if intent in ABOUT_ONE_PULL and (follows_up or not subjects):
+    rambling = (
+        not shown and len(topic_words(text)) > _MOST_SUBJECTS + 1 and (odds[intent] < SURE or "pr" in tokens(text))
+    )
+    if intent in ABOUT_ONE_PULL and (follows_up or not subjects) and not rambling:
         entries = tuple(shown if context.choosing else shown[:1])
         return about_pulls(text, [Match(None, entries)] if entries else [], context, judge)
     if (
@@ -131,4 +136,6 @@ def _unnamed(text: str, shown: list[Entry], context: Context, judge: Judge) -> Q
         and re.match(r"\W*(?:who|when)\b", text, re.I)
     ):
         return Question(text, (intent,), described=True)
+    if _WHO_MADE.match(text):
+        return Question(text, (Intent.AUTHOR,), described=True, doubt=odds.mass(OFF_TOPIC))
     return Question(text, (odds.best(SEARCHES),), doubt=odds.mass(OFF_TOPIC))

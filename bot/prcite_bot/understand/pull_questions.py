@@ -8,20 +8,24 @@ from prcite_bot.understand.intents import ABOUT_ONE_PULL, PULL_MASK, Intent
 from prcite_bot.understand.judging import ASKING_CLAUSE, SURE, Judge
 from prcite_bot.understand.lookup import Match
 from prcite_bot.understand.question import Context, Question
-from prcite_bot.understand.vocabulary import tokens
+from prcite_bot.understand.vocabulary import respelt, tokens, unmasked, words_of
 from prcite_index.record import Outcome, PullRequest, value_of
-from prcite_index.search.words import stem, stems_in
+from prcite_index.search.words import stem, stems_in, topic_words
 
+_PER_SUBJECT, _WEAK = 2, 0.35
+_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.RELATED, Intent.WHY_CLOSED, Intent.COMMITS})
+_ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
+_ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
 _WHICH_PULL = re.compile(r"\b(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)\b", re.I)
-_WHY = re.compile(r"\b(?:why|how come|reason)\b", re.I)
+_WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
 _SECOND_QUESTION = re.compile(
     r"(?:,? and|[,?;]|,? also|,? plus) +(?=(?:who|when|what|which|how|why|is|was|did|does|has)(?:'?s)?\b)", re.I
 )
 _ANSWERED_BY = {
-    _WHY.pattern: {Intent.PURPOSE, Intent.PROGRESS, Intent.WHY_CLOSED, Intent.OPINION, Intent.REVERTS, Intent.STATUS},
+    _WHY.pattern: {Intent.PURPOSE, Intent.PROGRESS, Intent.WHY_CLOSED, Intent.OPINION, Intent.REVERTS},
     r"^\W*(?:but |and |so )?(?:since )?when\b|\b(?:what|which) (?:date|day)\b": {
         Intent.CREATED_AT,
         Intent.MERGED_AT,
@@ -42,7 +46,7 @@ def about_pulls(masked: str, matches: list[Match], context: Context, judge: Judg
     # To the classifier, "who wrote #1 and #2" is the question "who wrote #1".
     single = asked if _COMPARING.search(asked) else _SEVERAL.sub(PULL_MASK, asked)
     allowed = (ABOUT_ONE_PULL | {Intent.ACTION}) - ({Intent.COMPARE} if single.count(PULL_MASK) < 2 else set())
-    intent = _intent(single, judge, allowed, pull)
+    intent, otherwise = _readings(single, judge, allowed, pull)
 
     earlier = tuple(Intent(name) for name in context.intents if name in ABOUT_ONE_PULL)
     only_names = not set(tokens(single)) - {PULL_MASK.lower(), "?"}
@@ -56,27 +60,42 @@ def about_pulls(masked: str, matches: list[Match], context: Context, judge: Judg
         or only_names
         or (indirect and _WHICH_PULL.search(single) and not re.match("who|when", single))
     ):
-        intent = Intent.PURPOSE
+        intent, otherwise = Intent.PURPOSE, None
     intents = _both(single, allowed, judge) or (intent,)
     logins = tuple(dict.fromkeys(judge.logins.values()))
-    return Question(masked, intents, tuple(matches), logins, specific=bool(judge.subjects(single)))
+    return Question(masked, intents, tuple(matches), logins, otherwise=otherwise if len(intents) == 1 else None)
 
 
-def _intent(asked: str, judge: Judge, allowed: Collection[Intent], pull: PullRequest | None) -> Intent:
-    """The likeliest intent that can answer the question word, and that makes sense for this PR."""
-    likely = set(allowed)
+def _readings(
+    asked: str, judge: Judge, allowed: Collection[Intent], pull: PullRequest | None
+) -> tuple[Intent, Intent | None]:
+    """The likeliest intent, and the one to fall back on. The choice is mostly between a field and the thread."""
     clause = re.split(r"[,;.!?] +(?=\w+ )", asked)[-1]
-    fitting = next((intents for word, intents in _ANSWERED_BY.items() if re.search(word, clause, re.I)), None)
-    likely &= {Intent.DETAIL, *fitting} if fitting else likely
-    if not _CLOSING.search(asked):
-        likely -= {Intent.STATUS} if _WHY.search(asked) else set()
-        likely -= {Intent.WHY_CLOSED} if pull and pull.outcome is not Outcome.CLOSED else set()
-    intent = judge.odds(asked).best(likely)
-    if intent is Intent.DETAIL and pull and _WHY.search(asked) and not judge.logins:
-        # "Why was the macro wrong?" names nothing that the title doesn't, so it asks what the PR is for.
-        beyond_title = set(map(stem, judge.subjects(asked))) - stems_in(value_of(pull.title) or "")
-        return intent if beyond_title else Intent.PURPOSE
-    return intent
+    odds = judge.odds(asked)
+    fitting = next((intents for word, intents in _ANSWERED_BY.items() if re.search(word, clause, re.I)), allowed)
+    likely = set(allowed) & set(fitting) - {Intent.DETAIL}
+    if pull and pull.outcome is not Outcome.CLOSED and not _CLOSING.search(asked):
+        likely.discard(Intent.WHY_CLOSED)
+    if odds[Intent.ACTION] < 0.5:
+        likely.discard(Intent.ACTION)
+    field = odds.best(likely)
+    title = stems_in(value_of(pull.title) or "") if pull else set()
+    # A few words before the last clause are a preamble; many are part of the question.
+    subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title
+    if field is Intent.PURPOSE and (_WHY.search(asked) or judge.logins):
+        # "Why was it needed?" asks for its purpose; "why did CI fail?" has words that such questions don't.
+        foreign = set(topic_words(unmasked(respelt(clause)))) - words_of(field)
+        if foreign or judge.logins:
+            return Intent.DETAIL, None if len(subjects) > 1 or judge.logins else field
+    # Each subject that the question brings along makes the thread likelier.
+    weak = (subjects and odds[field] < _WEAK * odds.mass(allowed)) or (judge.logins and field not in _ABOUT_PEOPLE)
+    if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
+        if _WHY.search(asked) and len(subjects) < 1 + bool(judge.logins):
+            return Intent.DETAIL, Intent.OPINION if judge.logins else Intent.PURPOSE
+        plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
+        return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
+    discussed = field in _ALSO_DISCUSSED and (subjects or field is Intent.RELATED)
+    return field, Intent.DETAIL if discussed else None
 
 
 def _both(asked: str, allowed: Collection[Intent], judge: Judge) -> tuple[Intent, ...]:

@@ -26,5 +26,5 @@ class Question:
     people: tuple[str, ...] = ()
     tally: Tally | None = None
     described: bool = False  # it asks for a field of a PR that it describes instead of naming
-    specific: bool = False  # it names a subject, which the thread may speak of where a field is silent
+    otherwise: Intent | None = None  # another reading, for when the data doesn't answer the first
     doubt: float = 0.0  # the odds that what is searched for is chatter

@@ -34,12 +34,17 @@ def asking_words() -> frozenset[str]:
     return STOP_WORDS | _seen_twice(line for intent in ABOUT_ONE_PULL - {Intent.DETAIL} for line in examples()[intent])
 
 
+@cache
+def words_of(intent: Intent) -> frozenset[str]:
+    return frozenset(token for line in examples()[intent] for token in tokens(line))
+
+
 def misspelt(word: str, words: Collection[str]) -> str | None:
     """The one of `words` that is a single slip away."""
     if len(word) < _SHORTEST_TYPO:
         return None
     near = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=1, limit=None)
-    return min((found[0] for found in near), default=None)
+    return max((found[0] for found in near), key=lambda word: (len(word), word), default=None)  # letters mostly drop
 
 
 def is_asking(word: str) -> bool:

@@ -7,12 +7,12 @@ from statistics import fmean, pstdev
 from prcite_index.search import keywords
 from prcite_index.search.embedder import Embedder
 from prcite_index.search.nearest import Nearest
-from prcite_index.search.words import topic_words, words_in
+from prcite_index.search.words import phrases_in, search_words
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import EVERYTHING
 
 _CANDIDATES = 100
-_VECTOR_WEIGHT = 0.8
+_VECTOR_WEIGHT, _VECTOR_WEIGHT_IN_LOGS = 0.8, 0.4
 _MOST_WORDS = 40  # of a pasted log, the rarest are kept
 
 
@@ -43,24 +43,25 @@ class Searcher:
             self._loaded = catalog.version(), Nearest(catalog.db, self._embedder.name)
         return self._loaded[1]
 
-    def search(self, catalog: Catalog, text: str, limit: int = 20) -> Results:
+    def search(self, catalog: Catalog, text: str, verbatim: Sequence[str] = (), limit: int = 20) -> Results:
+        """`verbatim` are lines, such as error messages, that a PR may hold word for word."""
         db, nearest = catalog.db, self._nearest(catalog)
         total = catalog.count(EVERYTHING)
         among = None if catalog.scope is None else catalog.ids(EVERYTHING)
-        # "can't" is nothing but stop words, and is then looked for as it stands.
-        words = topic_words(text)[: 5 * _MOST_WORDS] or [" ".join(words_in(text))]
+        words = search_words(text)[: 5 * _MOST_WORDS]
         frequencies = {word: keywords.frequency(db, word, among) for word in words if word}
         seen = sorted((word for word in frequencies if frequencies[word]), key=frequencies.__getitem__)[:_MOST_WORDS]
         unseen = [word for word in frequencies if not frequencies[word]]
         rarities = {word: keywords.rarity(frequencies[word], total) for word in seen + unseen}
 
-        matches = keywords.rank(db, seen, _CANDIDATES, among)
+        phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_WORDS]
+        matches = keywords.rank(db, seen + phrases, _CANDIDATES, among)
         cosines: dict[int, float] = {}
         if len(nearest):
             query = self._embedder.questions([text])[0]
             cosines = nearest.search(query, _CANDIDATES, among)
             cosines |= {found: cosine for found in matches if (cosine := nearest.cosine(query, found)) is not None}
-        scores = _fuse(cosines, matches)
+        scores = _fuse(cosines, matches, _VECTOR_WEIGHT_IN_LOGS if phrases else _VECTOR_WEIGHT)
         best = sorted(scores, key=lambda found: (-scores[found], found))[:limit]
         holders = {word: keywords.holding(db, word, best) for word in seen}
         held = {found: frozenset(word for word in seen if found in holders[word]) for found in best}
@@ -68,16 +69,13 @@ class Searcher:
         return Results(hits, rarities, unseen, total)
 
 
-def _fuse(cosines: Mapping[int, float], matches: Mapping[int, float]) -> dict[int, float]:
+def _fuse(cosines: Mapping[int, float], matches: Mapping[int, float], weight: float) -> dict[int, float]:
     candidates = list(dict.fromkeys([*cosines, *matches]))
     floor = min(matches.values()) if len(matches) == _CANDIDATES else 0.0
     by_words = dict(zip(candidates, _standardised([matches.get(found, floor) for found in candidates]), strict=True))
     by_meaning = dict(zip(cosines, _standardised(list(cosines.values())), strict=True))
     # A PR whose vector is still pending is ranked by its words alone.
-    return {
-        found: _VECTOR_WEIGHT * by_meaning.get(found, score) + (1 - _VECTOR_WEIGHT) * score
-        for found, score in by_words.items()
-    }
+    return {found: weight * by_meaning.get(found, score) + (1 - weight) * score for found, score in by_words.items()}
 
 
 def _standardised(scores: Sequence[float]) -> list[float]:

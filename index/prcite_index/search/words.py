@@ -30,6 +30,14 @@ STOP_WORDS = word_set("""
 """)
 
 
+# The words of looking for a change, which fit nearly every PR.
+_SEEKING_WORDS = word_set("""
+    add added adding adds ago back bug change changed changes commit exists feature find fix fixed fixes fixing gave
+    give guy hello help hey hi implement implemented introduce introduced issue kinda known landed link looking merged need
+    number point problem recall remember somewhere stuff support swear think tried try trying want work
+""")
+
+
 def words_in(text: str) -> list[str]:
     """Lower-case words in order, with those inside identifiers added at the end."""
     return _WORD.findall(with_parts(URL.sub(" ", text)).lower())
@@ -37,6 +45,17 @@ def words_in(text: str) -> list[str]:
 
 def topic_words(text: str) -> list[str]:
     return list(dict.fromkeys(word for word in words_in(text) if word not in STOP_WORDS))
+
+
+def search_words(text: str) -> list[str]:
+    """A text of nothing but stop words, such as "can't", is looked for as it stands."""
+    words = topic_words(text)
+    return [word for word in words if word not in _SEEKING_WORDS] or words or [" ".join(words_in(text))]
+
+
+def phrases_in(line: str, length: int = 3) -> list[str]:
+    words = _WORD.findall(line.lower())
+    return [" ".join(words[at : at + length]) for at in range(len(words) - length + 1)]
 
 
 @lru_cache(maxsize=50_000)

@@ -40,6 +40,8 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
     events = tuple(parts.events(parts.items(row, "timeline").rows, source))
     complete = {name for name, listed in lists.items() if listed.complete}
     complete |= {name for name in ("description", "milestone") if row.values(name)}
+    if row.text("description") and not description:  # an unfilled template: the PR's purpose was never written down
+        complete.remove("description")
     return PullRequest(
         number=number,
         repo=repo,

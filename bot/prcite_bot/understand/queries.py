@@ -1,0 +1,39 @@
+"""What to search for: a question without its frame, or a pasted log without its noise."""
+
+import re
+from typing import NamedTuple
+
+from prcite_index.search.words import topic_words
+
+_FRAME = re.compile(
+    r"^\W*(?:(?:hi|hey|hello)\W+)?(?:(?:which|what|wich|is there (?:already )?an?|was there an?|any|find(?: me)?"
+    r"(?: the| an?)?|looking for (?:the|a)|that|the)"
+    r" (?:prs?|pull requests?|change|commit)(?: (?:that|which|where|for|about|is about|was it that))?"
+    r"(?: (?:fixed|fixes|solved|solves) this\b:?)?"
+    r"|(?:has|did|is) (?:any|some)(?:one|body) (?:ever |already )?(?:tried|try|attempted|proposed?|working on)(?: to)?)"
+    r"|[,.?]? (?:(?:which|what) (?:pr|one)(?: (?:was|is|fixed|fixes|did|added) (?:that|this|it))?|is there a fix"
+    r"|any fix|known(?: issue)?|number)\W*$",
+    re.I,
+)
+_LOG_LINE = re.compile(
+    r"error|fail|assert|exception|fatal|panic|abort|cannot|can't|unable|invalid|undefined|warning|\bE\d+\b|attempt to",
+    re.I,
+)
+_LOG_NOISE = re.compile(
+    r"0x[0-9a-f]+|\b\d[\d:.TZ-]{4,}\b|(?:[A-Z]:)?[\w.~-]*(?:[/\\][\w.@+-]+)*[/\\](?=\w)|```\w*|:\d+", re.I
+)
+
+
+class Query(NamedTuple):
+    text: str
+    errors: list[str]  # the lines of a log that a PR may quote
+
+
+def query_of(text: str) -> Query:
+    lines, errors = [line for line in text.split("\n") if line.strip()], []
+    if len(lines) > 2:
+        lines = list(dict.fromkeys(_LOG_NOISE.sub(" ", line[:500]) for line in lines))
+        errors = [line for line in lines if _LOG_LINE.search(line)]
+    # The model reads only the start, so the errors go first.
+    query = _FRAME.sub(" ", " ".join(dict.fromkeys(errors + lines))).strip()
+    return Query(query if topic_words(query) else text, errors)
