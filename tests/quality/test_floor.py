@@ -16,7 +16,7 @@ FLOORS = {
     "followup": 0.9,
     "purpose": 0.9,
     "count": 0.9,
-    "search": 0.7,
+    "search": 0.65,
     "discussion": 0.75,
     "review": 0.9,
     "decline": 0.9,

@@ -26,7 +26,7 @@ def reasons(pull: PullRequest) -> list[list[Part]]:
         cue, words = _reason_in(remark)
         same_day = (remark.at or "")[:10] == closed and not remark.path
         if words and (cue or (same_day and substance(words) > 2)):
-            weighed.append((cue + same_day + (substance(words) > 2) - distance / 3, said(pull, remark, words)))
+            weighed.append((cue + same_day + 3 * (substance(words) > 2) - distance / 3, said(pull, remark, words)))
     return [parts for _, parts in sorted(weighed, key=lambda pair: -pair[0])]
 
 

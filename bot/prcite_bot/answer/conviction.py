@@ -20,6 +20,8 @@ _SMALLEST_INDEX = 30  # below this, chance neighbours get no rarer
 _SHARE_WITHOUT_VECTORS = 0.75
 _SHORTEST_TYPO = 6
 _FEW_WORDS = 2
+_RARE = 0.7  # of the rarity of a word that no PR has
+_LARGE_INDEX = 500  # in a smaller one, most words are rare
 
 
 @dataclass(frozen=True)
@@ -56,3 +58,10 @@ def missing_words(hit: Hit, pull: PullRequest, results: Results) -> list[str]:
     own = set(words_in(f"{value_of(pull.title) or ''} {(value_of(pull.description) or '')[:2000]}"))
     slips = {word for word in results.unseen if len(word) >= _SHORTEST_TYPO and misspelt(word, own)}
     return [word for word in results.rarities if word not in hit.held and word not in slips]
+
+
+def telling_gaps(hit: Hit, pull: PullRequest, results: Results) -> list[str]:
+    """The missing words that are rare enough to have been the point of the question."""
+    rare = _RARE * math.log(2 * results.total)
+    missing = sorted(missing_words(hit, pull, results), key=results.rarities.__getitem__, reverse=True)
+    return [word for word in missing[:2] if results.rarities[word] >= rare and results.total > _LARGE_INDEX]

@@ -77,13 +77,16 @@ def detail(pull: PullRequest, masked: str, people: Sequence[str], reranker: Rera
     for passage in filter(None, [best, *reply, *close] if "?" in best.text else [*close[:2], *reply, *close]):
         shown.setdefault(id(passage.remark), passage)
     lines = [Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]]
-    return Finding([Claim("Closest in ", pull, ": ", *lines[0].parts), *lines[1:]])
+    opening_words, *quoted = lines[0].parts
+    first = Claim("Closest in ", pull, ": ", opening_words if best.remark else "its description says: ", *quoted)
+    return Finding([first, *lines[1:]])
 
 
 def _reply_to(passage: Passage, passages: list[Passage]) -> Passage | None:
     assert passage.remark
     later = (other for other in passages[passages.index(passage) :] if other.remark and other.author != passage.author)
-    return next((other for other in later if other.remark and other.remark.path == passage.remark.path), None)
+    reply = next((other for other in later if other.remark and other.remark.path == passage.remark.path), None)
+    return reply if reply and substance(reply.text) > 2 else None
 
 
 def _is_answered(asked: set[str], ranked: list[tuple[float, Passage]]) -> bool:

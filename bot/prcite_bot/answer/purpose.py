@@ -33,7 +33,8 @@ _CHANGE = re.compile(
 _POINTER = re.compile(
     r"^\W*(?:follow[ -]?up|see|cc|ref|refs|related|based on|depends on|part of|split (?:out |off )?from"
     r"|supersedes|reverts|alternative to|closes?"
-    r"|fix(?:es)?:? (?:#|http)|resolves|thanks|thank you|hi\b|hello|hey|note|edit|sorry|imported from|co-authored)",
+    r"|fix(?:es)?:? (?:#|http)|resolves|thanks|thank you|hi\b|hello|hey|note|todo|edit|sorry|imported from"
+    r"|co-authored)",
     re.I,
 )
 
@@ -69,7 +70,7 @@ def _key_quotes(pull: PullRequest, field: Field, text: str, source: str) -> list
     for score in (_as_change,) if labelled else (_as_problem, _as_change):
         others = [sentence for sentence in telling if not any(sentence.text in run for run in chosen.values())]
         best = max(others, key=lambda sentence: score(sentence) - 0.2 * others.index(sentence), default=None)
-        if best and (score(best) > 0 or len(chosen) == 1) and sum(map(len, chosen.values())) < _ENOUGH:
+        if best and score(best) >= (len(chosen) > 1) and sum(map(len, chosen.values())) < _ENOUGH:
             run = run_from(best, found, QUOTE_LENGTH * 3 // 4)
             chosen[best] = best.text if any(earlier.text in run for earlier in chosen) else run
     return [quote(pull, field, chosen[sentence], source) for sentence in sorted(chosen, key=found.index)]

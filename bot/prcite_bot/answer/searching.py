@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from prcite_bot.answer import closing, discussion, outcomes
-from prcite_bot.answer.conviction import Conviction, missing_words
+from prcite_bot.answer.conviction import Conviction, telling_gaps
 from prcite_bot.answer.model import Claim, Line, Note, Part
-from prcite_bot.answer.phrasing import quote, series, short, titled
+from prcite_bot.answer.phrasing import quote, short, titled
 from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.understand.queries import query_of
 from prcite_index.record import Outcome, PullRequest, value_of
@@ -18,7 +18,7 @@ from prcite_index.text import fingerprint
 
 LISTED = 5
 _SHOWN = 3
-_NEARLY_AS_GOOD = 1.0  # in standard deviations
+_NEARLY_AS_GOOD = 0.7  # in standard deviations
 _LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 1.0, 0.6, 1.0
 _WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
 _BACKPORT = re.compile(r"^\W*backport[^\]:]*[\]:]?|^\[v?\d+\.[\dx.]+\]", re.I)
@@ -29,7 +29,7 @@ class Found:
     entries: list[Entry]  # best first
     convincing: int  # how many of them the evidence bears out
     results: Results
-    unheard_of: list[str]  # the question's words that no PR has
+    lacks: list[str]  # rare words of the question that the best hit doesn't have
 
 
 class Finder:
@@ -53,8 +53,8 @@ class Finder:
         close = [hit for hit in hits[:_SHOWN] if merit(hit) >= merit(hits[0]) - _NEARLY_AS_GOOD]
         sure = list(takewhile(lambda hit: self._conviction.holds(hit, entries[hit.id].pull, results, doubt), close))
         ranked = [entries[hit.id] for hit in hits[:LISTED]]
-        missing = missing_words(sure[0], ranked[0].pull, results) if sure and "\n" not in text else []
-        return Found(ranked, len(sure), results, [word for word in missing if word in results.unseen])
+        lacks = telling_gaps(sure[0], ranked[0].pull, results) if sure and "\n" not in text else []
+        return Found(ranked, len(sure), results, lacks)
 
 
 def _is_backport(pull: PullRequest) -> bool:
@@ -83,8 +83,9 @@ def hit_lines(found: Found, catalog: Catalog, attempts: bool) -> list[Line]:
     best, *others = (entry.pull for entry in found.entries[: found.convincing])
     lines: list[Line] = [Claim("The best match is ", *with_outcome(best), "."), *_why(best, found.results, always=True)]
     lines += reverted_lines(best, catalog)
-    if found.unheard_of:
-        lines.append(Note("No PR mentions ", *series([[f'"{short(word, 30)}"'] for word in found.unheard_of], 80), "."))
+    if found.lacks:
+        lacked = " or ".join(f'"{short(word, 30)}"' for word in found.lacks)
+        lines.append(Note(f"It doesn't mention {lacked}, so check that it is the one you mean."))
     if attempts and best.outcome is Outcome.CLOSED and (reasons := closing.reasons(best)):
         lines.append(Claim("Before it was closed, ", *reasons[0]))
     for pull in others:

@@ -30,6 +30,7 @@ _DESCRIBED = re.compile(r"\b(?:the|that) ((?:[\w.-]+ ){1,6})(?:pr|pull request|f
 _CONTINUATION = re.compile(
     r"\W*(?:(?:ok|okay|now),? )?(?:and|what about|how about|same for|only|just)\b|.*\bof (?:those|them|these)\b", re.I
 )
+_SEEKS_PULL = re.compile(r"\b(?:there an?|any|which|what) (?:pr|pull request)\b(?! is (?:it|that))", re.I)
 _WHO_MADE = re.compile(r"\W*who (?:added|fixed|made|wrote|implemented|introduced|removed|changed)\b", re.I)
 _RANKING = re.compile(r"\bwho\b.*\b(?:most|highest|top|more than anyone|#1|leads?)\b(?! recent)", re.I)
 _COUNTING = re.compile(r"\bhow (?:many|much)\b|\bcount\b|\bnumber of\b|\btotal\b", re.I)
@@ -96,9 +97,10 @@ def _kind_of_tally(text: str, odds: Odds) -> Intent:
 
 def _choice(text: str, shown: list[Entry], context: Context, judge: Judge) -> Question | None:
     """A pick from the last answer's PRs, by place or by repository."""
-    ordinal = _ORDINAL.search(text)
-    if ordinal and len(shown) > max(1, place := _ORDINALS[ordinal[1].lower()]) and not judge.subjects(text):
-        return about_pulls(_ORDINAL.sub(PULL_MASK, text), [Match(None, (shown[place],))], context, judge)
+    ordinal, masked = _ORDINAL.search(text), _ORDINAL.sub(PULL_MASK, text)
+    if ordinal and len(shown) > 1 and len(judge.subjects(masked)) < 2:
+        place = _ORDINALS[ordinal[1].lower()]
+        return about_pulls(masked, [Match(None, (shown[place],))] if place < len(shown) else [], context, judge)
     chosen = narrowed(Match(None, tuple(shown)), text)
     if context.choosing and len(chosen.entries) == 1 < len(shown) and len(tokens(text)) < 7:
         return about_pulls(PULL_MASK, [chosen], context, judge)
@@ -124,10 +126,9 @@ def _unnamed(text: str, shown: list[Entry], context: Context, judge: Judge) -> Q
             and judge.subjects(described[1])
         ):
             return Question(described[1], (field,), described=True)
-    rambling = (
-        not shown and len(topic_words(text)) > _MOST_SUBJECTS + 1 and (odds[intent] < SURE or "pr" in tokens(text))
-    )
-    if intent in ABOUT_ONE_PULL and (follows_up or not subjects) and not rambling:
+    rambling = len(topic_words(text)) > _MOST_SUBJECTS + 1 and odds[intent] < SURE
+    seeks = not shown and (rambling or _SEEKS_PULL.search(text))
+    if intent in ABOUT_ONE_PULL and (follows_up or not subjects) and not seeks:
         entries = tuple(shown if context.choosing else shown[:1])
         return about_pulls(text, [Match(None, entries)] if entries else [], context, judge)
     if (

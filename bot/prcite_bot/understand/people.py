@@ -12,6 +12,11 @@ from prcite_index.text import LOGIN
 
 _ROLES = (Term.AUTHOR, Term.REVIEWER, Term.MERGER, Term.COMMENTER, Term.ASSIGNEE)
 _WORD = re.compile(rf"(?<![\w/.#-])(?P<at>@)?(?P<login>{LOGIN})(?![\w/(-]|\.\w)")
+_SPEAKER = re.compile(
+    rf"\b(?:did|does|has) ({LOGIN}) (?:think|say|said|object|complain|make of|feel|have to say)\b"
+    rf"|\b({LOGIN})'s (?:take|opinion|view|thoughts|objection|feedback)",
+    re.I,
+)
 _SHORTEST_NICKNAME = 4
 
 
@@ -33,6 +38,8 @@ def participants_named(text: str, pull: PullRequest) -> dict[str, str]:
         login for login in (value_of(pull.author), *(r.author for r in pull.remarks + list(pull.reviews))) if login
     }
     named = {}
+    if (speaker := _SPEAKER.search(text)) and (word := (speaker[1] or speaker[2]).lower()) not in example_words():
+        named[word] = word  # someone whom the thread may not know at all
     for found in _WORD.finditer(text):
         word = found["login"].lower()
         exact = [login for login in logins if login.lower() in (word, f"{word}[bot]", word.removesuffix("s"))]

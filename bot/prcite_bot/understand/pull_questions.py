@@ -14,6 +14,7 @@ from prcite_index.search.words import stem, stems_in, topic_words
 
 _PER_SUBJECT, _WEAK = 2, 0.35
 _ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.RELATED, Intent.WHY_CLOSED, Intent.COMMITS})
+_MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| or) {PULL_MASK})+")
@@ -86,7 +87,7 @@ def _readings(
         # "Why was it needed?" asks for its purpose; "why did CI fail?" has words that such questions don't.
         foreign = set(topic_words(unmasked(respelt(clause)))) - words_of(field)
         if foreign or judge.logins:
-            return Intent.DETAIL, None if len(subjects) > 1 or judge.logins else field
+            return Intent.DETAIL, None if subjects or judge.logins else field
     # Each subject that the question brings along makes the thread likelier.
     weak = (subjects and odds[field] < _WEAK * odds.mass(allowed)) or (judge.logins and field not in _ABOUT_PEOPLE)
     if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
@@ -95,6 +96,8 @@ def _readings(
         plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
     discussed = field in _ALSO_DISCUSSED and (subjects or field is Intent.RELATED)
+    if field in _MISTAKEN_FOR and odds[_MISTAKEN_FOR[field]] > odds[field] / 4:
+        return field, _MISTAKEN_FOR[field]
     return field, Intent.DETAIL if discussed else None
 
 

@@ -79,7 +79,7 @@ FILLER = (
     | KEYWORDS
     | word_set("""
     able above across actually add added aggregate ago alltime alone altogether amount appear appears approx
-    approximately around atm author authors aware away back based been being belong belonging breakdown bring btw
+    approximately around atm author authors aware away back based been being belong belonging big breakdown bring btw
     busiest came carry carrying champion changes check come comes coming common contribute contributed contribution
     contributions contributor contributors counting counts create curious current currently data database date day
     days dev developer developers devs display dump dumps during earliest early end ended entire enumerate everything

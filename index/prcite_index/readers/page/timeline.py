@@ -15,6 +15,8 @@ from prcite_index.record import Commit, Event, Fact, Outcome, Remark, Verdict
 from prcite_index.text import is_bot
 
 ANCHOR = re.compile(r"(?:issuecomment-|discussion_r|pullrequestreview-)[0-9]{1,20}")
+# An extract drops the names of bots with everyone else's, but their notices are always worded alike.
+_BOT_NOTICE = re.compile(r"This pull request (?:has been merged|was exported)|@\S+ (?:merged|has imported) this pull")
 _OPENS_COMMENT = ("said", "review_body", "hiding", "signed")
 _VERDICTS = {
     "app": Verdict.APPROVED,
@@ -109,7 +111,7 @@ class Timeline:
         speaker, self._speaker = self._speaker, None
         kind, groups = (speaker.kind, speaker.found.groupdict()) if speaker else ("said", {})
         who = actor(speaker.found) if speaker else None
-        bot = bool(groups.get("badge")) or is_bot(who)
+        bot = bool(groups.get("badge")) or is_bot(who) or bool(not who and _BOT_NOTICE.match(body.text))
         remark = Remark(self._source, body.text, who, utc_time(groups.get("date")), body.anchor, bot)
         if kind == "review_body" and self.reviews and self.reviews[-1].author == who and not self.reviews[-1].body:
             self.reviews[-1] = replace(self.reviews[-1], body=body.text, anchor=body.anchor)
