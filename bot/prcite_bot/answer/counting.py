@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from prcite_bot.answer import restating
-from prcite_bot.answer.declining import newest_date
+from prcite_bot.answer.declining import newest_date, refuse
 from prcite_bot.answer.model import Answer, Claim, Line, Note, Part, Status
 from prcite_bot.answer.phrasing import cite, on_day, plural, series, short, titled
 from prcite_bot.answer.searching import with_outcome
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Context
-from prcite_bot.understand.tallies import Tally, time_field
+from prcite_bot.understand.tallies import ASKER, Tally, time_field
 from prcite_index.record import PullRequest
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import Filter, Measure, TimeField
@@ -25,6 +25,8 @@ _MEASURED_FROM = {"size": "additions", "remarks": "comments"}
 
 
 def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
+    if any(ASKER in condition.values for condition in tally.filter.conditions):
+        return refuse('I don\'t know your GitHub login. Ask again with it in place of "me".', Status.AMBIGUOUS)
     wanted = replace(tally.filter, ids=tuple(catalog.holding(tally.topic))) if tally.topic else tally.filter
     total, as_of = catalog.count(wanted), newest_date(catalog, wanted.repos)
     what = restating.restate(tally, total, catalog)
@@ -33,8 +35,11 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     needed = dict.fromkeys(filter(None, [*(clause.needs for clause in wanted.clauses()), asked]))
     lacking = {field: count for field in needed if (count := catalog.lacking(field, wanted))}
 
+    if any(period.start and as_of and period.start > as_of for period in wanted.periods):
+        first = Note(f"I can't tell about {what}: the data ends before then.")
+        return Answer(Status.NOT_RECORDED, (first,), total=total, as_of=as_of)
     if blind := _blinding(lacking, asked, total, catalog.count(Filter(wanted.repos))):
-        first = Note(f"I can't tell: for {plural(lacking[blind], 'PR')} {restating.silence(blind)}.")
+        first = Note(f"I can't tell: {restating.silence(blind, lacking[blind])}.")
         notes = restating.caveats(tally, {}, catalog)
         return Answer(Status.NOT_RECORDED, (first, *notes), total=total, as_of=as_of)
 

@@ -24,11 +24,10 @@ _OUTCOMES = {
     frozenset({Outcome.OPEN, Outcome.DRAFT, Outcome.CLOSED}): "unmerged",
 }
 _LACKS = {
-    "author": "who opened them", "merged_by": "who merged them", "reviews": "who reviewed them",
-    "comments": "who commented", "assignees": "who is assigned", "labels": "which labels they have",
-    "milestone": "which milestone they are in", "base_branch": "which branch they target", "additions": "their size",
-    "files": "which files they touch", "state": "whether they are open", "landed": "whether they landed",
-    "created_at": "when they were opened", "merged_at": "when they were merged", "closed_at": "when they were closed",
+    "author": "the author", "merged_by": "who merged", "reviews": "the reviews", "comments": "the comments",
+    "assignees": "the assignees", "labels": "the labels", "milestone": "the milestone", "base_branch": "the branch",
+    "additions": "the size", "files": "the files", "state": "the state", "created_at": "the date opened",
+    "merged_at": "the date merged", "closed_at": "the date closed",
 }  # fmt: skip
 
 
@@ -54,12 +53,14 @@ def _stretch(period: Period) -> str:
     return f"on {start}" if start == last else f"from {start} to {last}"
 
 
-def silence(field: str) -> str:
-    return f"the data doesn't say {_LACKS[field]}"
+def silence(field: str, count: int) -> str:
+    if field == "landed":
+        return f"the data doesn't say whether {plural(count, 'PR')} landed"
+    return f"the data lacks {_LACKS[field]} for {plural(count, 'PR')}"
 
 
 def caveats(tally: Tally, lacking: dict[str, int], catalog: Catalog) -> list[Line]:
-    notes = [f"For {plural(count, 'PR')} {silence(field)}, so it may be more." for field, count in lacking.items()]
+    notes = [f"There may be more: {silence(field, count)}." for field, count in lacking.items()]
     for term, values, _ in tally.filter.conditions:
         known = {value.lower() for value in catalog.known([term], values)}
         unknown = [value for value in values if value.lower() not in known and term is not Term.PATH]

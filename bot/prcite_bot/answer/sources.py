@@ -33,7 +33,7 @@ def sources_of(answer: Answer, lines: Sequence[Line]) -> list[Source]:
     for evidence in cited:
         # A login, a date or a hash already stands in the sentence, as a title does in the heading.
         adds = (
-            len(evidence.quote.split()) > 2
+            len(evidence.quote.split()) > 1
             and evidence.quote not in shown
             and evidence.field not in ("title", "labels")
         )

@@ -17,6 +17,8 @@ from prcite_index.store.filters import Condition, Filter, Measure, Period, TimeF
 from prcite_index.store.terms import Term
 from prcite_index.text import LOGIN
 
+ASKER = "me"  # the login in "my PRs" and "by me"
+
 _TAKEN = "\0"
 _NEGATION = (
     r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have)[ -]"
@@ -240,7 +242,7 @@ class _Reader:
         ]
         for term, pattern in patterns:
             for found in self._take(pattern):
-                login = found["login"] or "me"
+                login = found["login"] or ASKER
                 self._add(term, self._people.get(login.lower(), login), found)
 
     def _read_outcomes(self) -> frozenset[Outcome]:

@@ -205,7 +205,7 @@ def test_a_source_blind_to_merges(engine_over):
     assert re.search("closed.*doesn't say whether it landed", first_line(engine.answer("did #12 land?")))
     counted = engine.answer("how many were merged?")
     assert counted.status == "not_recorded"
-    assert "for 2 PRs the data doesn't say whether they landed" in first_line(counted)
+    assert "the data doesn't say whether 2 PRs landed" in first_line(counted)
 
 
 @pytest.mark.parametrize("question", ["which PR added sourdough recipes?", "who wrote #999?"])
@@ -241,6 +241,8 @@ def test_quoted_replies_and_bots_are_not_a_commenters_words(engine_over):
         (["who wrote the dead-letter queue PR?"], "#107 was opened by jun-takeda"),
         (["which PR fixed issue 98?"], "#112"),
         (["what did #118 do?"], "reverted by #121"),
+        (["how many PRs were merged this month?"], "the data ends before then"),
+        (["list my open PRs"], "your GitHub login"),
         (["who approved it?"], "Which PR"),
         (["x" * 4001], "4,000 characters"),
         (["help"], r"what did #\d+ do\?"),

@@ -1,0 +1,55 @@
+"""The docs name the whole public surface, and show real output."""
+
+import re
+import tomllib
+
+import pytest
+
+import prcite_bot
+import prcite_index
+from prcite_bot.cli import main
+from prcite_bot.settings import Settings
+from tests.builders import FIXTURES, ROOT
+
+COMMANDS = (ROOT / "docs" / "commands.md").read_text("utf-8")
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_every_command_and_flag_is_documented():
+    for name, command in main.commands.items():
+        if not command.hidden:
+            (row,) = re.findall(rf"^\| `prcite {name}\b.*", COMMANDS, re.M)
+            flags = {flag for option in command.params for flag in option.opts if flag.startswith("--")}
+            assert [flag for flag in flags - {"--data", "--config"} if flag not in row] == []
+
+
+def test_every_setting_is_documented_and_in_the_example():
+    example = (ROOT / "config" / "prcite.example.toml").read_text("utf-8")
+    uncommented = tomllib.loads("\n".join(re.findall(r"^# (\w+ = .*)", example, re.M)))
+    assert Settings(**uncommented).model_fields_set == Settings.model_fields.keys() == uncommented.keys()
+    assert [name for name in uncommented if f"| `{name}` |" not in COMMANDS] == []
+
+
+def test_every_public_name_and_key_is_documented(examples):
+    answer = examples.answer("what did #112 fix?").as_json()
+    names = [*prcite_bot.__all__, *prcite_index.__all__, *prcite_index.parse(FIXTURES)[0]]
+    names += [*answer, *answer["citations"][0], *answer["pull_requests"][0]]
+    assert [name for name in names if f"`{name}`" not in COMMANDS] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "questions.md"], ids=lambda page: page.name)
+def test_the_exchanges_shown_are_real(examples, page):
+    blocks = re.findall(r"^```text\n(> .*?)\n```", page.read_text("utf-8"), re.S | re.M)
+    assert blocks
+    for block in blocks:
+        answer = None
+        for question, shown in re.findall(r"^> (.*)\n((?:(?!> ).*\n?)*)", block, re.M):
+            answer = examples.answer(question, answer and answer.context)
+            said = [line for line in shown.strip().split("\n") if not line.startswith("  [")]
+            assert answer.text.split("\n")[: len(said)] == said
