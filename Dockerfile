@@ -11,9 +11,10 @@ COPY --chown=$MAMBA_USER index index
 COPY --chown=$MAMBA_USER bot bot
 RUN pip install --no-cache-dir --constraint constraints.txt .
 
-USER root
+USER 0
 RUN install --directory --owner "$MAMBA_USER" /data /dumps
-USER $MAMBA_USER
+# The base image's own user, by number so that an orchestrator can tell that it is not root.
+USER 57439
 
 # The index, the models and the classifier all outlast the container.
 ENV PRCITE_DATA=/data/index PRCITE_CACHE=/data/cache HF_HOME=/data/models

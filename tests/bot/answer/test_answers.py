@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from prcite_bot.answer.model import FIRST_LINE_LIMIT, Answer, Claim, Note, Status
 from prcite_index.errors import EmptyIndex
@@ -255,3 +257,15 @@ def test_conversations(examples, turns, words):
 def test_the_examples_that_help_gives_can_be_answered(examples):
     questions = [line.removeprefix("• ") for line in examples.answer("help").text.split("\n") if line.startswith("•")]
     assert [examples.answer(question).status for question in questions] == ["answered"] * 5
+
+
+FRAGMENTS = ["who", "how many", "PRs", "by", "label", "#112", "#105", "130", "@", "'s", '"', "`", "```", "\n", "\\", "(", "*"]
+FRAGMENTS += ["and", "not", "open", "merged", "since", "2025-13", "99999999999", "top 0", "the last one", "it", "D123456"]
+FRAGMENTS += ["jun-takeda", "acme/relay", "bug", "branch", "why", "\0", "\ud83d", "٣", "İ", "[1]", "abc1234", "999 years ago"]
+
+
+@given(st.lists(st.lists(st.sampled_from(FRAGMENTS), max_size=7).map(" ".join), min_size=1, max_size=4))
+def test_no_conversation_breaks_an_answer(examples, turns):
+    answer = converse(examples, *turns).as_json()
+    assert set(re.findall(r" \[(\d+)\]", answer["text"])) == {str(cited["marker"]) for cited in answer["citations"]}
+    assert 0 < len(answer["text"].partition("\n")[0]) <= FIRST_LINE_LIMIT
