@@ -39,9 +39,6 @@ def start(config: Path | None, log_format: str = "%(message)s", **flags: Any) ->
     logging.basicConfig(format=log_format, level=logging.WARNING, force=True)
     for package in ("prcite_bot", "prcite_index"):
         logging.getLogger(package).setLevel(settings.log_level.upper())
-    # Their warnings are about tokens for the hub and retries; a failure comes back as an error of ours.
-    for library in ("huggingface_hub", "sentence_transformers"):
-        logging.getLogger(library).setLevel(logging.CRITICAL)
     return settings
 
 

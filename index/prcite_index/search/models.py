@@ -13,10 +13,12 @@ _SMALLEST_VOCABULARY = 20  # with its files missing, a tokenizer loads all the s
 
 
 def load_model(kind: Literal["SentenceTransformer", "CrossEncoder"], name: str, setting: str, max_tokens: int) -> Any:
+    import huggingface_hub
     import sentence_transformers
     import transformers
 
     transformers.logging.disable_progress_bar()
+    huggingface_hub.logging.set_verbosity_error()  # it logs each retry, and a failure comes back as one error of ours
     build = getattr(sentence_transformers, kind)
     options = {"model_kwargs": {"dtype": "float32"}}  # bfloat16 is slow on most CPUs
     try:
