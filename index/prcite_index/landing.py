@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from prcite_index.conventions import trailers
 from prcite_index.record import Fact, Outcome, PullRequest, Remark, value_of
-from prcite_index.text import LOGIN, REPO, is_bot, own_words
+from prcite_index.text import LOGIN, REPO, is_bot, own_words, same_commit
 
 # A hash needs a digit, or "merged in defaced" would count; "#123" and "in Vim" match nothing.
 _COMMIT = (
@@ -47,7 +47,9 @@ def settle_outcome(pull: PullRequest) -> PullRequest:
     """Weigh a merged record's evidence. Only a PR that landed keeps a merge commit."""
     state = value_of(pull.state)
     pull = replace(pull, imported=next(_imports(pull), None))
-    proofs = [] if state is Outcome.MERGED else list(_proofs(pull))
+    proofs = list(_proofs(pull))
+    if known := value_of(pull.merge_commit):  # a statement about this very merge may still name who made it
+        proofs = [proof for proof in proofs if proof.commit and same_commit(proof.commit.value, known)]
     if pull.state and state in (Outcome.OPEN, Outcome.DRAFT):
         # A dump that holds the evidence and still says "open" has seen the PR reverted and reopened.
         proofs = [proof for proof in proofs if proof.landed.source != pull.state.source]

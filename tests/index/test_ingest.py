@@ -117,6 +117,12 @@ def test_a_page_with_no_repository_joins_only_on_a_second_proof(add, data, text,
     assert sorted(pull.name for pull in records(data).values()) == ["#12", "acme/relay#12"][joins:]
 
 
+def test_a_page_adds_who_merged_to_an_export_that_knows_the_merge(add, data):
+    add("export.json", merged())
+    add("page.txt", page("| @dev-b merged this pull request in c000000. |"))
+    assert (only(data)["merged_by"], only(data)["merge_commit"]) == ("dev-b", merged()["merge_commit_sha"])
+
+
 def test_a_page_that_fits_two_repositories_joins_neither(add, data):
     add("page.txt", page())
     add("export.jsonl", jsonl(rest(), rest(repo="acme/dock")))

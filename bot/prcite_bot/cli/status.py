@@ -16,7 +16,7 @@ from prcite_index.store.database import open_index
 from prcite_index.store.filters import Filter
 
 _LOSSES = {
-    "title": "no title (GitHub's event feeds have had none since October 2025): they can't be searched for",
+    "title": "no title (as in GitHub's event feeds since October 2025): they can't be searched for",
     "description": "no description: what they fixed can't be answered",
     "author": "no author: who opened them can't be answered",
     "landed": "no merge field: whether they landed can't be answered",
