@@ -110,7 +110,7 @@ class Answerer:
     def _about(self, match: Match, pull: PullRequest, question: Question, catalog: Catalog) -> Finding:
         route = routes.route(match, pull)
         if route and match.via is Term.REVERTS:  # what was asked of the reverted change says nothing of the revert
-            return Finding([route, *outcomes.outcome_line(pull)])
+            return Finding([Claim(*route.parts[:-1], *outcomes.which_clause(pull), ".")])
         found = _joined([self._find_out(pull, intent, question, catalog) for intent in question.intents])
         if route and (question.intents[0] is Intent.PURPOSE or match.via is Term.CLOSES):
             return Finding([route, *found.lines])

@@ -21,7 +21,7 @@ _SHARE_WITHOUT_VECTORS = 0.75
 _SHORTEST_TYPO = 6
 _FEW_WORDS = 2
 _RARE = 0.7  # of the rarity of a word that no PR has
-_LARGE_INDEX = 500  # in a smaller one, most words are rare
+_LARGE_INDEX = 500  # in a smaller one most words are rare, and only a lone gap tells
 
 
 @dataclass(frozen=True)
@@ -64,4 +64,5 @@ def telling_gaps(hit: Hit, pull: PullRequest, results: Results) -> list[str]:
     """The missing words that are rare enough to have been the point of the question."""
     rare = _RARE * math.log(2 * results.total)
     missing = sorted(missing_words(hit, pull, results), key=results.rarities.__getitem__, reverse=True)
-    return [word for word in missing[:2] if results.rarities[word] >= rare and results.total > _LARGE_INDEX]
+    telling = [word for word in missing if results.rarities[word] >= rare]
+    return telling[:2] if results.total > _LARGE_INDEX or len(telling) == 1 else []

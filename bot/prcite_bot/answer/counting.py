@@ -9,10 +9,10 @@ from prcite_bot.answer.phrasing import cite, on_day, plural, series, short, titl
 from prcite_bot.answer.searching import with_outcome
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Context
-from prcite_bot.understand.tallies import ASKER, Tally, time_field
+from prcite_bot.understand.tallies import ASKER, Tally, is_conditional, time_field
 from prcite_index.record import PullRequest
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.filters import Filter, Measure, TimeField
+from prcite_index.store.filters import EVERYTHING, Filter, Measure, TimeField
 from prcite_index.store.terms import TERM_FIELDS, Term
 
 _LISTED, _MOST_LISTED = 5, 10
@@ -20,6 +20,7 @@ _LEADS = {
     Term.AUTHOR: "opened", Term.MERGER: "merged", Term.REVIEWER: "reviewed", Term.APPROVER: "approved",
     Term.COMMENTER: "commented on", Term.LABEL: "is on", Term.MILESTONE: "holds", Term.PATH: "is touched by",
 }  # fmt: skip
+_FILTERS = "I can go by author, reviewer, state, label, branch, milestone, path, repository, date and topic."
 _EXTREMES = {"size": ("largest", "smallest"), "remarks": ("most discussed", "least discussed")}
 _MEASURED_FROM = {"size": "additions", "remarks": "comments"}
 
@@ -35,10 +36,15 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     needed = dict.fromkeys(filter(None, [*(clause.needs for clause in wanted.clauses()), asked]))
     lacking = {field: count for field in needed if (count := catalog.lacking(field, wanted))}
 
+    if any(map(is_conditional, tally.ignored)) or (
+        tally.ignored and wanted == EVERYTHING and intent is not Intent.RANKING
+    ):
+        first = Note(f"""I can't filter by "{short(" ".join(tally.ignored))}".""")
+        return Answer(Status.UNSUPPORTED, (first, Note(_FILTERS)))
     if any(period.start and as_of and period.start > as_of for period in wanted.periods):
         first = Note(f"I can't tell about {what}: the data ends before then.")
         return Answer(Status.NOT_RECORDED, (first,), total=total, as_of=as_of)
-    if blind := _blinding(lacking, asked, total, catalog.count(Filter(wanted.repos))):
+    if blind := _blinding(lacking, asked, total, catalog, Filter(wanted.repos)):
         first = Note(f"I can't tell: {restating.silence(blind, lacking[blind])}.")
         notes = restating.caveats(tally, {}, catalog)
         return Answer(Status.NOT_RECORDED, (first, *notes), total=total, as_of=as_of)
@@ -62,11 +68,12 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     return Answer(Status.ANSWERED, tuple(lines), pulls, total, as_of, Context(tuple(entry.key for entry in entries)))
 
 
-def _blinding(lacking: dict[str, int], asked: str | None, total: int, indexed: int) -> str | None:
+def _blinding(lacking: dict[str, int], asked: str | None, total: int, catalog: Catalog, repos: Filter) -> str | None:
     """The field for lack of which "none" would mislead. Where most PRs carry it, a caveat is enough."""
     if asked and total and lacking.get(asked, 0) >= total:
         return asked
-    return next((field for field, count in lacking.items() if not total and 2 * count >= indexed), None)
+    half = catalog.count(repos) / 2
+    return next((field for field in lacking if not total and catalog.lacking(field, repos) >= half), None)
 
 
 def _measured(pull: PullRequest, order: TimeField | Measure) -> list[Part]:

@@ -36,7 +36,8 @@ def passages_of(pull: PullRequest) -> Iterator[Passage]:
     remarks: list[Remark | None] = [None, *(remark for remark in pull.remarks if not remark.bot)]
     for remark in remarks:
         run: list[Sentence] = []
-        for sentence in [*sentences(remark.body if remark else value_of(pull.description) or ""), None]:
+        written = sentences(remark.body if remark else value_of(pull.description) or "")
+        for sentence in [*(sentence for sentence in written if not sentence.is_bookkeeping), None]:
             if run and (not sentence or sum(len(part.text) for part in [*run, sentence]) > _PASSAGE_LENGTH):
                 yield Passage(" ".join(part.text for part in run), run, remark)
                 run = []

@@ -48,7 +48,7 @@ FACTS = {
         ("when", "was merged"), (Slot("merged_at", "merged_at", "was merged on ", _day),), "has no merge date"
     ),
     Intent.MERGED_BY: FactSpec(
-        ("who merged", ""), (Slot("merged_by", "merged_by", "was merged by "),), "has no one who merged it"
+        ("who merged", ""), (Slot("merged_by", "merged_by", "was merged by "),), "has no recorded merger"
     ),
     Intent.MERGE_COMMIT: FactSpec(
         ("which commit", "landed as"), (Slot("merge_commit", "merge_commit", "landed as "),), "has no merge commit"
@@ -123,6 +123,8 @@ def _nearest_known(pull: PullRequest, intent: Intent) -> list[Line]:
 def _caveats(pull: PullRequest, intent: Intent) -> list[Line]:
     if intent is Intent.CLOSED_AT and pull.outcome is Outcome.MERGED:
         return outcomes.outcome_line(pull)
+    if intent is Intent.CLOSED_AT and not pull.closed_by:
+        return [Note("The data doesn't say who closed it.")]
     if intent in (Intent.LABELS, Intent.FILES) and intent.value not in pull.complete:
         return [Note(f"The dump may not show all of its {intent.value}.")]
     return []

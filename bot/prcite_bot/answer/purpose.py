@@ -6,7 +6,6 @@ from prcite_bot.answer import outcomes
 from prcite_bot.answer.model import Claim, Field, Finding, Line, Quoted, not_recorded
 from prcite_bot.answer.phrasing import QUOTE_LENGTH, authored_texts, place_of, quote, silent_on
 from prcite_bot.answer.sentences import Sentence, run_from, sentences, substance
-from prcite_index.conventions import TRAILER
 from prcite_index.record import PullRequest, value_of
 from prcite_index.search.words import stems_in
 
@@ -78,14 +77,10 @@ def _key_quotes(pull: PullRequest, field: Field, text: str, source: str) -> list
 
 def _tells(sentence: Sentence, title: set[str]) -> bool:
     """Not a trailer, a pointer to elsewhere, or the title again."""
-    if _ASIDE_SECTION.search(sentence.section) or (sentence.section != "summary" and _is_trailer_value(sentence)):
+    if _ASIDE_SECTION.search(sentence.section) or sentence.is_bookkeeping:
         return False
     least = 7 if _POINTER.match(sentence.text) else 2
     return substance(sentence.text) >= least and not stems_in(sentence.text) <= title
-
-
-def _is_trailer_value(sentence: Sentence) -> bool:
-    return any(found["name"].lower() == sentence.section for found in TRAILER.finditer(sentence.block))
 
 
 def _as_problem(sentence: Sentence) -> float:

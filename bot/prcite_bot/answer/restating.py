@@ -4,10 +4,11 @@ from datetime import date, timedelta
 
 from prcite_bot.answer.model import Line, Note
 from prcite_bot.answer.phrasing import plural, short
+from prcite_bot.understand.people import ROLES
 from prcite_bot.understand.tallies import Tally
 from prcite_index.record import Outcome
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.filters import Period
+from prcite_index.store.filters import Filter, Period
 from prcite_index.store.terms import Term
 
 VERBS = {"created_at": "opened", "merged_at": "merged", "closed_at": "closed"}
@@ -20,8 +21,8 @@ _CONDITIONS = {
 _OUTCOMES = {
     frozenset({Outcome.OPEN, Outcome.DRAFT}): "open",
     frozenset({Outcome.OPEN}): "open, non-draft",
-    frozenset({Outcome.CLOSED}): "closed, unmerged",
-    frozenset({Outcome.OPEN, Outcome.DRAFT, Outcome.CLOSED}): "unmerged",
+    frozenset({Outcome.CLOSED}): "closed",
+    frozenset({Outcome.OPEN, Outcome.DRAFT, Outcome.CLOSED}): "open or closed",
 }
 _LACKS = {
     "author": "the author", "merged_by": "who merged", "reviews": "the reviews", "comments": "the comments",
@@ -39,6 +40,8 @@ def restate(tally: Tally, total: int, catalog: Catalog) -> str:
     after += [f"{'not ' * negated}{_CONDITIONS[term]} {' or '.join(values)}" for term, values, negated in conditions]
     after += [f"{VERBS[period.field]} {_stretch(period)}" for period in wanted.periods]
     after += [f'that mention{"s" * (total == 1)} "{" ".join(tally.topic)}"'] if tally.topic else []
+    if Outcome.CLOSED in wanted.outcomes and Outcome.MERGED not in wanted.outcomes:
+        after.append("with no merge recorded")
     before = [state] if state and not any(phrase.startswith(f"{state} ") for phrase in after) else []
     return short(" ".join([*before, "PR" if total == 1 else "PRs", *(after or ["in the index"] * (not before))]), 300)
 
@@ -60,12 +63,14 @@ def silence(field: str, count: int) -> str:
 
 
 def caveats(tally: Tally, lacking: dict[str, int], catalog: Catalog) -> list[Line]:
-    notes = [f"There may be more: {silence(field, count)}." for field, count in lacking.items()]
+    notes = [f"This may be off: {silence(field, count)}." for field, count in lacking.items()]
     for term, values, _ in tally.filter.conditions:
-        known = {value.lower() for value in catalog.known([term], values)}
+        known = {value.lower() for value in catalog.known(ROLES if term in ROLES else [term], values)}
         unknown = [value for value in values if value.lower() not in known and term is not Term.PATH]
         if unknown and catalog.tally(term, limit=1):
             notes.append(f"No PR in the data is {_CONDITIONS[term]} {short(' or '.join(unknown))}; check the spelling.")
+    if tally.filter.repos and (unplaced := catalog.count(Filter(repos=("",)))):
+        notes.append(f"This may be off: the data lacks the repository for {plural(unplaced, 'PR')}.")
     if tally.topic:
         notes.append("This is approximate: it goes by the words in titles and descriptions.")
     if tally.ignored:

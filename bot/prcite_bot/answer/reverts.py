@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from prcite_bot.answer.model import Claim, Finding, Line, Part, not_recorded
+from prcite_bot.answer.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.answer.outcomes import which_clause
 from prcite_bot.answer.phrasing import cite, series, short, silent_on
 from prcite_bot.answer.purpose import purpose
@@ -46,4 +46,6 @@ def reverts(pull: PullRequest, catalog: Catalog) -> Finding:
         exact = [fact for fact in pull.reverts if " " not in fact.value]
         targets: list[list[Part]] = [[short(fact.value), cite(pull, "revert", fact)] for fact in exact or pull.reverts]
         lines.append(Claim(pull, " is itself a revert, of " if lines else " reverts ", *series(targets), "."))
+    if pull.reverts and len(lines) == 1:
+        lines.append(Note("The data shows no revert of it in turn."))
     return Finding(lines) if lines else not_recorded(silent_on(pull, "that", "was reverted, or reverts anything"))

@@ -10,6 +10,7 @@ from prcite_bot.answer.phrasing import (
     cite_remark,
     evidence,
     identity,
+    on_day,
     place_of,
     said,
     series,
@@ -49,8 +50,11 @@ def _proof(pull: PullRequest, stance: Stance) -> Evidence:
     return cite_remark(pull, stance.remark, stance.words)
 
 
-def names(pull: PullRequest, held: Sequence[Stance], length: int = 230) -> list[Part]:
-    return series([[short(stance.author, 45), _proof(pull, stance)] for stance in held], length)
+def names(pull: PullRequest, held: Sequence[Stance], length: int = 230, dated: bool = False) -> list[Part]:
+    def when(stance: Stance) -> str:
+        return on_day(stance.remark.at) if dated and len(held) < 3 else ""
+
+    return series([[short(stance.author, 45) + when(stance), _proof(pull, stance)] for stance in held], length)
 
 
 def _by_position(pull: PullRequest, positions: Sequence[Position]) -> list[list[Stance]]:
@@ -65,7 +69,10 @@ def _by_position(pull: PullRequest, positions: Sequence[Position]) -> list[list[
 
 def _lines(pull: PullRequest, groups: list[list[Stance]]) -> list[Line]:
     """Approvals and ACKs share the first line, since projects that ACK mean the same by both."""
-    phrases = [[_PASSIVE[group[0].position], *names(pull, group, 140 if len(groups) > 1 else 300)] for group in groups]
+    phrases = [
+        [_PASSIVE[group[0].position], *names(pull, group, 140 if len(groups) > 1 else 300, len(groups) == 1)]
+        for group in groups
+    ]
     shared = 2 if [group[0].position for group in groups[:2]] == [Position.APPROVED, Position.ACK] else 1
     first = Claim(pull, " was ", *phrases[0], *([", and ", *phrases[1]] if shared == 2 else []), ".")
     return [first, *(Claim("It was ", *phrase, ".") for phrase in phrases[shared:])]
@@ -91,7 +98,7 @@ def _nobody(pull: PullRequest, what: str, question: str) -> Finding:
         return Finding(
             [Claim(pull, f" has no {what} in its reviews or comments", identity(pull), "."), *_trailer_lines(pull)]
         )
-    if credits := _trailer_lines(pull):
+    if question.startswith("who") and (credits := _trailer_lines(pull)):
         return not_recorded(Note("The dump holds no GitHub review that says ", question, " ", pull, "."), *credits)
     return not_recorded(
         silent_on(pull, question), *([] if pull.reviews else [Note("The dump holds no reviews of it.")])

@@ -15,8 +15,8 @@ _PHRASES: dict[Term, tuple[str, Field]] = {
     Term.COMMIT: ("is a commit of", "commit"),
     Term.REVISION: ("is the revision of", "revision"),
     Term.BRANCH: ("is the branch of", "branch"),
-    Term.CLOSES: ("is named as the issue closed by", "closes"),
-    Term.REVERTS: ("is what is reverted by", "revert"),
+    Term.CLOSES: ("is the issue addressed by", "closes"),
+    Term.REVERTS: ("is reverted by", "revert"),
 }
 
 

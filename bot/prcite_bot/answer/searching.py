@@ -21,6 +21,7 @@ _SHOWN = 3
 _NEARLY_AS_GOOD = 0.7  # in standard deviations
 _LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 1.0, 0.6, 1.0
 _WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
+_WANTS_DONE = re.compile(r"\b(?:which|what) pr \w+ed\b", re.I)  # "which PR added ...?" leans to landed ones too
 _BACKPORT = re.compile(r"^\W*backport[^\]:]*[\]:]?|^\[v?\d+\.[\dx.]+\]", re.I)
 
 
@@ -39,12 +40,12 @@ class Finder:
     def find(self, catalog: Catalog, text: str, attempts: bool, doubt: float) -> Found:
         results = self._searcher.search(catalog, *query_of(text))
         entries = {entry.id: entry for entry in catalog.by_ids([hit.id for hit in results.hits])}
-        wants_fix = bool(_WANTS_FIX.search(text))
+        leaning = 1 if _WANTS_FIX.search(text) else 0.4 * bool(_WANTS_DONE.search(text))
 
         def merit(hit: Hit) -> float:
             pull = entries[hit.id].pull
             landed = pull.outcome is Outcome.MERGED
-            bonus = _UNLANDED_BONUS * (not landed) if attempts else _LANDED_BONUS * (landed and wants_fix)
+            bonus = _UNLANDED_BONUS * (not landed) if attempts else _LANDED_BONUS * landed * leaning
             return hit.score + bonus - _BACKPORT_PENALTY * _is_backport(pull)
 
         hits = _without_backports(

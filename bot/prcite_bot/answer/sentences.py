@@ -35,6 +35,12 @@ class Sentence(NamedTuple):
     block: str  # its paragraph
     start: int  # in its paragraph
 
+    @property
+    def is_bookkeeping(self) -> bool:
+        """The value of a trailer such as "Differential Revision:"."""
+        names = (found["name"].lower() for found in TRAILER.finditer(self.block))
+        return self.section not in ("summary", "test plan") and self.section in names
+
     def through(self, later: "Sentence") -> str:
         return self.block[self.start : later.start + len(later.text)]
 

@@ -12,7 +12,7 @@ from prcite_bot.understand.lookup import Match
 from prcite_bot.understand.naming import named_pulls, narrowed
 from prcite_bot.understand.pull_questions import about_pulls
 from prcite_bot.understand.question import Context, Question
-from prcite_bot.understand.tallies import read_tally
+from prcite_bot.understand.tallies import is_conditional, read_tally
 from prcite_bot.understand.vocabulary import example_words, tokens
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -26,13 +26,17 @@ _PRONOUN = re.compile(
 _ORDINALS = {"first": 0, "1st": 0, "top": 0, "second": 1, "2nd": 1, "other": 1, "third": 2, "3rd": 2, "last": -1}
 _ORDINALS |= {"fourth": 3, "4th": 3, "fifth": 4, "5th": 4}
 _ORDINAL = re.compile(rf"\b(?:the )?({'|'.join(_ORDINALS)})(?: (?:one|result|hit|match)\b|\W*$)", re.I)
-_DESCRIBED = re.compile(r"\b(?:the|that) ((?:[\w.-]+ ){1,6})(?:pr|pull request|fix|patch|change)\b\W*$", re.I)
+_DESCRIBED = re.compile(r"\b(?:the|that) ((?:[\w.-]+ ){1,6})(?:pr|pull request|fix|patch|change|one)\b\W*$", re.I)
 _CONTINUATION = re.compile(
     r"\W*(?:(?:ok|okay|now),? )?(?:and|what about|how about|same for|only|just)\b|.*\bof (?:those|them|these)\b", re.I
 )
-_SEEKS_PULL = re.compile(r"\b(?:there an?|any|which|what) (?:pr|pull request)\b(?! is (?:it|that))", re.I)
+_SEEKS_PULL = re.compile(
+    r"\b(?:there an?|any|which|what) (?:pr|pull request)\b(?! is (?:it|that))|\banything (?:about|on)\b|^\W*prs\b", re.I
+)
 _WHO_MADE = re.compile(r"\W*who (?:added|fixed|made|wrote|implemented|introduced|removed|changed)\b", re.I)
 _RANKING = re.compile(r"\bwho\b.*\b(?:most|highest|top|more than anyone|#1|leads?)\b(?! recent)", re.I)
+_SUPERLATIVE = re.compile(r"\w\west\b|\b(?:most|last|first|recent)", re.I)
+_RELATIVE = re.compile(r"\b(?:the|its) (?:backport|revert|reland|follow-?up|successor|replacement)\b", re.I)
 _COUNTING = re.compile(r"\bhow (?:many|much)\b|\bcount\b|\bnumber of\b|\btotal\b", re.I)
 _OPEN_QUESTIONS = frozenset(
     {Intent.DETAIL, Intent.OPINION, Intent.PURPOSE, Intent.COMPARE, Intent.SAME, Intent.RELATED}
@@ -67,10 +71,13 @@ class Interpreter:
         likely = odds.mass(TALLIES) > max(odds.mass(SEARCHES), odds[odds.best(set(Intent) - TALLIES)])
         if not (continues or likely or (len(tokens(text)) <= _LONGEST_PLAIN_TALLY and odds.mass(TALLIES) > 0.01)):
             return None
+        if re.match(r"\W*(?:who|when)\b", text, re.I) and _DESCRIBED.search(text) and not _SUPERLATIVE.search(text):
+            return None  # "who wrote the taproot PR?"
         keeps_intent = continues and not re.search(r"\b(?:many|which|list|who)\b", text, re.I)
         intent = earlier[0] if keeps_intent else _kind_of_tally(text, odds)
         tally = read_tally(text, catalog, self._today(), intent is Intent.RANKING)
-        loose, has_conditions = len(tally.topic) + len(tally.ignored), tally.filter != EVERYTHING
+        loose = len(tally.topic) + sum(not is_conditional(word) for word in tally.ignored)
+        has_conditions = tally.filter != EVERYTHING
         if continues and (has_conditions or tally.topic or intent is not earlier[0]):
             previous = context.text.split("\n")
             for turn in reversed(previous):
@@ -85,7 +92,13 @@ class Interpreter:
             # Whatever the classifier thinks, words that are all conditions ask for the PRs that meet them.
             follows_up = _PRONOUN.search(text) or (context.pulls and odds.mass(ABOUT_ONE_PULL) > SURE)
             plural = re.search(r"prs|requests|drafts|count|what'?s (?:still|left)|anything", text, re.I)
-            is_tally = bool(has_conditions and not loose and plural and not follows_up and odds[Intent.ACTION] < SURE)
+            is_tally = bool(
+                has_conditions
+                and not (loose or tally.ignored)
+                and plural
+                and not follows_up
+                and odds[Intent.ACTION] < SURE
+            )
         return Question(text.replace("\n", " "), (intent,), tally=tally) if is_tally else None
 
 
@@ -98,8 +111,8 @@ def _kind_of_tally(text: str, odds: Odds) -> Intent:
 def _choice(text: str, shown: list[Entry], context: Context, judge: Judge) -> Question | None:
     """A pick from the last answer's PRs, by place or by repository."""
     ordinal, masked = _ORDINAL.search(text), _ORDINAL.sub(PULL_MASK, text)
-    if ordinal and len(shown) > 1 and len(judge.subjects(masked)) < 2:
-        place = _ORDINALS[ordinal[1].lower()]
+    place = _ORDINALS[ordinal[1].lower()] if ordinal else 0
+    if ordinal and shown and (len(shown) > 1 or place > 0) and len(judge.subjects(masked)) < 2:
         return about_pulls(masked, [Match(None, (shown[place],))] if place < len(shown) else [], context, judge)
     chosen = narrowed(Match(None, tuple(shown)), text)
     if context.choosing and len(chosen.entries) == 1 < len(shown) and len(tokens(text)) < 7:
@@ -128,8 +141,11 @@ def _unnamed(text: str, shown: list[Entry], context: Context, judge: Judge) -> Q
             return Question(described[1], (field,), described=True)
     rambling = len(topic_words(text)) > _MOST_SUBJECTS + 1 and odds[intent] < SURE
     seeks = not shown and (rambling or _SEEKS_PULL.search(text))
-    if intent in ABOUT_ONE_PULL and (follows_up or not subjects) and not seeks:
+    another = described and judge.subjects(described[1]) and described[0].rstrip("?. ").endswith(("one", "pr", "PR"))
+    if intent in ABOUT_ONE_PULL and (follows_up or not subjects) and not (seeks or another):
         entries = tuple(shown if context.choosing else shown[:1])
+        if _RELATIVE.search(text) and intent not in (Intent.RELATED, Intent.REVERTS, Intent.DETAIL):
+            entries = ()  # "who approved the backport?" is not about the PR that was backported
         return about_pulls(text, [Match(None, entries)] if entries else [], context, judge)
     if (
         intent in ABOUT_ONE_PULL - _OPEN_QUESTIONS

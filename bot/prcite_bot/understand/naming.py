@@ -13,6 +13,7 @@ from prcite_index.store.catalog import Catalog
 _MOST_CANDIDATES = 20
 _YEAR = re.compile(r"20[0-3]\d")
 _BEFORE_A_YEAR = ("in", "during", "since", "before", "after", "until", "from")
+_BEFORE_A_SUBJECT = ("did", "does", "was", "has")  # "did 118 slow it down?"
 _SEEKING = re.compile(r"\W*(?:which|what) (?:pr|pull request) \w+ this\b", re.I)
 
 
@@ -60,6 +61,8 @@ def _is_number_meant(number: Reference, known: bool, has_others: bool, subjects:
     # After a noun, a number is mostly that thing's: "error 1234". Five digits that name a PR are no coincidence.
     if before and not is_asking(before) and before not in judge.logins and not (digits > 4 and known):
         return False
+    if known and before in _BEFORE_A_SUBJECT and not _YEAR.fullmatch(number.value):
+        return digits > 2 or subjects < 2
     if _YEAR.fullmatch(number.value) or digits < 3:
         is_date = digits == 4 and before in _BEFORE_A_YEAR
         return not (subjects or is_date or (has_others and not known) or _is_tally(text, judge))

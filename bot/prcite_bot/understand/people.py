@@ -10,7 +10,7 @@ from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
 from prcite_index.text import LOGIN
 
-_ROLES = (Term.AUTHOR, Term.REVIEWER, Term.MERGER, Term.COMMENTER, Term.ASSIGNEE)
+ROLES = (Term.AUTHOR, Term.REVIEWER, Term.MERGER, Term.COMMENTER, Term.ASSIGNEE)
 _WORD = re.compile(rf"(?<![\w/.#-])(?P<at>@)?(?P<login>{LOGIN})(?![\w/(-]|\.\w)")
 _SPEAKER = re.compile(
     rf"\b(?:did|does|has) ({LOGIN}) (?:think|say|said|object|complain|make of|feel|have to say)\b"
@@ -20,7 +20,7 @@ _SPEAKER = re.compile(
 _SHORTEST_NICKNAME = 4
 
 
-def known_people(text: str, catalog: Catalog, unless: Collection[str]) -> dict[str, str]:
+def known_people(text: str, catalog: Catalog, unless: Collection[str], first_names: bool = False) -> dict[str, str]:
     """From each word, in lower case, to the login that it names. Some people's logins are words, so those need an @."""
     written = [
         found["login"].lower() for found in _WORD.finditer(text) if found["at"] or found["login"].lower() not in unless
@@ -28,8 +28,12 @@ def known_people(text: str, catalog: Catalog, unless: Collection[str]) -> dict[s
     spellings = {
         spelling: word for word in written[:100] for spelling in (word.removesuffix("s"), f"{word}[bot]", word)
     }
-    logins = sorted(catalog.known(_ROLES, list(spellings)), key=len)
-    return {spellings[login.lower()]: login for login in logins if len(login) > 2 or login.lower() in written}
+    logins = sorted(catalog.known(ROLES, list(spellings)), key=len)
+    named = {spellings[login.lower()]: login for login in logins if len(login) > 2 or login.lower() in written}
+    for word in [word for word in written[:20] if word not in named and len(word) > 2] if first_names else ():
+        if len(bearers := catalog.starting(ROLES, f"{word}-")) == 1:  # "priya" for priya-venkat
+            named[word] = bearers[0]
+    return named
 
 
 def participants_named(text: str, pull: PullRequest) -> dict[str, str]:

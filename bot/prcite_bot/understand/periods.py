@@ -43,10 +43,11 @@ _POINT = (
     rf"|(?:year )?{_YEAR}|today|yesterday|(?:the )?(?:last|past|previous) (?:{_COUNT})(?: of)? (?:{_UNIT})s?"
     rf"|(?:the )?(?:this|last|past|previous) (?:{_UNIT})|(?:{_COUNT}) (?:{_UNIT})s? ago"
 )
+_RELATIVE = re.compile("this|last|past|previous|ago|day")
 _PERIOD = re.compile(
     rf"(?<![\w./-])(?:(?P<word>between|from|since|after|before|until|prior to|in|during|on|for|of|over"
     rf"|within) )?(?P<first>{_POINT})"
-    rf"(?:(?: (?:and|to|through|until) | ?[-–] ?)(?P<last>{_POINT}))?(?![\w/]|\.\d)"
+    rf"(?:(?: (?P<joiner>and|or|to|through|until) | ?[-–] ?)(?P<last>{_POINT}))?(?![\w/]|\.\d)"
     rf"|\b(?P<age>older|newer|more|less) than (?P<count>{_COUNT}) (?P<unit>{_UNIT})s?(?: old| ago)?",
     re.I,
 )
@@ -58,7 +59,8 @@ class Stretch(NamedTuple):
     span: tuple[int, int]
 
 
-def find_periods(text: str, today: date) -> Iterator[Stretch]:
+def find_periods(text: str, today: date, newest: date) -> Iterator[Stretch]:
+    """A "last month" counts from today, but "March" is the latest March that the data, which ends at `newest`, has."""
     for found in _PERIOD.finditer(text):
         if found["age"]:
             edge = today - _UNITS[found["unit"].lower()] * _count(found["count"])
@@ -69,9 +71,12 @@ def find_periods(text: str, today: date) -> Iterator[Stretch]:
         if first in _MONTHS and not word and not last and (len(first) == 3 or first == "march"):
             continue  # "may" and "march" are verbs too
         try:
-            start, end = _days(first, today)
+            start, end = _days(first, today if _RELATIVE.search(first) else min(today, newest))
             if last:
-                end = _days(last, today)[1]
+                later, last_end = _days(last, today if _RELATIVE.search(last) else min(today, newest))
+                if found["joiner"] in ("and", "or") and word != "between" and later != end:
+                    continue  # two separate stretches
+                end = last_end
                 start = (
                     _days(first, end - timedelta(1))[0] if not re.search(r"\d{4}|last|past|ago|day", first) else start
                 )

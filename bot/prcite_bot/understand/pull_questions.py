@@ -35,6 +35,7 @@ _ANSWERED_BY = {
         Intent.COMMITS,
         Intent.PROGRESS,
         Intent.REVERTS,
+        Intent.APPROVERS,
     },
 }
 

@@ -37,8 +37,9 @@ _NAMED_BRANCH = re.compile(r"\bbranch(?: named| called|:)? [`\"']?([\w./:-]*\w)|
 _BRANCH_LIKE = re.compile(r"(?<![\w./-])(?:\w[\w.]*(?:[/_-][\w.]*\w)+|[a-z]+[A-Z]\w+)(?![\w/(-])")
 _MEASURED_BY = word_set("""
     line lines port error errno code exit status_code version v bip rfc block height column col row pid signal http top
-    than year python gcc clang cuda windows macos ubuntu debian fedora node java android ios last past first
+    over under year python gcc clang cuda windows macos ubuntu debian fedora node java android ios last past first
 """)
+_QUANTITY = re.compile(r"(?:more|less|fewer) than $", re.I)
 _UNITS = re.compile(
     r"\s*(?:[*x×+/=%]\s*\d|(?:prs|pull requests|days?|weeks?|months?|years?|hours?|minutes?|seconds?|secs?|ms"
     r"|[kmg]i?b|bytes?"
@@ -86,7 +87,11 @@ def find_references(text: str) -> list[Reference]:
     ]
     rest = _blank(_COMMIT, rest)
     for found in _BARE.finditer(rest):
-        if word_before(text, found.start()) not in _MEASURED_BY and not _UNITS.match(text, found.end()):
+        if (
+            word_before(text, found.start()) not in _MEASURED_BY
+            and not _QUANTITY.search(text, 0, found.start())
+            and not _UNITS.match(text, found.end())
+        ):
             references.append(Reference("number", found[0], *found.span(), certain=False))
     for branch in branches:
         if not any(other.start < branch.end and branch.start < other.end for other in references):

@@ -21,7 +21,7 @@ ASKER = "me"  # the login in "my PRs" and "by me"
 
 _TAKEN = "\0"
 _NEGATION = (
-    r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have)[ -]"
+    r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have|dont|didnt)[ -]"
     r"(?:for |the |a |an )?)?"
 )
 _LABEL_CUE = r"(?:labell?ed(?: as| with)?|labels?|tagged(?: as| with)?|tags?|marked(?: as)?)"
@@ -31,6 +31,10 @@ _TOPIC_CUE = (
     r"|to do with|around|affect\w*|on|for|in|that|with)"
 )
 _VALUE = r"(?:\"(?P<quoted>[^\"]+)\"|(?P<bare>[^\s\0,?]*[^\s\0,?.]))"
+_ASKS = re.compile(rf"{_TAKEN}|\b(?:{words.PULLS}|many|count|only|just|about|with|without|except|excluding)\b", re.I)
+_AFTER_CUE = re.compile(rf"{_TOPIC_CUE} [^{_TAKEN}]*$", re.I)
+_PLAIN_TOPIC = re.compile(r"\b(?:about|regarding|mention\w*|related to) (?:\w+ )?$", re.I)
+_BEFORE_PULLS = re.compile(rf"(?: [\w.-]+| {_TAKEN}+){{0,2}} {words.PULLS}\b", re.I)
 _OPENING = r"(?:opened|created|submitted|filed|sent|raised|made)"
 
 
@@ -70,7 +74,11 @@ class _Reader:
         self._conditions: list[Condition] = []
         text = re.sub(r"[“”`]|(?<!\w)'|'(?!\w)", '"', text.replace("’", "'")).replace("n't", "nt")
         text = re.sub(r"\bw/(o\b)?", lambda found: "without" if found[1] else "with ", text)
-        self._people = known_people(text, catalog, unless=words.FILLER)
+        self._people = known_people(text, catalog, unless=words.FILLER | words.CONDITIONAL, first_names=True)
+        # A first name that titles use is a topic: "wallet" is not wallet-dev.
+        for word, login in list(self._people.items()):
+            if login.lower().startswith(f"{word}-") and catalog.holding([word], "title"):
+                del self._people[word]
         self._text = re.sub(r"(?<![\w/.@-])[A-Za-z]{4,}(?![\w/-])", self._corrected, text)
 
     def _corrected(self, found: re.Match[str]) -> str:
@@ -102,13 +110,14 @@ class _Reader:
         self._read_named(Term.MILESTONE, "milestoned?(?: for)?", "milestone")
         self._read_named(Term.BASE, r"(?:base:|branch|against|into|target\w*|aimed at)(?: the)?(?: branch)?", "branch")
         repos = self._read_repos()
-        stretches = list(find_periods(self._text, today))
+        newest = max(filter(None, (repo.as_of for repo in self._catalog.repositories())), default=None)
+        stretches = list(find_periods(self._text, today, date.fromisoformat(newest[:10]) if newest else today))
         opening = [bool(re.search(rf"{_OPENING}\W*$", self._text[: stretch.span[0]], re.I)) for stretch in stretches]
         for stretch in stretches:
             self._blank(*stretch.span)
         for found in self._take(
             rf"{_NEGATION}(?:touch\w* |chang\w+ |modif\w+ |in |under )?"
-            rf"(?P<path>[\w.-]+/[\w./-]*|[\w-]{{2,}}\.[a-z]{{1,4}})"
+            rf"(?P<path>[\w.-]+/[\w./-]*|[a-z_][\w-]+\.[a-z]{{1,4}})"
         ):
             self._add(Term.PATH, found["path"], found)
         self._read_people()
@@ -161,7 +170,8 @@ class _Reader:
             named = rf"\"?v?{re.escape(value)}\"?"
             joined = rf"|(?<={_TAKEN} )(?:or|and) {named}" if known else ""
             for found in self._take(
-                rf"{_NEGATION}(?:{cue_before}[ :=]*{named}|{named}[ -](?:as (?:a|their|the) )?{cue_after}{joined})"
+                rf"{_NEGATION}(?:{cue_before}[ :=]*{named}(?: {cue_after})?|{named}[ -]"
+                rf"(?:as (?:a|their|the) )?{cue_after}{joined})"
             ):
                 self._add(term, value, found)
                 known = True
@@ -187,7 +197,7 @@ class _Reader:
                     # "PRs about the wallet" is a topic, though there is such a label.
                     pattern = (
                         rf"(?<!about )(?<!about the )(?<!mention )"
-                        rf"(?<!mentioning ){_NEGATION}{before}\"?{re.escape(value)}\"?"
+                        rf"(?<!mentioning ){_NEGATION}{before}\"?{re.escape(value)}\"?(?: branch| milestone)?"
                     )
                     for found in self._take(pattern):
                         self._add(term, value, found)
@@ -247,24 +257,25 @@ class _Reader:
 
     def _read_outcomes(self) -> frozenset[Outcome]:
         named = [outcomes for pattern, outcomes in words.STATES for _ in self._take(pattern)]
-        return frozenset().union(*named)
+        # "Open, excluding drafts" narrows; "merged or closed" widens.
+        common = frozenset(Outcome).intersection(*named)
+        return common if named and common and not re.search(r"\bor\b", self._text, re.I) else frozenset().union(*named)
 
     def _leftovers(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The words that no rule took: those that stand where a topic does, and the others."""
         topic: list[str] = []
-        ignored: list[str] = []
+        ignored = [found[0].split()[-1] for found in re.finditer(words.PEOPLE, self._text, re.I)]
         clauses = re.split(r"[,;:]\s|[.!?]\s|\s[-–]\s", self._text)
-        for clause in clauses:
-            # "For the report, how many ..." opens with a clause that asks nothing.
-            aside = len(clauses) > 1 and not re.search(
-                rf"{_TAKEN}|\b(?:{words.PULLS}|many|count|only|just|about|with)\b", clause, re.I
-            )
-            for found in () if aside else re.finditer(r"[^\W_][\w+.-]*\w|[^\W_]", re.sub(r"'\w*", "", clause)):
-                word = found[0].lower()
-                if word in words.FILLER or re.fullmatch(rf"{_TOPIC_CUE}|{words.PULLS}|all-time|1", word):
-                    continue
-                before, after = found.string[: found.start()], found.string[found.end() :]
-                is_topic = re.search(rf"{_TOPIC_CUE} [^{_TAKEN}]*$", before, re.I) or re.match(
-                    rf"(?: [\w.-]+| {_TAKEN}+){{0,2}} {words.PULLS}\b", after, re.I
-                )
-                (topic if is_topic and not word.isdigit() else ignored).append(word)
+        # "For the report, how many ..." opens with a clause that asks nothing.
+        for clause in [clause for clause in clauses if _ASKS.search(clause)] or clauses:
+            for found in re.finditer(r"[^\W_][\w+.-]*\w|[^\W_]", re.sub(r"'\w*", "", clause)):
+                word, before, after = found[0].lower(), found.string[: found.start()], found.string[found.end() :]
+                if is_conditional(word) and not _PLAIN_TOPIC.search(before):
+                    ignored.append(word)
+                elif word not in words.FILLER and not re.fullmatch(rf"{_TOPIC_CUE}|{words.PULLS}|all-time|1", word):
+                    (topic if _AFTER_CUE.search(before) or _BEFORE_PULLS.match(after) else ignored).append(word)
         return tuple(topic), tuple(ignored)
+
+
+def is_conditional(word: str) -> bool:
+    return not words.CONDITIONAL.isdisjoint(word.split("-")) or (word.isdigit() and word != "1")

@@ -32,10 +32,14 @@ STATES: list[tuple[str, frozenset[Outcome]]] = [
         OPEN | {Outcome.CLOSED},
     ),
     (r"(?:put|sent|send|submitted|puts?) (?:up |out |in )?for review", frozenset()),
-    (r"(?:open )?(?:non-?|not (?:a |in )?|excluding |without |no )drafts?|ready for review", frozenset({Outcome.OPEN})),
+    (
+        r"(?:open )?(?:non-?|(?:not|arent|isnt) (?:a |in )?|excluding |without |no )drafts?|ready for review",
+        frozenset({Outcome.OPEN}),
+    ),
     (r"(?:open )?drafts?", frozenset({Outcome.DRAFT})),
     (
-        r"open|outstanding|pending|backlog|unresolved|in flight|in progress|in the queue|working on|active"
+        r"open|left|remaining|outstanding|pending|backlog|unresolved|in flight|in progress|in the queue"
+        r"|working on|active"
         r"(?= pr| pull)",
         OPEN,
     ),
@@ -96,3 +100,12 @@ FILLER = (
     yo
 """)
 )
+# Words that surely set a condition. If one is left over, a number that ignores it would answer another question.
+CONDITIONAL = word_set("""
+    ack acks arent isnt werent approval approvals approve approved average bot bots branch checks ci comment commented
+    comments didnt doesnt dont except excluding failing fewer fewest label labeled labelled labels least lines
+    milestone nack nacks never no non not passing requested revert reverted reverts review reviewed reviews self
+    unassigned unlabeled unlabelled unreviewed updated weekend weekends without
+""")
+# A ranking is of people, but a count of them is not a count of PRs.
+PEOPLE = r"\b(?:many|number of|count) (?:\w+ )?(?:contributors|authors|people|reviewers|devs|developers|users)\b"

@@ -12,7 +12,8 @@ from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import EVERYTHING
 
 _CANDIDATES = 100
-_VECTOR_WEIGHT, _VECTOR_WEIGHT_IN_LOGS = 0.8, 0.4
+_VECTOR_WEIGHT = 0.8
+_VECTOR_WEIGHT_FOR_NAMES = 0.4  # an error message or a lone word is matched better by its letters
 _MOST_WORDS = 40  # of a pasted log, the rarest are kept
 
 
@@ -61,7 +62,7 @@ class Searcher:
             query = self._embedder.questions([text])[0]
             cosines = nearest.search(query, _CANDIDATES, among)
             cosines |= {found: cosine for found in matches if (cosine := nearest.cosine(query, found)) is not None}
-        scores = _fuse(cosines, matches, _VECTOR_WEIGHT_IN_LOGS if phrases else _VECTOR_WEIGHT)
+        scores = _fuse(cosines, matches, _VECTOR_WEIGHT_FOR_NAMES if phrases or len(words) == 1 else _VECTOR_WEIGHT)
         best = sorted(scores, key=lambda found: (-scores[found], found))[:limit]
         holders = {word: keywords.holding(db, word, best) for word in seen}
         held = {found: frozenset(word for word in seen if found in holders[word]) for found in best}

@@ -33,8 +33,8 @@ STOP_WORDS = word_set("""
 # The words of looking for a change, which fit nearly every PR.
 _SEEKING_WORDS = word_set("""
     add added adding adds ago back bug change changed changes commit exists feature find fix fixed fixes fixing gave
-    give guy hello help hey hi implement implemented introduce introduced issue kinda known landed link looking merged
-    need number point problem recall remember somewhere stuff support swear think tried try trying want work
+    give guy hello help hey hi implement implemented introduce introduced issue kinda known land landed link looking
+    merged need number point problem recall remember somewhere stuff support swear think tried try trying want work
 """)
 
 

@@ -86,9 +86,14 @@ class Catalog:
     def known(self, terms: Sequence[Term], values: Sequence[str]) -> list[str]:
         """Those of the values that some PR has under one of the terms, as the PR spells them."""
         match = Clause(f"kind IN {ANY} AND terms.value IN {ANY}", [json.dumps(terms), json.dumps(values)])
-        return [
-            row[0] for row in self.select("DISTINCT terms.value", [match], joined="JOIN terms ON pull_id = pulls.id")
-        ]
+        return self._values(match)
+
+    def starting(self, terms: Sequence[Term], prefix: str) -> list[str]:
+        bounds = [json.dumps(terms), prefix, f"{prefix}\U0010ffff"]
+        return self._values(Clause(f"kind IN {ANY} AND terms.value > ? AND terms.value < ?", bounds))
+
+    def _values(self, match: Clause) -> list[str]:
+        return [row[0] for row in self.select("DISTINCT terms.value", [match], "", "JOIN terms ON pull_id = pulls.id")]
 
     def repositories(self) -> list[Repository]:
         columns = "repo_key, max(repo), count(*), max(as_of), max(number)"

@@ -245,6 +245,11 @@ def test_quoted_replies_and_bots_are_not_a_commenters_words(engine_over):
         (["what did #118 do?"], "reverted by #121"),
         (["how many PRs were merged this month?"], "the data ends before then"),
         (["list my open PRs"], "your GitHub login"),
+        (["was #112 backported?", "who approved the backport?"], "Which PR"),
+        (["who wrote #112?", "who wrote the second one?"], "Which PR"),
+        (["who wrote #112?", "who wrote the redis one?"], "#105 was opened by"),
+        (["which PR fixed ssrf"], "best match is #124"),
+        (["PRs with more than 120 lines"], "can't filter by|No PR in the data matches"),
         (["who approved it?"], "Which PR"),
         (["x" * 4001], "4,000 characters"),
         (["help"], r"what did #\d+ do\?"),
@@ -259,9 +264,52 @@ def test_the_examples_that_help_gives_can_be_answered(examples):
     assert [examples.answer(question).status for question in questions] == ["answered"] * 5
 
 
-FRAGMENTS = ["who", "how many", "PRs", "by", "label", "#112", "#105", "130", "@", "'s", '"', "`", "```", "\n", "\\", "(", "*"]
-FRAGMENTS += ["and", "not", "open", "merged", "since", "2025-13", "99999999999", "top 0", "the last one", "it", "D123456"]
-FRAGMENTS += ["jun-takeda", "acme/relay", "bug", "branch", "why", "\0", "\ud83d", "٣", "İ", "[1]", "abc1234", "999 years ago"]
+FRAGMENTS = [
+    "who",
+    "how many",
+    "PRs",
+    "by",
+    "label",
+    "#112",
+    "#105",
+    "130",
+    "@",
+    "'s",
+    '"',
+    "`",
+    "```",
+    "\n",
+    "\\",
+    "(",
+    "*",
+]
+FRAGMENTS += [
+    "and",
+    "not",
+    "open",
+    "merged",
+    "since",
+    "2025-13",
+    "99999999999",
+    "top 0",
+    "the last one",
+    "it",
+    "D123456",
+]
+FRAGMENTS += [
+    "jun-takeda",
+    "acme/relay",
+    "bug",
+    "branch",
+    "why",
+    "\0",
+    "\ud83d",
+    "٣",
+    "İ",
+    "[1]",
+    "abc1234",
+    "999 years ago",
+]
 
 
 @given(st.lists(st.lists(st.sampled_from(FRAGMENTS), max_size=7).map(" ".join), min_size=1, max_size=4))
