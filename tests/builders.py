@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from prcite_index import ingest
+from prcite_index import embedding, ingest
 from prcite_index.parsing import parse_path
 from prcite_index.record import PullRequest
 from prcite_index.store.database import writing
@@ -83,5 +83,5 @@ def index(data, *paths, repo=None, embedder=None):
     with writing(data) as db:
         report = ingest.ingest(db, paths, repo)
         if embedder:
-            ingest.embed_pending(db, embedder)
+            embedding.embed_pending(db, embedder)
     return report

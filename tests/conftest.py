@@ -9,7 +9,7 @@ from hypothesis import settings
 from prcite_bot.engine import Engine
 from prcite_bot.settings import Settings
 from prcite_index.search.embedder import SentenceEmbedder
-from prcite_index.search.passages import DEFAULT_RERANKER, CrossEncoderReranker
+from prcite_index.search.passages import CrossEncoderReranker
 from tests.builders import MODEL, ROOT, index, jsonl, read, write
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -30,13 +30,13 @@ def isolated_settings(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def embedder():
-    return SentenceEmbedder(MODEL)
+def embedder(isolated_settings):
+    return SentenceEmbedder(Settings().model_spec)
 
 
 @pytest.fixture(scope="session")
 def make_engine(embedder):
-    reranker = CrossEncoderReranker(DEFAULT_RERANKER)
+    reranker = CrossEncoderReranker(Settings().reranker_spec)
     return lambda data: Engine(Settings(data=data), embedder, reranker, today=lambda: date(2025, 7, 10))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from prcite_bot.answer.model import Answer
+from prcite_bot.engine import Engine
 from prcite_bot.settings import load_settings
 from prcite_bot.understand.question import Context
 
@@ -18,8 +19,6 @@ class Chat:
     def __init__(
         self, data: str | os.PathLike[str] | None = None, config: str | os.PathLike[str] | None = None
     ) -> None:
-        from prcite_bot.engine import Engine  # FAISS and numpy would slow down `prcite --help`
-
         self._engine = Engine(load_settings(Path(config) if config else None, data=data))
         self._contexts: dict[Hashable, Context] = {}
 

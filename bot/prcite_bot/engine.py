@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from functools import lru_cache, partial
 
 from prcite_bot.answer import declining
 from prcite_bot.answer.answerer import Answerer
@@ -25,6 +26,7 @@ from prcite_index.text import storable
 
 QUESTION_LIMIT = 4000
 
+_SCOPES_KEPT = 8
 _DISCORD_TAGS = re.compile(r"<(?:@[!&]?|#|a?:\w+:|t:|/[\w -]+:)\d+(?::\w)?>")
 
 
@@ -38,25 +40,29 @@ class Engine:
         reranker: Reranker | None = None,
         today: Callable[[], date] = lambda: datetime.now(UTC).date(),
     ) -> None:
-        embedder = embedder or SentenceEmbedder(settings.model)
+        embedder = embedder or SentenceEmbedder(settings.model_spec)
         self._data, self._db = settings.data, open_index(settings.data)
         self._classifier = IntentClassifier(embedder, settings.cache)
-        self._reranker = reranker or CrossEncoderReranker(settings.reranker)
+        self._reranker = reranker or CrossEncoderReranker(settings.reranker_spec)
         self._interpreter = Interpreter(self._classifier, today)
-        finder = Finder(Searcher(embedder), Conviction(settings.model, settings.min_evidence))
+        self._catalog = lru_cache(_SCOPES_KEPT)(partial(Catalog, self._db))
+        self._searcher = Searcher(embedder)
+        finder = Finder(self._searcher, Conviction(settings.model, settings.min_evidence))
         self._answerer = Answerer(finder, self._reranker)
 
     def warm_up(self) -> None:
         """Load the models now, so that no question waits for them."""
-        self._classifier.probabilities("")
+        self._classifier.warm_up()
         self._reranker.scores("", [""])
+        with self._db.atomic():
+            self._searcher.warm_up(self._catalog(None))
 
     def require_data(self, scope: Scope = None) -> None:
         if not Catalog(self._db, scope).select("1", [], "LIMIT 1"):
             raise EmptyIndex(f"The index in {self._data} is empty. Fill it with `prcite index PATH`.")
 
     def answer(self, text: str, context: Context | None = None, scope: Scope = None) -> Answer:
-        context, catalog = context or Context(), Catalog(self._db, scope)
+        context, catalog = context or Context(), self._catalog(scope)
         with self._db.atomic():  # one snapshot, whatever the indexer commits meanwhile
             self.require_data(scope)
             if len(text) > QUESTION_LIMIT:

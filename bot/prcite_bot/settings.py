@@ -9,8 +9,7 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, Secre
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from prcite_index.errors import PrciteError
-from prcite_index.search.embedder import DEFAULT_MODEL
-from prcite_index.search.passages import DEFAULT_RERANKER
+from prcite_index.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec
 
 _FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
 
@@ -33,8 +32,17 @@ class Settings(BaseSettings):
     cache: Folder = Field(default_factory=lambda: _FOLDERS.user_cache_path)
     model: str = DEFAULT_MODEL
     reranker: str = DEFAULT_RERANKER
+    backend: Backend = "auto"
     min_evidence: float = 0.0
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def model_spec(self) -> ModelSpec:
+        return ModelSpec("SentenceTransformer", self.model, self.cache, self.backend)
+
+    @property
+    def reranker_spec(self) -> ModelSpec:
+        return ModelSpec("CrossEncoder", self.reranker, self.cache, self.backend)
 
 
 def load_settings(config: Path | None = None, **flags: Any) -> Settings:

@@ -1,6 +1,7 @@
 """Remove PRs, repositories and source files for good, and keep them out when their dumps are read again."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +11,9 @@ from sqlite_utils import Database
 from prcite_index.errors import PrciteError
 from prcite_index.merge import Sighting, group_sightings, proofs_of
 from prcite_index.record import PullRequest
-from prcite_index.store import sightings, vectors
+from prcite_index.store import locks, scans, sightings, vectors
 from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import ANY
 from prcite_index.text import NUMBER, PULL_URL
 
 
@@ -29,13 +31,17 @@ def _marks_of(pull: PullRequest) -> set[str]:
 
 class Forgotten:
     def __init__(self, db: Database) -> None:
-        self._marks = {row[0] for row in db.execute("SELECT mark FROM forgotten")}
+        self._db = db
+        self._is_empty = not db.execute("SELECT 1 FROM forgotten").fetchone()
 
     def holds(self, pull: PullRequest) -> bool:
-        return bool(self._marks) and not self._marks.isdisjoint(_marks_of(pull))
+        return not self._is_empty and self._holds_any(_marks_of(pull))
 
     def holds_file(self, path: Path) -> bool:
-        return _mark(str(path)) in self._marks
+        return not self._is_empty and self._holds_any({_mark(str(path))})
+
+    def _holds_any(self, marks: set[str]) -> bool:
+        return bool(self._db.execute(f"SELECT 1 FROM forgotten WHERE mark IN {ANY}", [json.dumps([*marks])]).fetchone())
 
 
 @dataclass
@@ -117,7 +123,13 @@ def _plan_file(db: Database, target: str) -> Plan:
     return found
 
 
-def forget(db: Database, found: Plan) -> None:
+def forget(db: Database, target: str) -> Plan:
+    with locks.holding(locks.folder_of(db), "index"):
+        _erase(db, found := plan(db, target))
+    return found
+
+
+def _erase(db: Database, found: Plan) -> None:
     db.execute("PRAGMA secure_delete = ON")
     with db.atomic():
         db.table("forgotten").insert_all(({"mark": mark, "target": found.target} for mark in found.marks), ignore=True)
@@ -126,6 +138,7 @@ def forget(db: Database, found: Plan) -> None:
         for number in found.numbers:
             sightings.derive(db, number)
         vectors.drop_unused(db)
+        scans.clear(db)
     # Deleted words stay in FTS5's segments, in free pages and in the log until each is written anew.
     db.table("texts").optimize()
     db.vacuum()
@@ -142,5 +155,7 @@ def allow_again(db: Database, target: str) -> str:
     named = [known for known in targets if known.lower() in spellings or Path(known).name == target]
     if len(named) != 1:
         raise PrciteError(f"Name one of what was forgotten: {', '.join(targets) or 'nothing was'}.")
-    db.table("forgotten").delete_where("target = ?", named)
+    with locks.transaction(db):
+        db.table("forgotten").delete_where("target = ?", named)
+        scans.clear(db)
     return str(named[0])

@@ -1,10 +1,11 @@
-"""Paths in, a report out. Look-ups, counts and keyword search work as soon as a batch is stored; vectors follow."""
+"""Paths in, a report out. Look-ups, counts and keyword search work as soon as a batch is stored."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -13,28 +14,22 @@ from prcite_index.readers import read_payloads, read_pull, repo_in_path, with_re
 from prcite_index.readers.containers import files_under
 from prcite_index.readers.payload import MB, Payload, Skipped
 from prcite_index.record import PullRequest
-from prcite_index.search.embedder import Embedder
-from prcite_index.store import records, sightings, vectors
+from prcite_index.store import locks, records, scans, sightings
+from prcite_index.store.locks import Progress
 from prcite_index.text import storable
 
 # Raise it when a reader, the merge or the record changes what the same payloads give: `index` then rebuilds.
 DERIVATION = "1"
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
-_EMBEDDING_BATCH = 256
-
-Progress = Callable[[int, int], None]  # done, total
 
 
 @dataclass
 class Report:
-    changes: dict[str, records.Change] = field(default_factory=dict)  # by the PR's key
+    counts: Counter[records.Change] = field(default_factory=Counter)
+    ids: tuple[int, ...] = ()  # of the PRs that the paths hold
     skipped: list[Skipped] = field(default_factory=list)
     forgotten: int = 0
-
-    @property
-    def counts(self) -> Counter[records.Change]:
-        return Counter(self.changes.values())
 
 
 def ingest(
@@ -46,30 +41,17 @@ def ingest(
     found = list(files_under(paths))
     run.report.skipped += [item for item in found if isinstance(item, Skipped)]
     sizes = {path: _size(path) for path in found if isinstance(path, Path)}
-    total = sum(sizes.values())
+    done, total = 0, sum(sizes.values())
 
-    def read_all() -> Iterator[tuple[Path, Payload | Skipped]]:
-        done = 0
+    def on_position(position: int) -> None:
+        progress(done + position, total)
 
-        def on_position(position: int) -> None:
-            progress(done + position, total)
-
-        for path, size in sizes.items():
-            if run.forgotten.holds_file(path.resolve()):
-                run.report.forgotten += 1
-            else:
-                yield from ((path, item) for item in read_payloads(path, on_position))
-            done += size
-
-    for batch in _batches(read_all()):
-        with db.atomic():
-            run.store(batch)
+    for path, size in sizes.items():
+        run.read(path, on_position)
+        done += size
+    report = run.finish()
     progress(total, total)
-    # A page that stood alone at first may have joined its PR by the end.
-    run.report.changes = {
-        key: change for key, change in run.report.changes.items() if db.table("pulls").count_where("key = ?", [key])
-    }
-    return run.report
+    return report
 
 
 def _size(path: Path) -> int:
@@ -78,50 +60,109 @@ def _size(path: Path) -> int:
     return 0
 
 
-def _batches(items: Iterable[tuple[Path, Payload | Skipped]]) -> Iterator[list[tuple[Path, Payload | Skipped]]]:
-    batch, size = [], 0
-    for path, item in items:
-        batch.append((path, item))
-        size += len(item.text) if isinstance(item, Payload) else 0
-        if len(batch) >= _BATCH_ROWS or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch
+class _Dump(NamedTuple):
+    path: Path
+    resolved: str
+    scan: scans.Scan
 
 
 class _Run:
     def __init__(self, db: Database, repo: str | None) -> None:
         self._db, self._repo = db, repo
-        self._file: tuple[tuple[Path, str], sightings.File] | None = None
-        self.forgotten, self.report = Forgotten(db), Report()
+        self._forgotten, self.report = Forgotten(db), Report()
+        self._batch: list[tuple[_Dump, Payload | Skipped]] = []
+        self._batch_size = 0
+        self._read_through: list[_Dump] = []
+        # In a table, so that memory doesn't grow with the dump.
+        db.executescript(
+            "DROP TABLE IF EXISTS temp.changes; CREATE TEMP TABLE changes (key TEXT PRIMARY KEY, change) WITHOUT ROWID"
+        )
 
-    def store(self, batch: list[tuple[Path, Payload | Skipped]]) -> None:
+    def read(self, path: Path, on_position: Callable[[int], None]) -> None:
+        if self._forgotten.holds_file(path.resolve()):
+            self.report.forgotten += 1
+            return
+        resolved = storable(str(path.resolve()))
+        fingerprint = scans.fingerprint(path, path.name, self._repo or repo_in_path(path, ""))
+        if scan := scans.earlier(self._db, resolved, fingerprint):
+            with self._db.atomic():
+                self._note((key, "unchanged") for key in scan.keys())  # noqa: SIM118
+            self._report(scan)
+            return
+        dump = _Dump(path, resolved, scans.Scan(fingerprint))
+        for item in read_payloads(path, on_position):
+            self._batch.append((dump, item))
+            self._batch_size += len(item.text) if isinstance(item, Payload) else 0
+            if len(self._batch) >= _BATCH_ROWS or self._batch_size >= _BATCH_BYTES:
+                self._commit()
+        self._read_through.append(dump)
+
+    def finish(self) -> Report:
+        self._commit()
+        # A page that stood alone at first may have joined its PR by the end.
+        changed = "FROM changes JOIN pulls USING (key)"
+        self.report.counts.update(dict(self._db.execute(f"SELECT change, count(*) {changed} GROUP BY change")))
+        self.report.ids = tuple(row[0] for row in self._db.execute(f"SELECT id {changed}"))
+        return self.report
+
+    def _commit(self) -> None:
+        if not self._batch and not self._read_through:
+            return
+        with locks.transaction(self._db):
+            self._derive(*self._keep())
+            for dump in self._read_through:
+                scans.save(self._db, dump.resolved, dump.scan)
+                self._report(dump.scan)
+        self._batch, self._batch_size, self._read_through = [], 0, []
+
+    def _keep(self) -> tuple[dict[tuple[str, str], PullRequest], dict[str, list[scans.Scan]]]:
+        """Store the batch's new payloads. Returns their records, and the scans that they belong to, by digest."""
         parsed: dict[tuple[str, str], PullRequest] = {}
-        for path, payload in batch:
+        holders: dict[str, list[scans.Scan]] = {}
+        files: dict[tuple[str, str], sightings.File] = {}
+        self._forgotten = Forgotten(self._db)  # `forget` may have had a turn since the last batch
+        for dump, payload in self._batch:
             if isinstance(payload, Skipped):
-                self.report.skipped.append(payload)
+                dump.scan.skipped.append(payload)
                 continue
-            file, digest = self._file_of(path, payload.source), payload.digest
+            if (place := (dump.resolved, payload.source)) not in files:
+                if self._forgotten.holds_file(dump.path.resolve()):
+                    continue
+                hint = self._repo or repo_in_path(dump.path, payload.source)
+                files[place] = sightings.note_file(self._db, *place, hint)
+            file, digest = files[place], payload.digest
             if key := sightings.settled_key(self._db, digest, file):
-                self.report.changes.setdefault(key, "unchanged")
+                dump.scan.add(key)
+                self._note([(key, "unchanged")])
             elif isinstance(pull := read_pull(payload), Skipped):
-                self.report.skipped.append(pull)
-            elif self.forgotten.holds(with_repo(pull, file.repo_hint)):
-                self.report.forgotten += 1
+                dump.scan.skipped.append(pull)
+            elif self._forgotten.holds(with_repo(pull, file.repo_hint)):
+                dump.scan.forgotten += 1
             else:
                 sightings.keep(self._db, payload, digest, pull, file)
                 parsed[digest, payload.source] = pull
-        digests = {digest for digest, _ in parsed}
-        for number, repo_key in dict.fromkeys((pull.number, pull.repo_key) for pull in parsed.values()):
-            for key, change, held in sightings.derive(self._db, number, repo_key, parsed):
-                if held & digests and self.report.changes.get(key, "unchanged") == "unchanged":
-                    self.report.changes[key] = change
+                holders.setdefault(digest, []).append(dump.scan)
+        return parsed, holders
 
-    def _file_of(self, path: Path, source: str) -> sightings.File:
-        if not self._file or self._file[0] != (path, source):
-            hint = self._repo or repo_in_path(path, source)
-            self._file = (path, source), sightings.note_file(self._db, storable(str(path.resolve())), source, hint)
-        return self._file[1]
+    def _derive(self, parsed: dict[tuple[str, str], PullRequest], holders: dict[str, list[scans.Scan]]) -> None:
+        changes = []
+        for number, repo_key in dict.fromkeys((pull.number, pull.repo_key) for pull in parsed.values()):
+            for key, change, digests in sightings.derive(self._db, number, repo_key, parsed):
+                for scan in (scan for digest in digests for scan in holders.get(digest, ())):
+                    scan.add(key)
+                    changes.append((key, change))
+        self._note(changes)
+
+    def _note(self, changes: Iterable[tuple[str, records.Change]]) -> None:
+        self._db.conn.executemany(
+            "INSERT INTO changes VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET change = excluded.change WHERE change = 'unchanged'",
+            changes,
+        )
+
+    def _report(self, scan: scans.Scan) -> None:
+        self.report.skipped += scan.skipped
+        self.report.forgotten += scan.forgotten
 
 
 def is_outdated(db: Database) -> bool:
@@ -130,9 +171,9 @@ def is_outdated(db: Database) -> bool:
 
 def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
     """Derive every record again from the stored payloads, in one transaction: readers see the old ones meanwhile."""
-    with db.atomic():
-        for table in records.DERIVED_TABLES:
-            db.table(table).delete_where()
+    with locks.transaction(db):
+        records.clear(db)
+        scans.clear(db)
         sightings.relocate(db)
         numbers = [row[0] for row in db.execute("SELECT DISTINCT number FROM sightings ORDER BY number")]
         for done, number in enumerate(numbers, start=1):
@@ -140,16 +181,3 @@ def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
             progress(done, len(numbers))
         db.table("meta").upsert({"key": "derivation", "value": DERIVATION}, pk="key")
     return db.table("pulls").count
-
-
-def embed_pending(db: Database, embedder: Embedder, progress: Progress = lambda *_: None) -> int:
-    """Each batch is committed alone, so an interrupted run loses little and the bot can use what is there."""
-    pending = vectors.pending(db, embedder.name)
-    for start in range(0, len(pending), _EMBEDDING_BATCH):
-        progress(start, len(pending))
-        ids, hashes = zip(*pending[start : start + _EMBEDDING_BATCH], strict=True)
-        embedded = embedder.documents([vectors.gist(db, pull_id) for pull_id in ids])
-        vectors.save(db, embedder.name, zip(hashes, (vector.tobytes() for vector in embedded), strict=True))
-    progress(len(pending), len(pending))
-    vectors.drop_unused(db)
-    return len(pending)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prcite_index import PrciteError, forgetting, ingest
+from prcite_index import PrciteError, embedding, forgetting, ingest
 from prcite_index.parsing import as_json
 from prcite_index.store import vectors
 from prcite_index.store.catalog import Catalog
@@ -36,7 +36,7 @@ def count(data, table):
 
 def forget(data, target):
     with writing(data) as db:
-        forgetting.forget(db, forgetting.plan(db, str(target)))
+        forgetting.forget(db, str(target))
 
 
 @pytest.fixture
@@ -190,7 +190,7 @@ def test_unchanged_text_is_not_embedded_again(add, data, embedder):
     add("b.jsonl", jsonl(merged(1), merged(2, "Cap the queue at ten")))
     with writing(data) as db:
         assert vectors.count(db, embedder.name) == 1
-        assert ingest.embed_pending(db, embedder) == 1
+        assert embedding.embed_pending(db, embedder) == 1
         assert db.table("vectors").count == 2
 
 

@@ -8,8 +8,8 @@ import math
 from dataclasses import dataclass
 
 from prcite_bot.understand.vocabulary import misspelt
+from prcite_index.models.spec import DEFAULT_MODEL
 from prcite_index.record import PullRequest, value_of
-from prcite_index.search.embedder import DEFAULT_MODEL
 from prcite_index.search.fusion import Hit, Results
 from prcite_index.search.words import words_in
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from prcite_bot.answer import restating
 from prcite_bot.answer.declining import newest_date, refuse
 from prcite_bot.answer.model import Answer, Claim, Line, Note, Part, Status
-from prcite_bot.answer.phrasing import cite, on_day, plural, series, short, titled
+from prcite_bot.answer.phrasing import cite, on_day, series, short, titled
 from prcite_bot.answer.searching import with_outcome
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Context
 from prcite_bot.understand.tallies import ASKER, Tally, is_conditional, time_field
+from prcite_bot.wording import plural
 from prcite_index.record import PullRequest
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import EVERYTHING, Filter, Measure, TimeField

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 
 from prcite_bot.answer.model import Answer, Claim, Line, Note, Part, Status
-from prcite_bot.answer.phrasing import plural, series, short, titled
+from prcite_bot.answer.phrasing import series, short, titled
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.lookup import in_repo
 from prcite_bot.understand.question import Context
 from prcite_bot.understand.references import Reference
+from prcite_bot.wording import plural
 from prcite_index.record import Outcome, value_of
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from prcite_bot.answer import reviews
 from prcite_bot.answer.model import Claim, Finding, Line, Note, Part, not_recorded
-from prcite_bot.answer.phrasing import QUOTE_LENGTH, plural, quote, said, short
+from prcite_bot.answer.phrasing import QUOTE_LENGTH, quote, said, short
 from prcite_bot.answer.sentences import Sentence, opening, run_from, sentences, substance
 from prcite_bot.understand.intents import PULL_MASK
 from prcite_bot.understand.vocabulary import subject_words
+from prcite_bot.wording import plural
 from prcite_index.record import PullRequest, Remark, Verdict, value_of
 from prcite_index.search.passages import Reranker
 from prcite_index.search.words import stem, stems_in, topic_words

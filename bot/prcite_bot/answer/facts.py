@@ -6,8 +6,9 @@ from typing import Any
 
 from prcite_bot.answer import outcomes
 from prcite_bot.answer.model import Claim, Field, Finding, Line, Note, Part, not_recorded
-from prcite_bot.answer.phrasing import cite, identity, plural, series, short, silent_on
+from prcite_bot.answer.phrasing import cite, identity, series, short, silent_on
 from prcite_bot.understand.intents import Intent
+from prcite_bot.wording import plural
 from prcite_index.record import Fact, Outcome, PullRequest
 
 

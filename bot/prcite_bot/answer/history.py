@@ -10,12 +10,12 @@ from prcite_bot.answer.phrasing import (
     cite,
     identity,
     on_day,
-    plural,
     quote,
     short,
     silent_on,
 )
 from prcite_bot.answer.sentences import run_from, sentences
+from prcite_bot.wording import plural
 from prcite_index.conventions import trailers
 from prcite_index.record import PullRequest
 

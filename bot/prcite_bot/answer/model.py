@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from prcite_bot.understand.question import Context
+from prcite_bot.wording import UNPRINTABLE
 from prcite_index.record import PullRequest, value_of
 
 FIRST_LINE_LIMIT = 400
@@ -18,8 +19,6 @@ Field = Literal[
     "revision", "revert", "event", "assignees", "mergeable",
 ]  # fmt: skip
 
-# Escape sequences and direction overrides would act on a terminal instead of showing.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LIKE_A_MARKER = re.compile(r"(?<![\w\])])\[(\d+)\]")
 
 

@@ -87,10 +87,6 @@ def said(pull: PullRequest, remark: Remark, words: str) -> list[Part]:
     return [f"{who} {'wrote' if remark.author else 'says'}{on_day(remark.at)}: ", quote_remark(pull, remark, words)]
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def series(items: Sequence[Sequence[Part]], length: int = _SERIES_LENGTH) -> list[Part]:
     """ "a, b and c", or as many as fit and "and 5 more"."""
     shown: list[Sequence[Part]] = []

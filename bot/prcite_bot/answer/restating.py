@@ -3,9 +3,10 @@
 from datetime import date, timedelta
 
 from prcite_bot.answer.model import Line, Note
-from prcite_bot.answer.phrasing import plural, short
+from prcite_bot.answer.phrasing import short
 from prcite_bot.understand.people import ROLES
 from prcite_bot.understand.tallies import Tally
+from prcite_bot.wording import plural
 from prcite_index.record import Outcome
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import Filter, Period

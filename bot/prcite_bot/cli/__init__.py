@@ -1,12 +1,25 @@
 """The `prcite` command. Each subcommand parses its arguments, calls the library and prints."""
 
+import pkgutil
 import sqlite3
 from typing import Any
 
 import click
 
-from prcite_bot.cli import asking, indexing, serving, status
 from prcite_index.errors import PrciteError
+
+# Each command's module is imported only when it runs: `ask` needs no reader, and `index` no classifier.
+_MODULES = {
+    "index": "indexing",
+    "ask": "asking",
+    "chat": "asking",
+    "serve": "serving",
+    "status": "status",
+    "parse": "indexing",
+    "rebuild": "indexing",
+    "forget": "indexing",
+    "embed": "indexing",
+}
 
 
 class _Commands(click.Group):
@@ -19,7 +32,10 @@ class _Commands(click.Group):
             raise click.ClickException(f"The index cannot be read: {error}.") from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return pkgutil.resolve_name(f"{__name__}.{_MODULES[cmd_name]}:{cmd_name}") if cmd_name in _MODULES else None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,17 +48,3 @@ def main() -> None:
     prcite ask "what did #112 fix?"
     DISCORD_TOKEN=... prcite serve --dumps ~/dumps
     """
-
-
-for _command in (
-    indexing.index,
-    asking.ask,
-    asking.chat,
-    serving.serve,
-    status.status,
-    indexing.parse,
-    indexing.rebuild,
-    indexing.forget,
-    indexing.embed,
-):
-    main.add_command(_command)

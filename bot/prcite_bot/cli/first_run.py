@@ -1,7 +1,6 @@
 """What `make run` does: serve a folder if there is a token, or else show what prcite makes of it."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,11 @@ from prcite_bot.answer.declining import example_questions
 from prcite_bot.chat import Chat
 from prcite_bot.cli.asking import converse, show_answer
 from prcite_bot.cli.console import show, start
-from prcite_bot.cli.indexing import run_index
+from prcite_bot.cli.indexing import add_vectors, read_dumps
 from prcite_bot.cli.serving import LOG_FORMAT, run_serve
 from prcite_index.errors import PrciteError
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.database import open_index
+from prcite_index.store.database import writing
 
 _EXAMPLES, _EXAMPLES_DATA = Path("examples"), Path(".data/examples")
 _TOUR = [
@@ -35,8 +34,9 @@ def first_run(dumps: Path) -> None:
     if settings.discord_token:
         run_serve(start(None, LOG_FORMAT, **flags))
         return
-    run_index(settings, (dumps,))
-    with closing(open_index(settings.data)) as db:
+    with writing(settings.data) as db:
+        read_dumps(db, settings, [dumps])
+        add_vectors(db, settings)
         questions = _TOUR if invented else example_questions(Catalog(db))
     with Chat(settings.data) as session:
         for question in questions:

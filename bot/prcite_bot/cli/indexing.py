@@ -3,21 +3,26 @@
 import itertools
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 from sqlite_utils import Database
 
-from prcite_bot.answer.phrasing import plural
-from prcite_bot.cli.console import index_options, progress_bar, show, start
+from prcite_bot.cli.console import index_options, show, start
+from prcite_bot.cli.progress import showing_progress
 from prcite_bot.cli.status import gaps
 from prcite_bot.settings import Settings
-from prcite_index import forgetting, ingest
+from prcite_bot.wording import plural
+from prcite_index import cluster, embedding, forgetting, ingest
 from prcite_index.errors import PrciteError
+from prcite_index.models import loading
 from prcite_index.parsing import as_json, parse_path
 from prcite_index.readers.payload import Skipped
 from prcite_index.search.embedder import SentenceEmbedder
+from prcite_index.store import locks, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
 from prcite_index.text import REPO
@@ -55,42 +60,54 @@ def _repository(_context: click.Context, _option: click.Parameter, value: str | 
 )
 @click.option("--no-vectors", is_flag=True, help="Stop once look-ups, counts and keyword search work.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was skipped.")
+@click.option("--scheduler", metavar="ADDRESS", help="Embed on the Dask cluster of this scheduler.")
 @index_options
 def index(
-    paths: tuple[Path, ...], repo: str | None, no_vectors: bool, strict: bool, data: Path | None, config: Path | None
+    paths: tuple[Path, ...],
+    repo: str | None,
+    no_vectors: bool,
+    strict: bool,
+    scheduler: str | None,
+    data: Path | None,
+    config: Path | None,
 ) -> None:
     """Read files, folders and archives of PRs into the index.
 
     The format is told from the content. Reading the same dump again changes nothing.
     """
-    report = run_index(start(config, data=data), paths, repo, vectors=not no_vectors)
+    if scheduler and no_vectors:
+        raise click.UsageError("--scheduler and --no-vectors cannot be combined.")
+    settings = start(config, data=data)
+    # A mistaken address is told now, not after an hour of reading.
+    with cluster.connected(scheduler) if scheduler else nullcontext() as client, writing(settings.data) as db:
+        report = read_dumps(db, settings, paths, repo)
+        if not no_vectors:
+            add_vectors(db, settings, client)
     if strict and any(not skip.harmless for skip in report.skipped):
         raise PrciteError("Some input was skipped, and --strict is set. The rest was indexed.")
 
 
-def run_index(
-    settings: Settings, paths: tuple[Path, ...], repo: str | None = None, vectors: bool = True
-) -> ingest.Report:
-    with writing(settings.data) as db:
-        with progress_bar("Reading") as progress:
-            report = ingest.ingest(db, paths, repo, progress)
-        _show_skipped(report.skipped)
-        if not report.changes and not report.forgotten:
-            raise PrciteError(f"No pull request was found in {', '.join(map(str, paths))}.")
-        counts = ", ".join(f"{report.counts[change]:,} {change}" for change in ("new", "updated", "unchanged"))
-        skips = sum(not skip.harmless for skip in report.skipped)
-        left_out = f"; {report.forgotten:,} left out as forgotten" if report.forgotten else ""
-        show(f"{plural(len(report.changes), 'PR')}: {counts}; {skips:,} skipped{left_out}.")
-        for gap in gaps(Catalog(db), report.changes):
-            show(f"Note: {gap}")
-        if vectors:
-            _embed(db, settings)
+def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: str | None = None) -> ingest.Report:
+    with showing_progress(settings.data, "Reading") as progress:
+        report = ingest.ingest(db, paths, repo, progress)
+    _show_skipped(report.skipped)
+    if not report.ids and not report.forgotten:
+        raise PrciteError(f"No pull request was found in {', '.join(map(str, paths))}.")
+    counts = ", ".join(f"{report.counts[change]:,} {change}" for change in ("new", "updated", "unchanged"))
+    skips = sum(not skip.harmless for skip in report.skipped)
+    left_out = f"; {report.forgotten:,} left out as forgotten" if report.forgotten else ""
+    show(f"{plural(len(report.ids), 'PR')}: {counts}; {skips:,} skipped{left_out}.")
+    for gap in gaps(Catalog(db), report.ids):
+        show(f"Note: {gap}")
     return report
 
 
-def _embed(db: Database, settings: Settings) -> None:
-    with progress_bar("Embedding") as progress:
-        embedded = ingest.embed_pending(db, SentenceEmbedder(settings.model), progress)
+def add_vectors(db: Database, settings: Settings, dask_client: Any = None) -> None:
+    embedder = SentenceEmbedder(settings.model_spec)
+    loading.prepare(settings.model_spec)  # before the bar, which its messages would break
+    helpers = cluster.crew(dask_client, settings.model_spec) if dask_client else nullcontext()
+    with helpers as crew, showing_progress(settings.data, "Embedding") as progress:
+        embedded = embedding.embed_pending(db, embedder, progress, crew)
     if embedded:
         show(f"Embedded {plural(embedded, 'text')}.")
 
@@ -102,7 +119,7 @@ def embed() -> None:
     with writing(settings.data) as db:
         if ingest.is_outdated(db):
             ingest.rebuild(db)
-        _embed(db, settings)
+        add_vectors(db, settings)
 
 
 def _show_skipped(skipped: Iterable[Skipped]) -> None:
@@ -121,10 +138,12 @@ def rebuild(no_vectors: bool, data: Path | None, config: Path | None) -> None:
     """Derive every record again from the stored input. The dumps are not needed, and a running bot keeps answering."""
     settings = start(config, data=data)
     with writing(settings.data) as db:
-        with progress_bar("Rebuilding") as progress:
+        with showing_progress(settings.data, "Rebuilding") as progress:
             show(f"Rebuilt {plural(ingest.rebuild(db, progress), 'PR')}.")
         if not no_vectors:
-            _embed(db, settings)
+            add_vectors(db, settings)
+            with locks.transaction(db):
+                vectors.drop_other_models(db, settings.model_spec.vector_name())
 
 
 @click.command(short_help="Erase a PR, a repository or a source file.")
@@ -143,9 +162,7 @@ def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Pa
         if undo:
             show(f"{forgetting.allow_again(db, target)} will be read again by the next `prcite index`.")
             return
-        plan = forgetting.plan(db, target)
-        if not dry_run:
-            forgetting.forget(db, plan)
+        plan = forgetting.plan(db, target) if dry_run else forgetting.forget(db, target)
     names = ", ".join(plan.removed[:_NAMES_SHOWN]) + ", ..." * (len(plan.removed) > _NAMES_SHOWN)
     show(f"{'Would erase' if dry_run else 'Erased'} {plural(len(plan.removed), 'PR')}{names and ': '}{names}")
     if plan.thinned:

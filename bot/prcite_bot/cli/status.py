@@ -1,15 +1,14 @@
 """`status`, and what the dumps lack."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 import click
 
-from prcite_bot.answer.phrasing import plural
 from prcite_bot.cli.console import index_options, show, start
-from prcite_index.search.embedder import SentenceEmbedder
+from prcite_bot.wording import plural
 from prcite_index.store import vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import open_index
@@ -26,9 +25,9 @@ _LOSSES = {
 }
 
 
-def gaps(catalog: Catalog, keys: Collection[str] | None = None) -> Iterator[str]:
+def gaps(catalog: Catalog, ids: tuple[int, ...] | None = None) -> Iterator[str]:
     """What cannot be answered for some PRs, or for those of the whole index."""
-    among = Filter(ids=None if keys is None else tuple(catalog.ids_of(keys)))
+    among = Filter(ids=ids)
     total = catalog.count(among)
 
     def share(count: int) -> str:
@@ -51,7 +50,7 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
     settings = start(config, data=data)
     with closing(open_index(settings.data)) as db:
         repositories = Catalog(db).repositories()
-        embedded = vectors.count(db, SentenceEmbedder(settings.model).name)
+        embedded = vectors.count(db, settings.model_spec.vector_name())
         lacks = list(gaps(Catalog(db)))
     total = sum(repository.pull_requests for repository in repositories)
     listed = [

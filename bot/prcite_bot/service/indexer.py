@@ -7,18 +7,20 @@ import sys
 from contextlib import suppress
 
 from prcite_bot.settings import Settings
+from prcite_index.aside import child_environment
 
 log = logging.getLogger(__name__)
 
 _NICENESS = 10
+_PASSED_ON = ("data", "cache", "model", "backend", "log_level")
 
 
 async def run_indexer(settings: Settings, *arguments: str) -> None:
     """Cancelling stops the child; what it has committed stays."""
-    environment = {name: value for name, value in os.environ.items() if name.upper() != "DISCORD_TOKEN"}
+    environment = {f"PRCITE_{name.upper()}": str(getattr(settings, name)) for name in _PASSED_ON}
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "prcite_bot", *arguments),
-        env=environment | {"PRCITE_DATA": str(settings.data), "PRCITE_MODEL": settings.model},
+        env=child_environment() | environment,
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.STDOUT,

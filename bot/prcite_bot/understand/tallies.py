@@ -159,7 +159,7 @@ class _Reader:
         return bool(list(self._take(rf"(?:{cue})(?! by\b)")))
 
     def _values(self, term: Term) -> list[str]:
-        return sorted((value for value, _ in self._catalog.tally(term)), key=len, reverse=True)
+        return sorted(self._catalog.values(term), key=len, reverse=True)
 
     def _read_named(self, term: Term, cue_before: str, cue_after: str) -> None:
         """A value that a cue word announces. One that no PR has is still a condition, and matches nothing."""

@@ -1,19 +1,18 @@
 """Texts to vectors."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from prcite_index.search.models import load_model
+from prcite_index.models import loading
+from prcite_index.models.spec import ModelSpec
 
 if TYPE_CHECKING:
     from numpy import float32
     from numpy.typing import NDArray
 
     Vectors = NDArray[float32]
-
-DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
-_MAX_TOKENS = 192  # more costs time and finds no more
 
 
 class Embedder(Protocol):
@@ -28,21 +27,25 @@ class Embedder(Protocol):
 
 
 class SentenceEmbedder:
-    def __init__(self, model: str) -> None:
-        self._model_name = model
-        self.name = f"{model}|float32|{_MAX_TOKENS}"
+    """Loads its model on first use, from whichever thread that is."""
 
-    def documents(self, texts: Sequence[str]) -> "Vectors":
-        return self._encode(self._model.encode_document, texts)
-
-    def questions(self, texts: Sequence[str]) -> "Vectors":
-        return self._encode(self._model.encode_query, texts)
-
-    @staticmethod
-    def _encode(encode: Any, texts: Sequence[str]) -> "Vectors":
-        vectors: Vectors = encode(list(texts), batch_size=16, normalize_embeddings=True, show_progress_bar=False)
-        return vectors
+    def __init__(self, spec: ModelSpec, threads: int | None = None) -> None:
+        self.spec, self._threads = spec, threads
+        self._loading = threading.Lock()
+        self._loaded: loading.Model | None = None
 
     @cached_property
-    def _model(self) -> Any:
-        return load_model("SentenceTransformer", self._model_name, "PRCITE_MODEL", _MAX_TOKENS)
+    def name(self) -> str:
+        loading.prepare(self.spec)  # how the model runs is part of the name, and only the export can tell
+        return self.spec.vector_name()
+
+    def documents(self, texts: Sequence[str]) -> "Vectors":
+        return self._model().documents(texts)
+
+    def questions(self, texts: Sequence[str]) -> "Vectors":
+        return self._model().questions(texts)
+
+    def _model(self) -> "loading.Model":
+        with self._loading:
+            self._loaded = self._loaded or loading.load(self.spec, self._threads)
+            return self._loaded

@@ -1,15 +1,19 @@
 """One search from two: vectors and keywords, fused by standardised scores, with the evidence to decline on."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from statistics import fmean, pstdev
+from functools import cached_property
+from statistics import fmean
+from typing import TYPE_CHECKING
 
 from prcite_index.search import keywords
 from prcite_index.search.embedder import Embedder
-from prcite_index.search.nearest import Nearest
 from prcite_index.search.words import phrases_in, search_words
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.filters import EVERYTHING
+
+if TYPE_CHECKING:
+    from prcite_index.search.nearest import Nearest
 
 _CANDIDATES = 100
 _VECTOR_WEIGHT = 0.8
@@ -36,19 +40,24 @@ class Results:
 class Searcher:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._loaded: tuple[int, Nearest] | None = None
+        self._beside = ThreadPoolExecutor(1, "query")
 
-    def _nearest(self, catalog: Catalog) -> Nearest:
-        if not self._loaded or self._loaded[0] != catalog.version():
-            self._loaded = None  # free the old one first
-            self._loaded = catalog.version(), Nearest(catalog.db, self._embedder.name)
-        return self._loaded[1]
+    @cached_property
+    def _nearest(self) -> "Nearest":
+        from prcite_index.search.nearest import Nearest  # a look-up has no use for FAISS
+
+        return Nearest(self._embedder.name)
+
+    def warm_up(self, catalog: Catalog) -> None:
+        self._nearest.catch_up(catalog)
 
     def search(self, catalog: Catalog, text: str, verbatim: Sequence[str] = (), limit: int = 20) -> Results:
         """`verbatim` are lines, such as error messages, that a PR may hold word for word."""
-        db, nearest = catalog.db, self._nearest(catalog)
-        total = catalog.count(EVERYTHING)
-        among = None if catalog.scope is None else catalog.ids(EVERYTHING)
+        db, nearest = catalog.db, self._nearest
+        nearest.catch_up(catalog)
+        # The model and SQLite each let go of the interpreter, so they work side by side.
+        embedding = self._beside.submit(self._embedder.questions, [text]) if len(nearest) else None
+        total, among = catalog.size(), catalog.visible_ids()
         words = search_words(text)[: 5 * _MOST_WORDS]
         frequencies = {word: keywords.frequency(db, word, among) for word in words if word}
         seen = sorted((word for word in frequencies if frequencies[word]), key=frequencies.__getitem__)[:_MOST_WORDS]
@@ -58,10 +67,10 @@ class Searcher:
         phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_WORDS]
         matches = keywords.rank(db, seen + phrases, _CANDIDATES, among)
         cosines: dict[int, float] = {}
-        if len(nearest):
-            query = self._embedder.questions([text])[0]
-            cosines = nearest.search(query, _CANDIDATES, among)
-            cosines |= {found: cosine for found in matches if (cosine := nearest.cosine(query, found)) is not None}
+        if embedding:
+            query = embedding.result()[0]
+            cosines = nearest.search(catalog, query, _CANDIDATES)
+            cosines |= nearest.cosines(catalog, query, [found for found in matches if found not in cosines])
         scores = _fuse(cosines, matches, _VECTOR_WEIGHT_FOR_NAMES if phrases or len(words) == 1 else _VECTOR_WEIGHT)
         best = sorted(scores, key=lambda found: (-scores[found], found))[:limit]
         holders = {word: keywords.holding(db, word, best) for word in seen}
@@ -82,5 +91,6 @@ def _fuse(cosines: Mapping[int, float], matches: Mapping[int, float], weight: fl
 def _standardised(scores: Sequence[float]) -> list[float]:
     if not scores:
         return []
-    mean, spread = fmean(scores), pstdev(scores) or 1
+    mean = fmean(scores)
+    spread = max(fmean([(score - mean) ** 2 for score in scores]) ** 0.5, 1e-9)
     return [(score - mean) / spread for score in scores]

@@ -1,41 +1,74 @@
-"""The FAISS index. It is built from SQLite and never saved, so the two cannot drift."""
+"""The FAISS index. It mirrors the table of vectors, and is never saved.
 
-from collections.abc import Sequence
+Its ids are those of vectors, not of PRs: only SQLite says whose a vector is, so a hit cannot be the wrong PR's.
+"""
+
+import json
 from typing import TYPE_CHECKING, Any
 
 import faiss
 import numpy as np
-from sqlite_utils import Database
 
 from prcite_index.store import vectors
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import ANY, Clause
 
 if TYPE_CHECKING:
     from prcite_index.search.embedder import Vectors
 
+_WITH_VECTORS = "JOIN vectors USING (text_hash)"
+
 
 class Nearest:
-    def __init__(self, db: Database, model: str) -> None:
+    def __init__(self, model: str) -> None:
+        self._model = model
         self._index: Any = None
-        self._ids: set[int] = set()
-        for batch in vectors.batches(db, model):
-            ids, blobs = zip(*batch, strict=True)
-            matrix = np.frombuffer(b"".join(blobs), np.float32).reshape(len(ids), -1)
-            self._index = self._index or faiss.IndexIDMap2(faiss.IndexFlatIP(matrix.shape[1]))
-            self._index.add_with_ids(matrix, np.array(ids, np.int64))
-            self._ids.update(ids)
+        self._version: int | None = None
+        self._last_id = 0
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return int(self._index.ntotal) if self._index else 0
 
-    def search(self, query: "Vectors", limit: int, among: Sequence[int] | None) -> dict[int, float]:
-        if not self._index:
-            return {}
-        selector = None if among is None else faiss.IDSelectorBatch(np.array(among, np.int64))
+    def catch_up(self, catalog: Catalog) -> None:
+        """It costs what changed, since an indexer commits every few seconds."""
+        db, version = catalog.db, catalog.version()
+        if version == self._version:
+            return
+        for batch in vectors.batches_after(db, self._model, self._last_id):
+            ids, blobs = zip(*batch, strict=True)
+            matrix = np.frombuffer(b"".join(blobs), vectors.DTYPE).reshape(len(ids), -1)
+            self._index = self._index or _exact_index(matrix.shape[1])
+            self._index.add_with_ids(matrix.astype(np.float32), np.array(ids, np.int64))
+            self._last_id = ids[-1]
+        if len(self) > vectors.stored(db, self._model):
+            kept = faiss.IDSelectorBatch(np.fromiter(vectors.ids(db, self._model), np.int64))
+            self._index.remove_ids(faiss.IDSelectorNot(kept))
+        self._version = version
+
+    def search(self, catalog: Catalog, query: "Vectors", limit: int) -> dict[int, float]:
+        """The cosines of the nearest PRs in the catalog's scope, by their ids."""
         parameters = faiss.SearchParameters()
-        if selector:
-            parameters.sel = selector
-        cosines, ids = self._index.search(query.reshape(1, -1), limit, params=parameters)
-        return {int(pull_id): float(cosine) for pull_id, cosine in zip(ids[0], cosines[0], strict=True) if pull_id >= 0}
+        if catalog.scope is not None:
+            parameters.sel = catalog.remembered(("vectors", self._model), lambda: self._visible(catalog))
+        found, ids = self._index.search(query.reshape(1, -1), limit, params=parameters)
+        cosines = dict(zip(ids[0].tolist(), found[0].tolist(), strict=True))
+        wanted = Clause(f"vectors.id IN {ANY}", [json.dumps(list(cosines))])
+        owners = catalog.select("pulls.id, vectors.id", [wanted], "ORDER BY pulls.id DESC", _WITH_VECTORS)
+        owners.sort(key=lambda owner: -cosines[owner[1]])  # PRs with one text share its vector
+        return {pull_id: cosines[vector_id] for pull_id, vector_id in owners[:limit]}
 
-    def cosine(self, query: "Vectors", pull_id: int) -> float | None:
-        return float(self._index.reconstruct(pull_id) @ query) if pull_id in self._ids else None
+    def cosines(self, catalog: Catalog, query: "Vectors", pull_ids: list[int]) -> dict[int, float]:
+        """Of those PRs that have a vector."""
+        wanted = Clause(f"pulls.id IN {ANY} AND +model = ?", [json.dumps(pull_ids), self._model])
+        rows = catalog.select("pulls.id, vector", [wanted], joined=_WITH_VECTORS)
+        return {pull_id: float(np.frombuffer(vector, vectors.DTYPE) @ query) for pull_id, vector in rows}
+
+    def _visible(self, catalog: Catalog) -> Any:
+        rows = catalog.select("vectors.id", [Clause("model = ?", [self._model])], joined=_WITH_VECTORS)
+        return faiss.IDSelectorBatch(np.array([row[0] for row in rows], np.int64))
+
+
+def _exact_index(dimensions: int) -> Any:
+    """It scans every vector like a flat index, but holds them as float16, in half the memory."""
+    scan = faiss.IndexScalarQuantizer(dimensions, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT)
+    return faiss.IndexIDMap(scan)

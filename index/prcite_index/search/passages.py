@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
-from prcite_index.search.models import load_model
-
-DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-_MAX_TOKENS = 192
+from prcite_index.models import loading
+from prcite_index.models.spec import ModelSpec
 
 
 class Reranker(Protocol):
@@ -16,14 +14,12 @@ class Reranker(Protocol):
 
 
 class CrossEncoderReranker:
-    def __init__(self, model: str) -> None:
-        self._model_name = model
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
 
     def scores(self, question: str, passages: Sequence[str]) -> list[float]:
-        pairs = [(question, passage) for passage in passages]
-        logits = self._model.predict(pairs, batch_size=8, show_progress_bar=False, activation_fn=lambda raw: raw)
-        return [float(logit) for logit in logits]
+        return [float(logit) for logit in self._model.scores([(question, passage) for passage in passages])]
 
     @cached_property
-    def _model(self) -> Any:
-        return load_model("CrossEncoder", self._model_name, "PRCITE_RERANKER", _MAX_TOKENS)
+    def _model(self) -> "loading.Model":
+        return loading.load(self._spec)

@@ -1,8 +1,8 @@
 """Every question to the index goes through a catalog, which sees only the repositories in its scope."""
 
 import json
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from sqlite_utils import Database
 
@@ -11,6 +11,8 @@ from prcite_index.search.keywords import all_of
 from prcite_index.store import records
 from prcite_index.store.filters import ANY, EVERYTHING, Clause, Filter, Measure, TimeField
 from prcite_index.store.terms import Term
+
+T = TypeVar("T")
 
 Scope = frozenset[str] | None  # repository keys, "" for PRs of no known repository; None is all
 
@@ -37,8 +39,20 @@ class Repository(NamedTuple):
 
 
 class Catalog:
+    """Kept between questions, it remembers what takes a scan of the index, until another process writes."""
+
     def __init__(self, db: Database, scope: Scope = None) -> None:
         self.db, self.scope = db, scope
+        self._memory: dict[Hashable, Any] = {}
+        self._memory_of: tuple[int, int] | None = None
+
+    def remembered(self, name: Hashable, find: Callable[[], T]) -> T:
+        if self._memory_of != (state := (self.version(), self.db.conn.total_changes)):
+            self._memory, self._memory_of = {}, state
+        if name not in self._memory:
+            self._memory[name] = find()
+        found: T = self._memory[name]
+        return found
 
     def version(self) -> int:
         """Changes whenever another process has written to the index."""
@@ -85,27 +99,36 @@ class Catalog:
 
     def known(self, terms: Sequence[Term], values: Sequence[str]) -> list[str]:
         """Those of the values that some PR has under one of the terms, as the PR spells them."""
-        match = Clause(f"kind IN {ANY} AND terms.value IN {ANY}", [json.dumps(terms), json.dumps(values)])
-        return self._values(match)
+        # One row for each is enough, however many PRs a person has.
+        matches = (Clause(f"kind IN {ANY} AND terms.value = ?", [json.dumps(terms), value]) for value in values)
+        return list(dict.fromkeys(value for match in matches for value in self._values(match, "LIMIT 1")))
 
     def starting(self, terms: Sequence[Term], prefix: str) -> list[str]:
         bounds = [json.dumps(terms), prefix, f"{prefix}\U0010ffff"]
         return self._values(Clause(f"kind IN {ANY} AND terms.value > ? AND terms.value < ?", bounds))
 
-    def _values(self, match: Clause) -> list[str]:
-        return [row[0] for row in self.select("DISTINCT terms.value", [match], "", "JOIN terms ON pull_id = pulls.id")]
+    def _values(self, match: Clause, rest: str = "") -> list[str]:
+        rows = self.select("DISTINCT terms.value", [match], rest, "JOIN terms ON pull_id = pulls.id")
+        return [row[0] for row in rows]
+
+    def values(self, term: Term) -> list[str]:
+        """Every value that the term has, the commonest first."""
+        return self.remembered(term, lambda: [value for value, _ in self.tally(term)])
 
     def repositories(self) -> list[Repository]:
         columns = "repo_key, max(repo), count(*), max(as_of), max(number)"
-        return [
-            Repository(*row) for row in self.select(columns, [], "GROUP BY repo_key ORDER BY count(*) DESC, repo_key")
-        ]
+        rest = "GROUP BY repo_key ORDER BY count(*) DESC, repo_key"
+        return self.remembered("repositories", lambda: [Repository(*row) for row in self.select(columns, [], rest)])
+
+    def size(self) -> int:
+        return self.remembered("size", lambda: self.count(EVERYTHING))
+
+    def visible_ids(self) -> list[int] | None:
+        """None where all are."""
+        return None if self.scope is None else self.remembered("ids", lambda: self.ids(EVERYTHING))
 
     def ids(self, wanted: Filter) -> list[int]:
         return [row[0] for row in self.select("id", wanted.clauses())]
-
-    def ids_of(self, keys: Collection[str]) -> list[int]:
-        return [row[0] for row in self.select("id", [Clause(f"key IN {ANY}", [json.dumps(list(keys))])])]
 
     def count(self, wanted: Filter) -> int:
         return int(self.select("count(*)", wanted.clauses())[0][0])

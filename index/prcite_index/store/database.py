@@ -1,20 +1,19 @@
 """Opening SQLite files: the index for reading or for writing, and any other database with migrations."""
 
-import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from sqlite_utils import Database, Migrations
 
 from prcite_index.errors import PrciteError
 from prcite_index.store.schema import migrations
 
-log = logging.getLogger(__name__)
-
 INDEX_FILE = "index.db"
+
+_WRITER_CACHE_KB = 32_000
 
 
 def open_database(path: Path, steps: Migrations) -> Database:
@@ -40,20 +39,13 @@ def open_index(folder: Path) -> Database:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[Database]:
-    """The index for its one writer. A second one waits; readers never do."""
+    """The index for a writer, which takes its turns through `locks.transaction`."""
     with closing(open_index(folder)) as db:
-        lock = FileLock(folder / "index.lock")
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            log.warning("Another prcite is writing to %s; waiting for it to finish.", folder)
-            lock.acquire()
         try:
             db.execute("PRAGMA synchronous = NORMAL")  # with WAL, a crash can lose the last batch but never corrupts
+            db.execute(f"PRAGMA cache_size = -{_WRITER_CACHE_KB}")
             yield db
-        except sqlite3.OperationalError as error:
+        except (sqlite3.OperationalError, OSError) as error:
             raise PrciteError(
                 f"Cannot write to {folder / INDEX_FILE}: {error}. What was stored before is intact."
             ) from error
-        finally:
-            lock.release()

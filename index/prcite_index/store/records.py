@@ -11,7 +11,8 @@ from prcite_index.store.terms import carried, terms_of, texts_of
 
 Change = Literal["new", "updated", "unchanged"]
 
-DERIVED_TABLES = ("records", "texts", "terms", "pulls")
+_TABLES = ("records", "texts", "terms", "pulls")
+_SEARCHED = "title, description, discussion"
 
 _ENCODER = msgspec.json.Encoder(order="deterministic")
 _DECODER = msgspec.json.Decoder(PullRequest)
@@ -46,10 +47,19 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
     pull_id = db.execute(f"INSERT INTO pulls ({', '.join(row)}) VALUES (:{', :'.join(row)})", row).lastrowid
     db.execute("INSERT INTO records VALUES (?, ?)", [pull_id, zlib.compress(record, 1)])
     db.execute("INSERT INTO texts (id, title, description, discussion, gist) VALUES (?, ?, ?, ?, ?)", [pull_id, *texts])
+    db.execute(f"INSERT INTO texts_fts (rowid, {_SEARCHED}) VALUES (?, ?, ?, ?)", [pull_id, *texts[:3]])
     db.conn.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", ((*term, pull_id) for term in terms_of(pull)))
     return "updated" if old else "new"
 
 
 def delete(db: Database, pull_id: int) -> None:
-    for table in DERIVED_TABLES:
+    for texts in db.execute(f"SELECT id, {_SEARCHED} FROM texts WHERE id = ?", [pull_id]).fetchall():
+        db.execute(f"INSERT INTO texts_fts (texts_fts, rowid, {_SEARCHED}) VALUES ('delete', ?, ?, ?, ?)", texts)
+    for table in _TABLES:
         db.execute(f"DELETE FROM {table} WHERE {'pull_id' if table == 'terms' else 'id'} = ?", [pull_id])
+
+
+def clear(db: Database) -> None:
+    db.execute("INSERT INTO texts_fts (texts_fts) VALUES ('delete-all')")
+    for table in _TABLES:
+        db.table(table).delete_where()

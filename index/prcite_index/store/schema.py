@@ -54,5 +54,9 @@ def derive_records(db: Database) -> None:
     texts = db.table("texts").create(
         {"id": int, "title": str, "description": str, "discussion": str, "gist": str}, pk="id"
     )
-    texts.enable_fts(["title", "description", "discussion"], create_triggers=True, tokenize="porter unicode61")
-    db.table("vectors").create({"model": str, "text_hash": str, "vector": bytes}, pk=("model", "text_hash"))
+    # No triggers: FTS5 writes out a segment for each statement that fires one. `records` keeps it in step.
+    texts.enable_fts(["title", "description", "discussion"], tokenize="porter unicode61")
+    db.execute("CREATE TABLE vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT, text_hash TEXT, vector BLOB)")
+    db.table("vectors").create_index(["text_hash", "model"], unique=True)
+    db.table("vectors").create_index(["model"])
+    db.table("scans").create({"path": str, "fingerprint": str, "scan": bytes}, pk="path")

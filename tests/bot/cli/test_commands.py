@@ -108,11 +108,23 @@ def test_wrong_usage_is_2(prcite):
     assert prcite("index", FIXTURES, "--repo", "no-owner").exit_code == 2
 
 
-def test_parse_and_status_load_no_model():
-    script = "import sys; from prcite_bot.cli import main\n"
-    script += f"for command in (['parse', {str(FIXTURES)!r}], ['status']): main(command, standalone_mode=False)\n"
-    script += "sys.exit(sorted({'torch', 'faiss', 'discord'} & set(sys.modules)) or None)"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
+def imported_by(*arguments):
+    script = (
+        "import sys; from prcite_bot.cli import main; main(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
+    return set(run.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["parse", FIXTURES], ["status"]])
+def test_light_commands_import_no_model_library(arguments):
+    assert not imported_by(*arguments) & {"torch", "transformers", "onnxruntime", "tokenizers", "faiss", "discord"}
+
+
+@pytest.mark.parametrize("question", ["which PR stopped connections from leaking?", "how was #112 tried on staging?"])
+def test_answering_imports_no_torch(examples, examples_data, question):
+    imported = imported_by("ask", "--data", examples_data, question)
+    assert imported & {"torch", "transformers", "sklearn", "lxml", "onnxruntime"} == {"onnxruntime"}
 
 
 def test_flags_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):

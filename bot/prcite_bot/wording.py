@@ -1,0 +1,10 @@
+"""Words and characters, for answers and for the command line alike."""
+
+import re
+
+# Escape sequences and direction overrides would act on a terminal instead of showing.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
