@@ -3,7 +3,7 @@ DUMPS ?= examples
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint format
+.PHONY: run test lint format bench
 
 run: .venv/installed
 	@exec $(BIN)/python -m prcite_bot.cli.first_run "$(DUMPS)"
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed
+	@$(PIP) --editable '.[bench]'
+	$(BIN)/python -m tests.bench $(DUMPS) $(ARGS)
 
 format: .venv/installed-dev
 	$(BIN)/ruff format .

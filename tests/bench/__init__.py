@@ -1,0 +1,1 @@
+"""Benchmarks. They are run by hand, never by pytest: see docs/performance.md."""

@@ -1,0 +1,49 @@
+"""python -m tests.bench DUMP... [--questions FILE] [--only PART]"""
+
+import json
+import os
+import platform
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from tests.bench import growth, side_by_side
+from tests.bench.dumps import read_rows
+from tests.bench.measuring import Sheet, ask_all, prcite
+from tests.builders import ROOT
+
+_QUESTIONS = 200
+
+
+@click.command()
+@click.argument("dumps", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--questions", type=click.File(encoding="utf-8"), help='Searches, one a line: text, or {"turns": [TEXT]}.'
+)
+@click.option("--growth", "sizes", type=(int, int), help="Instead of txtai, compare two sizes, such as 20000 200000.")
+def main(dumps, questions, sizes):
+    """Measure prcite on DUMPS beside txtai. Exits with 1 if a target is missed."""
+    rows = read_rows(dumps)
+    if not rows:
+        raise click.ClickException("The dumps hold no PR.")
+    if questions:
+        lines = islice(filter(None, map(str.strip, questions)), _QUESTIONS)
+        searches = [json.loads(line)["turns"][0] if line.startswith("{") else line for line in lines]
+    else:
+        searches = [f"which PR was about {row.title}" for row in rows[:: max(len(rows) // _QUESTIONS, 1)]]
+    print(f"{len(rows):,} PRs, {len(searches)} searches, {os.cpu_count()} cores, {platform.platform()}")
+    sheet = Sheet()
+    with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
+        # Downloads, exports and the classifier are made once for each user, and are not timed on either side.
+        prcite("index", ROOT / "examples", "--data", examples := Path(scratch, "examples"))
+        ask_all(examples, ["how was #112 tried on staging?"])
+        if sizes:
+            growth.measure(sheet, Path(scratch), rows, searches, sizes)
+        else:
+            side_by_side.measure(sheet, Path(scratch), dumps, rows, searches)
+    raise SystemExit(sheet.missed > 0)
+
+
+main()

@@ -1,0 +1,86 @@
+"""Time and weigh processes from the outside, and print the figures beside their targets."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from statistics import median
+from typing import NamedTuple
+
+import psutil
+
+PRCITE = (sys.executable, "-m", "prcite_bot")
+MB = 1e6
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mb: float
+    output: str
+
+
+class Answers(NamedTuple):
+    milliseconds: list[float]
+    resident_mb: float  # the most that was seen after an answer
+
+    @property
+    def median(self):
+        return median(self.milliseconds)
+
+
+def run(*command):
+    began, peak = time.perf_counter(), 0
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+        while True:
+            with suppress(psutil.Error):
+                peak = max(peak, process.memory_info().rss)
+            with suppress(subprocess.TimeoutExpired):
+                output, _ = process.communicate(timeout=0.2)
+                break
+    if process.returncode:
+        raise SystemExit(f"{command} ended with {process.returncode}")
+    return Run(time.perf_counter() - began, peak / MB, output)
+
+
+def prcite(*arguments):
+    return run(*PRCITE, *arguments)
+
+
+def typical(*command):
+    return median(run(*command).seconds for _ in range(5))
+
+
+def converse(command, questions):
+    """One line in and one line out for each question. The first is asked once more beforehand, untimed."""
+    times, resident = [], 0
+    with psutil.Popen(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        for question in [questions[0], *questions]:
+            began = time.perf_counter()
+            print(json.dumps({"question": question}), file=process.stdin, flush=True)
+            json.loads(process.stdout.readline())
+            times.append(1000 * (time.perf_counter() - began))
+            resident = max(resident, process.memory_info().rss)
+    return Answers(times[1:], resident / MB)
+
+
+def ask_all(data, questions):
+    return converse([*PRCITE, "chat", "--json", "--data", data], questions)
+
+
+def size_mb(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*")) / MB
+
+
+class Sheet:
+    def __init__(self):
+        self.missed = 0
+
+    def compare(self, what, ours, theirs, unit, at_most):
+        held = ours / theirs <= at_most
+        self.missed += not held
+        figures = f"{ours:9.2f} / {theirs:8.2f} {unit:<3} = {ours / theirs:6.3f}"
+        print(f"{what:<52}{figures}  at most {at_most:<5g} {'ok' if held else 'MISSED'}", flush=True)
+
+    def note(self, what, figure, unit):
+        print(f"{what:<52}{figure:9.2f} {unit}", flush=True)

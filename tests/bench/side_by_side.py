@@ -1,0 +1,57 @@
+"""prcite over txtai; then start-up and updates."""
+
+import json
+import re
+import sys
+
+from tests.bench.dumps import write_lines
+from tests.bench.measuring import PRCITE, ask_all, converse, prcite, run, size_mb, typical
+
+_PEER = (sys.executable, "-m", "tests.bench.peer")
+_ROUNDS = 3  # of questions, taken in turns, so that a noisy minute hits both sides
+
+
+def measure(sheet, scratch, dumps, rows, searches):
+    data = scratch / "prcite"
+    texts = write_lines(scratch / "texts", (json.dumps(f"{row.title}\n{row.description}") for row in rows))
+    peer_seconds = float(run(*_PEER, "index", texts, scratch / "txtai").output)
+    stored = prcite("index", *dumps, "--no-vectors", "--data", scratch / "no-vectors")
+    whole = prcite("index", *dumps, "--data", data)
+    sheet.compare("index --no-vectors / txtai's indexing", stored.seconds, peer_seconds, "s", 0.05)
+    sheet.compare("index / txtai's indexing", whole.seconds, peer_seconds, "s", 0.8)
+
+    rounds = [
+        (ask_all(data, searches), converse([*_PEER, "chat", scratch / "txtai"], searches)) for _ in range(_ROUNDS)
+    ]
+    ours, theirs = (
+        sorted(side, key=lambda answers: answers.median)[_ROUNDS // 2] for side in zip(*rounds, strict=True)
+    )
+    sheet.compare("median search / txtai's", ours.median, theirs.median, "ms", 1.0)
+    sheet.compare("memory while answering / txtai's", ours.resident_mb, theirs.resident_mb, "MB", 0.3)
+    sheet.note("peak memory of index", whole.peak_mb, "MB")
+    sheet.note("data folder", size_mb(data), "MB")
+    threads = ask_all(data, [f"why was this approach chosen in #{row.number}, and not a flag?" for row in rows[-100:]])
+    sheet.note("median answer from a PR's thread", threads.median, "ms")
+    sheet.note("memory with the cross-encoder too", threads.resident_mb, "MB")
+
+    importing = typical(sys.executable, "-c", "import sentence_transformers")
+    for kind, question in (("look-up", f"who wrote #{rows[0].number}?"), ("search", searches[0])):
+        asking = typical(*PRCITE, "ask", "--data", data, "--", question)
+        sheet.compare(f"ask, a {kind} / import sentence_transformers", asking, importing, "s", 0.2)
+    for command in (["--help"], ["status", "--data", data]):
+        sheet.note(command[0], typical(*PRCITE, *command), "s")
+
+    again = prcite("index", *dumps, "--data", data)
+    sheet.compare("the same dump again / its first run", again.seconds, whole.seconds, "s", 0.02)
+    _change_one_in_a_hundred(sheet, scratch, data, rows)
+
+
+def _change_one_in_a_hundred(sheet, scratch, data, rows):
+    later = {"updated_at": "2099-01-01T00:00:00Z"}
+    changed = {row: row.retitled(row.repo, f"Reworded {row.number}: {row.title}", **later) for row in rows[::100]}
+    update = prcite(
+        "index", write_lines(scratch / "later.jsonl", (changed.get(row, row.line) for row in rows)), "--data", data
+    )
+    embedded = int(re.search(r"Embedded ([\d,]+)", update.output)[1].replace(",", ""))
+    sheet.compare("texts embedded / PRs changed", embedded, len(changed), "", 1.0)
+    sheet.note("the dump with 1% changed", update.seconds, "s")
