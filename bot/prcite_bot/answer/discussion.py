@@ -1,7 +1,8 @@
 """Open questions about one PR, answered by quoting the passage of its description or thread that fits best."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from prcite_bot.answer import reviews
@@ -33,9 +34,9 @@ class Passage(NamedTuple):
         return self.remark.author if self.remark else None
 
 
-def passages_of(pull: PullRequest) -> Iterator[Passage]:
-    remarks: list[Remark | None] = [None, *(remark for remark in pull.remarks if not remark.bot)]
-    for remark in remarks:
+def passages_of(pull: PullRequest, is_wanted: Callable[[Remark], bool] = lambda _: True) -> Iterator[Passage]:
+    """The description's come first. `is_wanted` is asked about each remark only when its turn has come."""
+    for remark in chain([None], (remark for remark in pull.remarks if not remark.bot and is_wanted(remark))):
         run: list[Sentence] = []
         written = sentences(remark.body if remark else value_of(pull.description) or "")
         for sentence in [*(sentence for sentence in written if not sentence.is_bookkeeping), None]:

@@ -10,7 +10,7 @@ from prcite_bot.answer.model import Claim, Line, Note, Part
 from prcite_bot.answer.phrasing import quote, short, titled
 from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.understand.queries import query_of
-from prcite_index.record import Outcome, PullRequest, value_of
+from prcite_index.record import Outcome, PullRequest, Remark, value_of
 from prcite_index.search.fusion import Hit, Results, Searcher
 from prcite_index.search.words import stem, stems_in
 from prcite_index.store.catalog import Catalog, Entry
@@ -19,6 +19,7 @@ from prcite_index.text import fingerprint
 LISTED = 5
 _SHOWN = 3
 _NEARLY_AS_GOOD = 0.7  # in standard deviations
+_REMARK_SHARE = 0.6  # of the weight that the same words would have in the description
 _LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 1.0, 0.6, 1.0
 _WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
 _WANTS_DONE = re.compile(r"\b(?:which|what) pr \w+ed\b", re.I)  # "which PR added ...?" leans to landed ones too
@@ -107,11 +108,23 @@ def _why(pull: PullRequest, results: Results, always: bool = False) -> list[Line
     weights = {stem(word): rarity for word, rarity in results.rarities.items()}
 
     def weight(text: str) -> float:
-        return sum(weights[found] for found in stems_in(text) & weights.keys())
+        return sum(weights[found] for found in stems_in(text) & weights.keys()) if ceiling(text) else 0
+
+    def ceiling(text: str) -> float:
+        """A cheap bound on the weight, which spares parsing most of a thread. A stem's last letter may be its own."""
+        lowered = text.lower()
+        return sum(rarity for found, rarity in weights.items() if (found[:-1] if len(found) > 2 else found) in lowered)
 
     title = value_of(pull.title) or ""
-    passages = [passage for passage in discussion.passages_of(pull) if not stems_in(passage.text) <= stems_in(title)]
-    best = max(passages, key=lambda passage: weight(passage.text) * (0.6 if passage.remark else 1), default=None)
+    titles_stems, best, most = stems_in(title), None, -1.0
+
+    def may_be_better(remark: Remark) -> bool:
+        return _REMARK_SHARE * ceiling(remark.body) > most
+
+    for passage in discussion.passages_of(pull, may_be_better):
+        merit = weight(passage.text) * (_REMARK_SHARE if passage.remark else 1)
+        if merit > most and not stems_in(passage.text) <= titles_stems:
+            best, most = passage, merit
     # An error message stands in a code block, which is no passage.
     logged = max(
         (line for line in (value_of(pull.description) or "").split("\n") if "](" not in line), key=weight, default=""

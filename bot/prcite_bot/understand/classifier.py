@@ -18,6 +18,7 @@ from prcite_index.search.embedder import Embedder
 log = logging.getLogger(__name__)
 
 _RECIPE = "1"  # raise it when the features or the training change, so that cached weights are not reused
+_BEYOND_DOUBT = 0.97
 
 
 class IntentClassifier:
@@ -28,14 +29,17 @@ class IntentClassifier:
 
     def warm_up(self) -> None:
         self.probabilities("")
+        self._embed([""])
 
     def probabilities(self, text: str) -> dict[Intent, float]:
-        weights = self._weights
-        features = features_of(text)
-        logits = weights["bias"] + weights["meaning"] @ self._embed([text])[0]
-        logits += weights["letters"][:, list(features)] @ np.array(list(features.values()))
-        odds = np.exp(logits - logits.max())
-        return dict(zip(Intent, (odds / odds.sum()).tolist(), strict=True))
+        """Where the letters alone leave no doubt, the model, which takes fifty times as long, is not asked."""
+        weights, features = self._weights, features_of(text)
+        buckets, values = list(features), np.array(list(features.values()))
+        odds = _softmax(weights["quick_bias"] + weights["quick_letters"][:, buckets] @ values)
+        if odds.max() < _BEYOND_DOUBT:
+            meaning = weights["meaning"] @ self._embed([text])[0]
+            odds = _softmax(weights["bias"] + weights["letters"][:, buckets] @ values + meaning)
+        return dict(zip(Intent, odds.tolist(), strict=True))
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self._embedder.questions([text.replace(PULL_MASK, "#123") for text in texts])
@@ -64,3 +68,8 @@ class IntentClassifier:
         labels = [position for position, intent in enumerate(Intent) for _ in examples()[intent]]
         fit = "prcite_bot.understand.training:fit"
         return dict(run_aside("learn to read questions", fit, texts, labels, self._embed(texts)))
+
+
+def _softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    odds = np.exp(logits - logits.max())
+    return np.asarray(odds / odds.sum())

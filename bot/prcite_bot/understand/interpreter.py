@@ -51,7 +51,7 @@ class Interpreter:
 
     def understand(self, text: str, context: Context, catalog: Catalog) -> Question:
         logins = people.addressed(text) | people.known_people(text, catalog, unless=example_words())
-        judge = Judge(self._classifier, logins)
+        judge = Judge(self._classifier, logins, catalog)
         masked, matches = named_pulls(text, catalog, judge)
         if matches:
             return about_pulls(masked, matches, context, judge)

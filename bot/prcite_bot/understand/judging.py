@@ -8,6 +8,7 @@ from prcite_bot.understand.classifier import IntentClassifier
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.people import mask_people
 from prcite_bot.understand.vocabulary import respelt, subject_words
+from prcite_index.store.catalog import Catalog
 
 SURE = 0.6
 PASTED = re.compile(r"```|\n.*\n")
@@ -31,8 +32,9 @@ class Odds(dict[Intent, float]):
 class Judge:
     """Lives for one question, and remembers what it has classified."""
 
-    def __init__(self, classifier: IntentClassifier, logins: dict[str, str]) -> None:
+    def __init__(self, classifier: IntentClassifier, logins: dict[str, str], catalog: Catalog) -> None:
         self._classify, self.logins = cache(classifier.probabilities), logins
+        self._is_in_a_title = cache(lambda word: bool(catalog.holding([word], "title")))
 
     def subjects(self, text: str) -> list[str]:
         return subject_words(mask_people(text, self.logins))
@@ -41,7 +43,7 @@ class Judge:
         """In "I was away, did it go in?" the clause that asks counts as much as the whole."""
         masked = mask_people(text[:_LONGEST], self.logins)
         # In a longer question, a word that is one slip from ours is more likely a subject than a typo.
-        masked = respelt(masked) if len(masked.split()) <= _LONGEST_RESPELT else masked
+        masked = respelt(masked, self._is_in_a_title) if len(masked.split()) <= _LONGEST_RESPELT else masked
         whole = self._classify(masked)
         clauses = [clause for clause in _CLAUSE_END.split(masked) if clause]
         asking = [clause for clause in clauses if ASKING_CLAUSE.match(clause) and " " in clause]

@@ -19,4 +19,11 @@ def fit(texts: list[str], labels: list[int], vectors: NDArray[np.float32]) -> di
     inputs = sparse.hstack([letters, (vectors - mean) * scale], format="csr", dtype=np.float32)
     model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=300).fit(inputs, labels)
     meaning = model.coef_[:, BUCKETS:] * scale
-    return {"letters": model.coef_[:, :BUCKETS], "meaning": meaning, "bias": model.intercept_ - meaning @ mean}
+    quick = LogisticRegression(C=_INVERSE_PENALTY, max_iter=300).fit(letters.astype(np.float32), labels)
+    return {
+        "letters": model.coef_[:, :BUCKETS].astype(np.float16),
+        "meaning": meaning,
+        "bias": model.intercept_ - meaning @ mean,
+        "quick_letters": quick.coef_.astype(np.float16),
+        "quick_bias": quick.intercept_,
+    }

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 from rapidfuzz import process
@@ -51,12 +51,13 @@ def is_asking(word: str) -> bool:
     return word in asking_words() or (word not in example_words() and misspelt(word, asking_words()) is not None)
 
 
-def respelt(text: str) -> str:
-    """Mend the words that are one slip from an asking word: "athor"."""
+def respelt(text: str, is_subject: Callable[[str], bool] = lambda _: False) -> str:
+    """Mend the words that are one slip from an asking word: "athor". In an editor's PRs, "folds" is no "holds"."""
 
     def mended(found: re.Match[str]) -> str:
         word = found[0].lower()
-        return found[0] if word in example_words() else misspelt(word, asking_words()) or found[0]
+        meant = None if word in example_words() else misspelt(word, asking_words())
+        return meant if meant and not is_subject(word) else found[0]
 
     return re.sub(r"(?<![\w'’@#])[A-Za-z]{5,}(?![\w'’])", mended, text)
 

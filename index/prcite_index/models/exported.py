@@ -1,6 +1,8 @@
 """Run an export, with no torch."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,6 +29,7 @@ class ExportedModel:
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        _return_freed_memory()
         self._manifest = manifest
         self._map = map if threads == 1 else ThreadPoolExecutor(threads or CORES, "model").map
 
@@ -56,3 +59,9 @@ class ExportedModel:
 
 def _normalised(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+def _return_freed_memory() -> None:
+    """Parsing the graph and the tokenizer frees tens of MB, which glibc would keep."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

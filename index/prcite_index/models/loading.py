@@ -10,6 +10,7 @@ from filelock import FileLock
 from prcite_index.aside import run_aside
 from prcite_index.errors import ModelUnavailable
 from prcite_index.models.spec import MANIFEST, Manifest, ModelSpec
+from prcite_index.text import squash
 
 if TYPE_CHECKING:
     from prcite_index.models.exported import ExportedModel
@@ -54,7 +55,13 @@ def load(spec: ModelSpec, threads: int | None = None) -> "Model":
     if manifest.backend == "int8":
         from prcite_index.models.exported import ExportedModel
 
-        return ExportedModel(spec.folder, manifest, threads)
+        try:
+            return ExportedModel(spec.folder, manifest, threads)
+        except Exception as error:  # onnxruntime and tokenizers share no base class
+            raise ModelUnavailable(
+                f"The export of {spec.name} is damaged ({squash(str(error))[:160]}). Delete {spec.folder}, and it is"
+                " made again."
+            ) from error
     if manifest.failure:
         log.warning(
             "%s won't export to int8 ONNX (%s), so sentence-transformers runs it, slower and in more memory.",

@@ -23,8 +23,7 @@ def quantise(spec: ModelSpec, scratch: Path, manifest: Manifest, expected: Any) 
             op_types_to_quantize=["MatMul"],
             per_channel=True,
             reduce_range=True,  # without VNNI, full-range products overflow
-            # Such weights are mapped, not read: of the token table, only the rows in use are in memory.
-            use_external_data_format=True,
+            use_external_data_format=True,  # such weights are mapped, so the bot and its indexer share them
         )
         probes.check(ExportedModel(spec.folder, manifest), spec, expected)
     except (OSError, MemoryError):  # the machine's fault, not the model's

@@ -50,6 +50,8 @@ def _save_graph(model: Any, spec: ModelSpec, scratch: Path) -> None:
     inputs = {name: features[name] for name in ("input_ids", "token_type_ids") if name in features}
     whole = _Unpadded(model, list(inputs), "sentence_embedding" if spec.is_embedder else "scores")
     _replace_linear_layers(whole.eval().requires_grad_(False), tuple(inputs.values()))
+    table = model.transformers_model.get_input_embeddings()
+    model.transformers_model.set_input_embeddings(_ByteTable(table.weight))
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             whole,
@@ -80,6 +82,20 @@ class _Unpadded(torch.nn.Module):  # type: ignore[misc]
     def forward(self, *inputs: Any) -> Any:
         features = dict(zip(self._inputs, inputs, strict=True), attention_mask=torch.ones_like(inputs[0]))
         return self.model(features)[self._output]
+
+
+class _ByteTable(torch.nn.Module):  # type: ignore[misc]
+    """The token table, the largest weight, as int8. The quantiser's one scale for all rows would blur most."""
+
+    def __init__(self, weight: Any) -> None:
+        super().__init__()
+        scales = weight.abs().amax(-1, keepdim=True) / 127 + 1e-12
+        self.register_buffer("rows", (weight / scales).round_().to(torch.int8))
+        self.register_buffer("scales", scales)
+
+    def forward(self, ids: Any) -> Any:
+        look_up = torch.nn.functional.embedding
+        return look_up(ids, self.rows).float() * look_up(ids, self.scales)
 
 
 class _Product(torch.nn.Module):  # type: ignore[misc]

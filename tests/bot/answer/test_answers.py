@@ -317,3 +317,9 @@ def test_no_conversation_breaks_an_answer(examples, turns):
     answer = converse(examples, *turns).as_json()
     assert set(re.findall(r" \[(\d+)\]", answer["text"])) == {str(cited["marker"]) for cited in answer["citations"]}
     assert 0 < len(answer["text"].partition("\n")[0]) <= FIRST_LINE_LIMIT
+
+
+def test_a_subject_is_not_taken_for_a_typo(engine_over):
+    engine = engine_over(merged(12, "Fix nested folds", labels=[{"name": "folds"}]), rest(34, "Cap the queue"))
+    assert engine.answer("which PR broke folds").text.startswith("The best match is #12")
+    assert "dev-a" in engine.answer("athor of #34?").text
