@@ -21,5 +21,10 @@ ENV PRCITE_DATA=/data/index PRCITE_CACHE=/data/cache HF_HOME=/data/models
 VOLUME /data
 WORKDIR /data
 
+# The first start downloads and exports the models. To reach /metrics from outside, set the host to 0.0.0.0.
+ENV PRCITE_HTTP=127.0.0.1:8080
+HEALTHCHECK --start-period=10m --interval=30s --timeout=10s CMD ["python", "-c", \
+    "import http.client, os; port = os.environ['PRCITE_HTTP'].rpartition(':')[2]; c = http.client.HTTPConnection('127.0.0.1', int(port)); c.request('GET', '/healthz'); raise SystemExit(c.getresponse().status != 200)"]
+
 ENTRYPOINT ["prcite"]
 CMD ["serve", "--dumps", "/dumps"]

@@ -26,6 +26,7 @@ def isolated_settings(tmp_path_factory):
         patch.setenv("PRCITE_DATA", str(tmp_path_factory.mktemp("data")))
         patch.setenv("PRCITE_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("PRCITE_MODEL", MODEL)
+        patch.setenv("PRCITE_BACKEND", "int8")  # the same vectors with and without a GPU
         yield
 
 

@@ -17,10 +17,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def test_every_command_and_flag_is_documented():
     for name in main.list_commands(None):
-        if not (command := main.get_command(None, name)).hidden:
-            (row,) = re.findall(rf"^\| `prcite {name}\b.*", COMMANDS, re.M)
-            flags = {flag for option in command.params for flag in option.opts if flag.startswith("--")}
-            assert [flag for flag in flags - {"--data", "--config"} if flag not in row] == []
+        (row,) = re.findall(rf"^\| `prcite {name}\b.*", COMMANDS, re.M)
+        flags = {flag for option in main.get_command(None, name).params for flag in option.opts if flag[:2] == "--"}
+        assert [flag for flag in flags - {"--data", "--config"} if flag not in row] == []
 
 
 def test_every_setting_is_documented_and_in_the_example():

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import platformdirs
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
@@ -20,6 +20,20 @@ def _split_commas(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+class Address(NamedTuple):
+    host: str
+    port: int
+
+
+def _split_address(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    host, _, port = value.rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 1 << 16):
+        raise ValueError("write it as HOST:PORT, such as 127.0.0.1:8080")
+    return Address(host.strip("[]"), int(port))
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="PRCITE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
@@ -34,7 +48,17 @@ class Settings(BaseSettings):
     reranker: str = DEFAULT_RERANKER
     backend: Backend = "auto"
     min_evidence: float = 0.0
+    rescan_seconds: float = Field(30, ge=1)
+    questions_per_minute: int = Field(20, ge=1)
+    report_channel: int | None = None
+    http: Annotated[Address | None, NoDecode, BeforeValidator(_split_address)] = None
+    log_questions: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def tokenless(self) -> "Settings":
+        """For a child process."""
+        return self.model_copy(update={"discord_token": None})
 
     @property
     def model_spec(self) -> ModelSpec:

@@ -10,9 +10,12 @@ import pkgutil
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from typing import Any
 
-from prcite_index.errors import PrciteError
+from prcite_index.errors import Crashed, PrciteError
+
+COMMAND = (sys.executable, "-P", "-m", __name__)
 
 _SECRETS = ("DISCORD_TOKEN", "GITHUB_TOKEN")
 
@@ -23,27 +26,33 @@ def child_environment() -> dict[str, str]:
 
 def run_aside(purpose: str, function: str, *arguments: Any) -> Any:
     """`function` is "module:name", so that the caller need not import it."""
-    level = logging.getLogger("prcite_index").getEffectiveLevel()
-    command = [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=child_environment()) as child:
+    with subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=child_environment()) as child:
         assert child.stdin and child.stdout
-        pickle.dump((function, arguments, level), child.stdin)
-        child.stdin.flush()
+        with suppress(BrokenPipeError):  # its status will tell
+            child.stdin.write(request(function, *arguments))
+            child.stdin.flush()
         reply = child.stdout.read()
-        status = child.wait()
+        return outcome(purpose, child.wait(), reply)
+
+
+def request(function: str, *arguments: Any) -> bytes:
+    return pickle.dumps((function, arguments, logging.getLogger("prcite_index").getEffectiveLevel()))
+
+
+def outcome(purpose: str, status: int, reply: bytes) -> Any:
     if status:
-        cause = "it was killed, most likely for lack of memory" if status < 0 else "its traceback is above"
-        raise PrciteError(f"Cannot {purpose}: {cause}.")
+        causes = {-9: "it was killed, most likely for lack of memory", 1: "its traceback is in the log"}
+        raise Crashed(f"Cannot {purpose}: {causes.get(status, f'it ended with status {status}')}.")
     result = pickle.loads(reply)
     if isinstance(result, PrciteError):
         raise result
     if isinstance(result, OSError):
-        raise PrciteError(f"Cannot {purpose}: {result}. Check the disk, or name another folder with PRCITE_CACHE.")
+        raise PrciteError(f"Cannot {purpose}: {result}. Check the disk, and the folders PRCITE_DATA and PRCITE_CACHE.")
     return result
 
 
-def end_with_parent() -> None:
-    """For a child whose parent holds its stdin open: that closes however the parent ends, kill -9 included."""
+def _end_with_parent() -> None:
+    """The parent holds our stdin open, and that closes however the parent ends, kill -9 included."""
 
     def wait() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -56,9 +65,10 @@ def _main() -> None:
     reply = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the reply
     function, arguments, level = pickle.load(sys.stdin.buffer)
-    end_with_parent()
+    _end_with_parent()
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("prcite_index").setLevel(level)
+    for package in {"prcite_index", function.partition(".")[0]}:
+        logging.getLogger(package).setLevel(level)
     try:
         result = pkgutil.resolve_name(function)(*arguments)
     except (PrciteError, OSError) as error:

@@ -17,5 +17,9 @@ class ModelUnavailable(PrciteError):
     """The embedding model cannot be loaded."""
 
 
+class Crashed(PrciteError):
+    """A child process ended without a result."""
+
+
 class EmptyIndex(PrciteError):
     """Nothing has been indexed yet."""

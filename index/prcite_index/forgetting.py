@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,8 +14,11 @@ from prcite_index.merge import Sighting, group_sightings, proofs_of
 from prcite_index.record import PullRequest
 from prcite_index.store import locks, scans, sightings, vectors
 from prcite_index.store.catalog import Catalog
+from prcite_index.store.database import MIGRATION_COPIES
 from prcite_index.store.filters import ANY
 from prcite_index.text import NUMBER, PULL_URL
+
+log = logging.getLogger(__name__)
 
 
 def _mark(*parts: object) -> str:
@@ -139,6 +143,9 @@ def _erase(db: Database, found: Plan) -> None:
             sightings.derive(db, number)
         vectors.drop_unused(db)
         scans.clear(db)
+    for copy in locks.folder_of(db).glob(MIGRATION_COPIES):
+        log.warning("Deleting %s, which holds what is to be forgotten too.", copy.name)
+        copy.unlink()
     # Deleted words stay in FTS5's segments, in free pages and in the log until each is written anew.
     db.table("texts").optimize()
     db.vacuum()

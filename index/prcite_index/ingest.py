@@ -12,16 +12,14 @@ from sqlite_utils import Database
 from prcite_index.forgetting import Forgotten
 from prcite_index.readers import read_payloads, read_pull, repo_in_path, with_repo
 from prcite_index.readers.containers import files_under
-from prcite_index.readers.payload import MB, Payload, Skipped
+from prcite_index.readers.payload import CANNOT_READ, MB, Payload, Skipped
 from prcite_index.record import PullRequest
-from prcite_index.store import locks, records, scans, sightings
+from prcite_index.store import locks, records, scans, schema, sightings
 from prcite_index.store.locks import Progress
 from prcite_index.text import storable
 
-# Raise it when a reader, the merge or the record changes what the same payloads give: `index` then rebuilds.
-DERIVATION = "1"
-
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
+_PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
 
 
 @dataclass
@@ -29,14 +27,14 @@ class Report:
     counts: Counter[records.Change] = field(default_factory=Counter)
     ids: tuple[int, ...] = ()  # of the PRs that the paths hold
     skipped: list[Skipped] = field(default_factory=list)
+    newly_skipped: list[Skipped] = field(default_factory=list)  # in files that were not read before as they are
     forgotten: int = 0
 
 
 def ingest(
     db: Database, paths: Sequence[Path], repo: str | None = None, progress: Progress = lambda *_: None
 ) -> Report:
-    if is_outdated(db):
-        rebuild(db)
+    rebuild_if_outdated(db)
     run = _Run(db, repo)
     found = list(files_under(paths))
     run.report.skipped += [item for item in found if isinstance(item, Skipped)]
@@ -92,7 +90,10 @@ class _Run:
         dump = _Dump(path, resolved, scans.Scan(fingerprint))
         for item in read_payloads(path, on_position):
             self._batch.append((dump, item))
-            self._batch_size += len(item.text) if isinstance(item, Payload) else 0
+            if isinstance(item, Payload):
+                self._batch_size += len(item.text) * (1 if item.kind == "export" else _PAGE_COST)
+            elif item.reason.startswith(CANNOT_READ):  # the disk's fault may pass
+                dump.scan.fingerprint = None
             if len(self._batch) >= _BATCH_ROWS or self._batch_size >= _BATCH_BYTES:
                 self._commit()
         self._read_through.append(dump)
@@ -113,6 +114,7 @@ class _Run:
             for dump in self._read_through:
                 scans.save(self._db, dump.resolved, dump.scan)
                 self._report(dump.scan)
+                self.report.newly_skipped += dump.scan.skipped
         self._batch, self._batch_size, self._read_through = [], 0, []
 
     def _keep(self) -> tuple[dict[tuple[str, str], PullRequest], dict[str, list[scans.Scan]]]:
@@ -165,8 +167,11 @@ class _Run:
         self.report.forgotten += scan.forgotten
 
 
-def is_outdated(db: Database) -> bool:
-    return not db.table("meta").count_where("key = 'derivation' AND value = ?", [DERIVATION])
+def rebuild_if_outdated(db: Database, progress: Progress = lambda *_: None) -> None:
+    if schema.is_outdated(db):
+        with locks.holding(locks.folder_of(db), "index"):
+            if schema.is_outdated(db):  # another writer may have done it while this one waited
+                rebuild(db, progress)
 
 
 def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
@@ -179,5 +184,5 @@ def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
         for done, number in enumerate(numbers, start=1):
             sightings.derive(db, number)
             progress(done, len(numbers))
-        db.table("meta").upsert({"key": "derivation", "value": DERIVATION}, pk="key")
+        db.table("meta").upsert({"key": "derivation", "value": schema.DERIVATION}, pk="key")
     return db.table("pulls").count

@@ -1,4 +1,4 @@
-"""python -m tests.bench DUMP... [--questions FILE] [--only PART]"""
+"""python -m tests.bench DUMP... [--questions FILE] [--growth SMALL LARGE | --soak QUESTIONS]"""
 
 import json
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from tests.bench import growth, side_by_side
+from tests.bench import growth, side_by_side, soak
 from tests.bench.dumps import read_rows
 from tests.bench.measuring import Sheet, ask_all, prcite
 from tests.builders import ROOT
@@ -23,7 +23,8 @@ _QUESTIONS = 200
     "--questions", type=click.File(encoding="utf-8"), help='Searches, one a line: text, or {"turns": [TEXT]}.'
 )
 @click.option("--growth", "sizes", type=(int, int), help="Instead of txtai, compare two sizes, such as 20000 200000.")
-def main(dumps, questions, sizes):
+@click.option("--soak", "count", type=click.IntRange(100), help="Instead of txtai, serve this many questions.")
+def main(dumps, questions, sizes, count):
     """Measure prcite on DUMPS beside txtai. Exits with 1 if a target is missed."""
     rows = read_rows(dumps)
     if not rows:
@@ -41,6 +42,8 @@ def main(dumps, questions, sizes):
         ask_all(examples, ["how was #112 tried on staging?"])
         if sizes:
             growth.measure(sheet, Path(scratch), rows, searches, sizes)
+        elif count:
+            soak.measure(sheet, Path(scratch), rows, searches, count)
         else:
             side_by_side.measure(sheet, Path(scratch), dumps, rows, searches)
     raise SystemExit(sheet.missed > 0)

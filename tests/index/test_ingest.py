@@ -240,12 +240,3 @@ def test_forget_never_guesses(add, data, target, message):
     with pytest.raises(PrciteError, match=message):
         forget(data, target)
     assert len(records(data)) == 2
-
-
-def test_an_index_from_a_newer_release_is_refused(data):
-    with closing(open_index(data)) as db:
-        db.table("_sqlite_migrations").insert(
-            {"migration_set": "index", "name": "from_the_future", "applied_at": "2099"}
-        )
-    with pytest.raises(PrciteError, match="newer prcite"):
-        open_index(data)

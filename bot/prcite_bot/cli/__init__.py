@@ -18,7 +18,9 @@ _MODULES = {
     "parse": "indexing",
     "rebuild": "indexing",
     "forget": "indexing",
-    "embed": "indexing",
+    "backup": "care",
+    "restore": "care",
+    "doctor": "care",
 }
 
 
@@ -29,7 +31,9 @@ class _Commands(click.Group):
         except PrciteError as error:
             raise click.ClickException(str(error)) from error
         except sqlite3.DatabaseError as error:
-            raise click.ClickException(f"The index cannot be read: {error}.") from error
+            raise click.ClickException(
+                f"The index cannot be read: {error}. `prcite doctor` says what to do."
+            ) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)

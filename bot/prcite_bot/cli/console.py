@@ -25,9 +25,9 @@ def index_options(command: Command) -> Command:
     return data(config(command))
 
 
-def start(config: Path | None, log_format: str = "%(message)s", **flags: Any) -> Settings:
+def start(config: Path | None, **flags: Any) -> Settings:
     settings = load_settings(config, **flags)
-    logging.basicConfig(format=log_format, level=logging.WARNING, force=True)
+    logging.basicConfig(format="%(message)s", level=logging.WARNING, force=True)
     for package in ("prcite_bot", "prcite_index"):
         logging.getLogger(package).setLevel(settings.log_level.upper())
     return settings

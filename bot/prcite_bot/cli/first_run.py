@@ -11,7 +11,7 @@ from prcite_bot.chat import Chat
 from prcite_bot.cli.asking import converse, show_answer
 from prcite_bot.cli.console import show, start
 from prcite_bot.cli.indexing import add_vectors, read_dumps
-from prcite_bot.cli.serving import LOG_FORMAT, run_serve
+from prcite_bot.cli.serving import run_serve
 from prcite_index.errors import PrciteError
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
@@ -32,7 +32,7 @@ def first_run(dumps: Path) -> None:
     flags: dict[str, Any] = {"dumps": dumps, "data": _EXAMPLES_DATA if invented else None}
     settings = start(None, **flags)
     if settings.discord_token:
-        run_serve(start(None, LOG_FORMAT, **flags))
+        run_serve(settings)
         return
     with writing(settings.data) as db:
         read_dumps(db, settings, [dumps])

@@ -22,7 +22,7 @@ from prcite_index.models import loading
 from prcite_index.parsing import as_json, parse_path
 from prcite_index.readers.payload import Skipped
 from prcite_index.search.embedder import SentenceEmbedder
-from prcite_index.store import locks, vectors
+from prcite_index.store import locks, schema, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
 from prcite_index.text import REPO
@@ -88,6 +88,9 @@ def index(
 
 
 def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: str | None = None) -> ingest.Report:
+    if schema.is_outdated(db):
+        with showing_progress(settings.data, "Rebuilding") as progress:
+            ingest.rebuild_if_outdated(db, progress)
     with showing_progress(settings.data, "Reading") as progress:
         report = ingest.ingest(db, paths, repo, progress)
     _show_skipped(report.skipped)
@@ -110,16 +113,6 @@ def add_vectors(db: Database, settings: Settings, dask_client: Any = None) -> No
         embedded = embedding.embed_pending(db, embedder, progress, crew)
     if embedded:
         show(f"Embedded {plural(embedded, 'text')}.")
-
-
-@click.command(hidden=True)
-def embed() -> None:
-    """For `serve`: bring the index up to date with this release and this model, reading no dumps."""
-    settings = start(None)
-    with writing(settings.data) as db:
-        if ingest.is_outdated(db):
-            ingest.rebuild(db)
-        add_vectors(db, settings)
 
 
 def _show_skipped(skipped: Iterable[Skipped]) -> None:

@@ -1,22 +1,22 @@
 """`serve`."""
 
+import asyncio
 from pathlib import Path
 
 import click
 
 from prcite_bot.cli.console import index_options, start
+from prcite_bot.service.logs import log_one_line_each
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 
-LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
-
 
 @click.command(short_help="Run the Discord bot.")
-@click.option("--dumps", type=click.Path(path_type=Path), metavar="DIR", help="A folder of dumps to index at start.")
+@click.option("--dumps", type=click.Path(path_type=Path), metavar="DIR", help="A folder of dumps to watch and index.")
 @index_options
 def serve(dumps: Path | None, data: Path | None, config: Path | None) -> None:
-    """Run the Discord bot, with the token in DISCORD_TOKEN. It answers while the dumps are being indexed."""
-    run_serve(start(config, LOG_FORMAT, data=data, dumps=dumps))
+    """Run the Discord bot, with the token in DISCORD_TOKEN. New dumps are indexed while it answers."""
+    run_serve(start(config, data=data, dumps=dumps))
 
 
 def run_serve(settings: Settings) -> None:
@@ -24,6 +24,7 @@ def run_serve(settings: Settings) -> None:
         raise PrciteError("Set DISCORD_TOKEN to your bot's token; docs/discord.md shows how to get one.")
     if settings.dumps and not settings.dumps.exists():
         raise PrciteError(f"The dumps folder {settings.dumps} does not exist. Create it, or name another with --dumps.")
-    from prcite_bot.service.runner import run  # discord.py would slow down the other commands
+    from prcite_bot.service.runner import Service  # discord.py would slow down the other commands
 
-    run(settings, settings.discord_token.get_secret_value().strip())
+    log_one_line_each(settings)
+    asyncio.run(Service(settings, settings.discord_token.get_secret_value().strip()).run())

@@ -6,10 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 import click
+import msgspec
 
 from prcite_bot.cli.console import index_options, show, start
+from prcite_bot.service.abandoned import abandoned
 from prcite_bot.wording import plural
-from prcite_index.store import vectors
+from prcite_index.store import locks, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import open_index
 from prcite_index.store.filters import Filter
@@ -52,6 +54,7 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
         repositories = Catalog(db).repositories()
         embedded = vectors.count(db, settings.model_spec.vector_name())
         lacks = list(gaps(Catalog(db)))
+    working, failed = locks.activities(settings.data), abandoned(settings.data)
     total = sum(repository.pull_requests for repository in repositories)
     listed = [
         {"repo": repo.name, "pull_requests": repo.pull_requests, "as_of": repo.as_of and repo.as_of[:10]}
@@ -60,8 +63,10 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
     if as_json:
         as_of = max((repo.as_of[:10] for repo in repositories if repo.as_of), default=None)
         summary = {"pull_requests": total, "vectors": embedded, "as_of": as_of, "repositories": listed}
+        summary |= {"working": msgspec.to_builtins(working), "abandoned": list(map(str, failed))}
         click.echo(json.dumps(summary | {"model": settings.model, "data": str(settings.data)}))
-    elif not total:
+        return
+    if not total:
         show(f"The index in {settings.data} is empty. Fill it with `prcite index PATH`.")
     else:
         show(f"{plural(total, 'PR')} in {settings.data}")
@@ -70,7 +75,11 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
                 f"  {repo['repo'] or '(no repository)'}: {repo['pull_requests']:,}, as of"
                 f" {repo['as_of'] or 'an unknown date'}"
             )
-        pending = "" if embedded == total else "; `prcite index` or `prcite serve` adds the rest"
+        pending = "" if embedded == total or working else "; `prcite index` or `prcite serve` adds the rest"
         show(f"Vectors: {embedded:,} of {total:,}, by {settings.model}{pending}")
         for gap in lacks:
             show(f"Note: {gap}")
+    for activity in working:
+        show(f"At work: {activity}")
+    for dump, cause in failed.items():
+        show(f"Left alone until it changes: {dump}. {cause}")

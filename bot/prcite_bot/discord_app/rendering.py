@@ -11,6 +11,7 @@ from prcite_bot.discord_app.escaping import escape, escape_within
 from prcite_index.record import Outcome
 
 _TITLE, _DESCRIPTION, _FIELD, _FIELDS, _TOTAL = 256, 4096, 1024, 25, 6000
+_REPORT_LINE = 600  # six of them fit a description
 # GitHub's own colours, so that they need no explaining.
 _COLOURS = {Outcome.MERGED: 0x8250DF, Outcome.OPEN: 0x1F883D, Outcome.DRAFT: 0x6E7781, Outcome.CLOSED: 0xCF222E}
 _NEUTRAL, _DECLINED = 0x0969DA, 0x9A6700
@@ -68,3 +69,8 @@ def _packed(lines: list[str]) -> Iterator[str]:
         value = f"{value}\n{line}" if value else line
     if value:
         yield value
+
+
+def render_report(lines: list[str]) -> discord.Embed:
+    """News of an import, for the host's channel. File names and causes are as untrusted as PR text."""
+    return discord.Embed(description="\n".join(escape_within(printable(line), _REPORT_LINE) for line in lines))

@@ -1,1 +1,1 @@
-"""What keeps the bot running: its worker thread, its memory, its indexer and its start and stop."""
+"""What keeps the bot running: its worker thread, its memory, its imports, its health, and its start and stop."""

@@ -1,25 +1,21 @@
 """What each answer was about, kept in `state.db` so that a reply still works after a restart."""
 
+import logging
+import sqlite3
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from sqlite_utils import Database, Migrations
 
+from prcite_bot.service.state import open_state
 from prcite_bot.understand.question import Context
-from prcite_index.store.database import open_database
+
+log = logging.getLogger(__name__)
 
 _FOLLOW_UP_SECONDS = 30 * 60  # after this, "it" without a reply is too easily some other PR
 _KEPT_SECONDS = 90 * 24 * 3600
-
-migrations = Migrations("state")
-
-
-@migrations()
-def remember_contexts(db: Database) -> None:
-    db.table("contexts").create({"key": str, "context": bytes, "saved_at": float}, pk="key")
-    db.table("contexts").create_index(["saved_at"])
+_KEPT_ROWS = 50_000  # two for each answer
 
 
 class Place(NamedTuple):
@@ -30,7 +26,7 @@ class Place(NamedTuple):
 
 class Conversations:
     def __init__(self, folder: Path) -> None:
-        self._db = open_database(folder / "state.db", migrations)
+        self._db = open_state(folder)
 
     def context_at(self, place: Place) -> Context | None:
         if place.replied_to:
@@ -45,15 +41,22 @@ class Conversations:
 
     def note_answer(self, message_id: int, context: Context) -> None:
         self._save(f"message {message_id}", context)
-        self._db.table("contexts").delete_where("saved_at < ?", [time.time() - _KEPT_SECONDS])
 
-    def _load(self, key: str, max_age: float = _KEPT_SECONDS) -> Context | None:
-        rows = self._db.table("contexts").rows_where("key = ? AND saved_at > ?", [key, time.time() - max_age])
+    def _load(self, key: str, max_age: float | None = None) -> Context | None:
+        oldest = time.time() - (max_age or _KEPT_SECONDS)
+        rows = self._db.table("contexts").rows_where("key = ? AND saved_at > ?", [key, oldest])
         return next((msgspec.json.decode(row["context"], type=Context) for row in rows), None)
 
     def _save(self, key: str, context: Context) -> None:
-        row = {"key": key, "context": msgspec.json.encode(context), "saved_at": time.time()}
-        self._db.table("contexts").insert(row, replace=True)
+        """A full disk costs the follow-up, not the answer."""
+        row = [key, msgspec.json.encode(context), now := time.time()]
+        try:
+            with self._db.atomic():
+                newest = self._db.execute("INSERT OR REPLACE INTO contexts VALUES (?, ?, ?)", row).lastrowid or 0
+                self._db.execute("DELETE FROM contexts WHERE saved_at < ?", [now - _KEPT_SECONDS])
+                self._db.execute("DELETE FROM contexts WHERE rowid <= ?", [newest - _KEPT_ROWS])
+        except sqlite3.OperationalError as error:
+            log.warning("Cannot remember this answer for follow-ups: %s.", error)
 
     def close(self) -> None:
         self._db.close()

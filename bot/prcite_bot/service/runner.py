@@ -1,103 +1,101 @@
-"""Start the bot and its indexer, and stop both on a signal."""
+"""Start the bot and what works beside it, and stop them all on a signal or a failure."""
 
 import asyncio
 import logging
 import os
 import signal
-from contextlib import suppress
-
-import aiohttp
-import discord
+import sqlite3
+from contextlib import nullcontext, suppress
 
 from prcite_bot.discord_app.client import PrciteClient
+from prcite_bot.discord_app.connecting import connect
 from prcite_bot.engine import Engine
+from prcite_bot.service import health, state
+from prcite_bot.service.admission import Admission
 from prcite_bot.service.desk import Desk
-from prcite_bot.service.indexer import run_indexer
+from prcite_bot.service.importer import Importer
+from prcite_bot.service.metrics import Metrics
+from prcite_bot.service.reports import Reporter
+from prcite_bot.service.upkeep import Upkeep
 from prcite_bot.settings import Settings
-from prcite_index.errors import EmptyIndex, PrciteError
+from prcite_index.errors import PrciteError
 
 log = logging.getLogger(__name__)
 
-_FIRST_RETRY, _LONGEST_RETRY = 5, 300  # seconds
-_GRACE = 3  # seconds for the worker thread to finish
+# Seconds, under ten in all: for the answers in flight, for Discord's goodbye, and for the worker thread.
+_ANSWERS_GRACE, _GOODBYE_GRACE, _THREAD_GRACE = 5.5, 1.5, 1
+# Discord resets a token at 1,000 logins a day, and not every supervisor can be told to wait.
+_FREE_STARTS, _START_SPACING = 10, 90  # in an hour; seconds
 
 
-def run(settings: Settings, token: str) -> None:
-    logging.getLogger("discord.client").addFilter(lambda record: "voice" not in str(record.msg))
-    asyncio.run(_serve(settings, token))
+class Service:
+    def __init__(self, settings: Settings, token: str) -> None:
+        self._settings, self._token = settings, token
+        self._metrics = Metrics()
+        self._reporter = Reporter(self._metrics)
+        self._upkeep = Upkeep(settings, self._reporter, self._metrics)
+        self._importer = Importer(settings, self._reporter, self._upkeep.note_change)
+        self._desk = Desk(lambda: Engine(settings), settings.data, self._importer.is_reading)
+        self._admission = Admission(settings.questions_per_minute, self._metrics)
+        self._client = PrciteClient(self._desk, settings, self._admission, self._metrics)
 
-
-async def _serve(settings: Settings, token: str) -> None:
-    desk = Desk(lambda: Engine(settings), settings.data)
-    client = PrciteClient(desk, settings.guilds)
-    work = asyncio.gather(
-        *(tasks := [asyncio.create_task(_connect(client, token)), asyncio.create_task(_prepare(desk, settings))])
-    )
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        with suppress(NotImplementedError):  # Windows
-            asyncio.get_running_loop().add_signal_handler(stop, work.cancel)
-    failure: Exception | None = None
-    try:
-        await work
-    except asyncio.CancelledError:
-        log.info("Stopping.")
-    except Exception as error:
-        failure = error
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, client.close(), return_exceptions=True)
-    try:
-        await asyncio.wait_for(desk.close(), _GRACE)
-    except TimeoutError:
-        # A thread that is loading a model cannot be interrupted, and Python would wait for it.
-        if failure:
-            log.error("%s", failure, exc_info=None if isinstance(failure, PrciteError) else failure)
-        os._exit(1 if failure else 0)
-    if failure:
-        raise failure
-
-
-async def _prepare(desk: Desk, settings: Settings) -> None:
-    """Records first, so that look-ups work at once. Vectors wait for the model, so that it is downloaded only once."""
-    if not settings.dumps:
+    async def run(self) -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            with suppress(NotImplementedError):  # Windows
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        working, stopping = asyncio.create_task(self._work()), asyncio.create_task(stop.wait())
+        await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+        failure = _first_cause(working.exception()) if working.done() else None
+        if not failure:
+            log.info("Stopping.")
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._admission.drain(), _ANSWERS_GRACE)
+        working.cancel()
+        await asyncio.wait([working, asyncio.create_task(self._client.close())], timeout=_GOODBYE_GRACE)
         try:
-            await desk.require_data()
-        except EmptyIndex:
-            log.warning("The index in %s is empty. Run `prcite index PATH`, or start with --dumps DIR.", settings.data)
-    warming = asyncio.create_task(desk.warm_up())
-    try:
-        if settings.dumps:
-            desk.reading = True
-            await run_indexer(settings, "index", "--no-vectors", "--", str(settings.dumps))
-            desk.reading = False
-        await warming
-    finally:
-        warming.cancel()
-    log.info("Ready to answer.")
-    await run_indexer(settings, "embed")
+            await asyncio.wait_for(self._desk.close(), _THREAD_GRACE)
+        except TimeoutError:
+            # A thread that is loading a model cannot be interrupted, and Python would wait for it.
+            if failure:
+                log.error("%s", failure, exc_info=None if isinstance(failure, PrciteError) else failure)
+            os._exit(1 if failure else 0)
+        if failure:
+            raise failure
+
+    async def _work(self) -> None:
+        await self._desk.open()
+        address = self._settings.http
+        listening = health.listening(address, self._metrics, self._trouble) if address else nullcontext()
+        async with listening, asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._connect())
+            tasks.create_task(self._importer.run())
+            if channel := self._settings.report_channel:
+                tasks.create_task(self._client.post_reports(channel, self._reporter.outbox))
+            await self._desk.warm_up()  # before any embedding, so that one model at a time is being exported
+            log.info("Ready to answer.")
+            await self._upkeep.run()
+
+    async def _connect(self) -> None:
+        try:
+            starts = await asyncio.to_thread(state.count_start, self._settings.data)
+        except sqlite3.Error as error:
+            log.warning("Cannot note this start (%s), so it may be one of many.", error)
+            starts = _FREE_STARTS + 1
+        if starts > _FREE_STARTS:
+            log.warning(
+                "Waiting %d s before logging in: Discord resets a token that is used too often.", _START_SPACING
+            )
+            await asyncio.sleep(_START_SPACING)
+        await connect(self._client, self._token)
+
+    def _trouble(self) -> str | None:
+        if self._admission.is_stopping:
+            return "stopping"
+        if not self._client.is_connected:
+            return "not connected to Discord"
+        return None if self._desk.is_warm else "loading the models"
 
 
-async def _connect(client: PrciteClient, token: str) -> None:
-    """discord.py reconnects by itself once it has logged in, but not before."""
-    delay = _FIRST_RETRY
-    try:
-        while True:
-            try:
-                await client.login(token)
-                break
-            except (OSError, aiohttp.ClientError, discord.DiscordServerError) as error:
-                log.warning("Cannot reach Discord (%s); trying again in %d s.", error, delay)
-                await client.http.close()
-                client.http.connector = discord.utils.MISSING  # closing the session closed it
-                await asyncio.sleep(delay)
-                delay = min(2 * delay, _LONGEST_RETRY)
-        await client.connect()
-    except (discord.LoginFailure, ValueError) as error:
-        raise PrciteError(
-            "Discord refused the token. Reset it on the application's Bot page, and set DISCORD_TOKEN."
-        ) from error
-    except discord.ConnectionClosed as error:
-        remedy = "the token was reset; set DISCORD_TOKEN again" if error.code == 4004 else "upgrade prcite"
-        raise PrciteError(f"Discord closed the connection for good (code {error.code}): {remedy}.") from error
-    except discord.HTTPException as error:
-        raise PrciteError(f"Discord refused the login: {error}") from error
+def _first_cause(error: BaseException | None) -> BaseException | None:
+    return _first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -14,7 +14,7 @@ from prcite_index.readers.export.fields import read_export
 from prcite_index.readers.formats import split_file
 from prcite_index.readers.page.html import read_html
 from prcite_index.readers.page.text import read_text
-from prcite_index.readers.payload import Payload, Skipped
+from prcite_index.readers.payload import CANNOT_READ, Payload, Skipped
 from prcite_index.record import PullRequest
 from prcite_index.text import REPO, storable
 
@@ -33,7 +33,7 @@ def read_payloads(path: Path, on_position: Callable[[int], None] = lambda _: Non
                     yield item
                     on_position(file.tell() if file.seekable() else 0)
     except OSError as error:
-        yield Skipped(name, f"cannot be read: {error.strerror or error}")
+        yield Skipped(name, f"{CANNOT_READ}: {error.strerror or error}")
     except Unreadable as error:
         yield Skipped(name, str(error))
     else:

@@ -13,6 +13,7 @@ ARCHIVE_DEPTH_LIMIT = 4  # layers of compression and archiving
 EXPANSION_LIMIT = 200  # unpacked bytes per byte on disk; dumps shrink 5 to 40 times
 EXPANSION_ALLOWANCE = 256 * MB  # what any file may unpack to, however small it is
 
+CANNOT_READ = "cannot be read"
 TOO_LARGE = f"one record is larger than the limit of {RECORD_LIMIT // MB} MB"
 
 Kind = Literal["export", "text", "html"]

@@ -2,7 +2,20 @@
 
 from sqlite_utils import Database, Migrations
 
+# Raise it when a reader, the merge or the record changes what the same payloads give: indexes then rebuild themselves.
+DERIVATION = 1
+
 migrations = Migrations("index")
+
+
+def derivation_of(db: Database) -> int:
+    """Which readers made the records; 0 for none yet."""
+    rows = db.table("meta").rows_where("key = 'derivation'")
+    return next((int(row["value"]) for row in rows), 0)
+
+
+def is_outdated(db: Database) -> bool:
+    return derivation_of(db) < DERIVATION
 
 
 @migrations()

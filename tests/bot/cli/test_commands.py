@@ -1,24 +1,12 @@
 import json
-import logging
 import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 from prcite_bot import Chat
-from prcite_bot.cli import main
 from prcite_bot.settings import load_settings
 from tests.builders import FIXTURES, ROOT, jsonl, rest, write
-
-
-@pytest.fixture
-def prcite(tmp_path, monkeypatch):
-    monkeypatch.setenv("PRCITE_DATA", str(tmp_path / "data"))
-    monkeypatch.setattr(logging.root, "handlers", [])  # the commands bind logging to the runner's stream
-    return lambda *arguments, stdin=None: CliRunner().invoke(
-        main, list(map(str, arguments)), input=stdin, catch_exceptions=False
-    )
 
 
 def test_from_dumps_to_an_answer(prcite, examples):
@@ -145,6 +133,7 @@ def test_flags_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):
         ('tokn = "hunter2"', "tokn is wrong: there is no such setting"),
         ('guilds = ["hunter2"]', "guilds is wrong"),
         ("data =", "line 1"),
+        ('http = "hunter2"', "HOST:PORT"),
     ],
 )
 def test_a_wrong_setting_is_named_without_its_value(prcite, tmp_path, line, cause):

@@ -11,19 +11,29 @@ import simcord
 
 from prcite_bot.discord_app.client import PrciteClient
 from prcite_bot.engine import Engine
+from prcite_bot.service.admission import Admission
 from prcite_bot.service.conversations import Place
 from prcite_bot.service.desk import Desk
+from prcite_bot.service.metrics import Metrics
+from prcite_bot.settings import Settings
+from prcite_index.search.embedder import SentenceEmbedder
 from tests.builders import index, rest, write
+from tests.stand_in import until
 
 GUILD = 424242424242424242
+
+
+def client_of(desk, **options):
+    settings, metrics = Settings(**options), Metrics()
+    return PrciteClient(desk, settings, Admission(settings.questions_per_minute, metrics), metrics)
 
 
 @pytest.fixture
 def serving(tmp_path, make_engine, examples_data, examples):
     @asynccontextmanager
-    async def serve(data=examples_data, guilds=()):
+    async def serve(data=examples_data, **settings):
         desk = Desk(lambda: make_engine(data), tmp_path)
-        client = PrciteClient(desk, guilds)
+        client = client_of(desk, **settings)
         async with simcord.run(client, settle_timeout=60) as env:
             guild = env.create_guild(id=GUILD)
             channel, member = guild.create_text_channel("dev"), guild.add_member(env.create_user("alex"))
@@ -66,7 +76,7 @@ async def test_a_reply_follows_up_that_answer_even_after_a_restart(serving):
         older = await bot.mention("what did #112 fix?")
         await bot.mention("what did #107 do?")
         assert "jun-takeda" in said(await bot.mention("who wrote it?"))
-        await bot.env.restart_bot(PrciteClient(bot.desk))
+        await bot.env.restart_bot(client_of(bot.desk))
         assert "priya-venkat" in said(await bot.mention("who wrote it?", reply_to=older))
 
 
@@ -128,9 +138,37 @@ async def test_nobody_is_pinged(serving, tmp_path):
 async def test_an_empty_index_and_a_failure_get_a_line_each(serving, tmp_path, monkeypatch, caplog):
     async with serving(tmp_path / "empty") as bot:
         assert "no PRs yet" in said(await bot.mention("who wrote #12?"))
-        monkeypatch.setattr(Engine, "answer", lambda *_: 1 / 0)
-        assert "Sorry" in said(await bot.mention("who wrote #12?"))
+        with monkeypatch.context() as broken:
+            broken.setattr(Engine, "answer", lambda *_: 1 / 0)
+            assert "Sorry" in said(await bot.mention("who wrote #12?"))
         assert "ZeroDivisionError" in caplog.text
+        assert "no PRs yet" in said(await bot.mention("who wrote #12?"))
+
+
+async def test_one_who_asks_too_fast_is_told_once_and_harms_nobody(serving):
+    async with serving(questions_per_minute=2) as bot:
+        replies = [await bot.mention("who wrote #112?") for _ in range(4)]
+        assert ["priya-venkat" in said(reply) for reply in replies[:3]] == [True, True, False]
+        assert "give me a minute" in said(replies[2])
+        assert not replies[3].embeds
+        asked = await bot.member.slash(bot.channel, "ask", question="who wrote #112?")
+        assert ("in a minute" in said(asked.response), asked.response.ephemeral) == (True, True)
+        other = bot.guild.add_member(bot.env.create_user("sam"))
+        assert "priya-venkat" in said(await bot.mention("who wrote #112?", who=other))
+
+
+async def test_ask_is_acknowledged_while_the_embedder_is_blocked(serving, monkeypatch):
+    released, embed = threading.Event(), SentenceEmbedder.questions
+    monkeypatch.setattr(SentenceEmbedder, "questions", lambda *given: released.wait(60) and embed(*given))
+
+    async def release_once_acknowledged():  # on the event loop, which must be free to run it
+        await until(lambda: any(request.path.endswith("/callback") for request in bot.env.http_requests))
+        released.set()
+
+    async with serving() as bot:
+        asking = bot.member.slash(bot.channel, "ask", question="which PR stopped connections from leaking?")
+        asked, _ = await asyncio.gather(asking, release_once_acknowledged())
+        assert "#112" in said(asked.response)
 
 
 async def test_the_event_loop_runs_while_an_answer_is_worked_out(tmp_path, make_engine, examples_data, examples):

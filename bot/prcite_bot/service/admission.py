@@ -1,0 +1,59 @@
+"""Which questions are taken on. A question counts until its answer is sent, since Discord is the slower part."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum, auto
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
+from prcite_bot.service.metrics import Metrics
+
+QUEUE_LIMIT = 64
+_REFUSALS_LIMIT = 500  # on their way to Discord
+
+
+class Refusal(StrEnum):
+    BUSY = auto()
+    TOO_FAST = auto()
+    STOPPING = auto()
+    DROPPED = auto()  # not even told, since that would only add to the flood
+
+
+class Admission:
+    def __init__(self, questions_per_minute: int, metrics: Metrics) -> None:
+        # The moving window would keep a key for each person who ever asked.
+        self._limiter, self._metrics = FixedWindowRateLimiter(MemoryStorage()), metrics
+        self._allowance, self._once = RateLimitItemPerMinute(questions_per_minute), RateLimitItemPerMinute(1)
+        self._admitted = self._refused = 0
+        self.is_stopping = False
+        metrics.waiting.set_function(lambda: self._admitted)
+
+    @contextmanager
+    def ticket(self, user: int) -> Iterator[Refusal | None]:
+        if refusal := self._refusal(str(user)):
+            self._metrics.questions.labels(refusal).inc()
+        self._admitted, self._refused = self._admitted + (not refusal), self._refused + bool(refusal)
+        try:
+            yield refusal
+        finally:
+            self._admitted, self._refused = self._admitted - (not refusal), self._refused - bool(refusal)
+
+    def _refusal(self, user: str) -> Refusal | None:
+        if not self._limiter.hit(self._allowance, "asked", user):
+            refusal = Refusal.TOO_FAST if self._limiter.hit(self._once, "told", user) else Refusal.DROPPED
+        elif self.is_stopping:
+            refusal = Refusal.STOPPING
+        elif self._admitted >= QUEUE_LIMIT:
+            refusal = Refusal.BUSY
+        else:
+            return None
+        return refusal if self._refused < _REFUSALS_LIMIT else Refusal.DROPPED
+
+    async def drain(self) -> None:
+        """Take no more questions, and wait for those in flight."""
+        self.is_stopping = True
+        while self._admitted:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)

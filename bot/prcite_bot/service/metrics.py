@@ -1,0 +1,28 @@
+"""What `/metrics` shows. No label holds a user, a question or a repository."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+_SECONDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self.connected = self._gauge("connected", "1 while connected to Discord")
+        self.waiting = self._gauge("questions_in_flight", "Questions taken on and not yet answered")
+        self.questions = self._counter("questions", "Questions, by their answer's status or why they got none")
+        self.answer_seconds = Histogram(
+            "prcite_answer_seconds", "From a question to its answer", buckets=_SECONDS, registry=self.registry
+        )
+        self.pull_requests = self._gauge("pull_requests", "PRs in the index")
+        self.vectors = self._gauge("vectors", "PRs that have a vector")
+        self.imports = self._counter("imports", "Imports: read, read with something skipped, or abandoned")
+        self.last_import = self._gauge("last_import_timestamp_seconds", "When an import last ended")
+        self.stalled = self._gauge("stalled", "Above 0 while reading or embedding keeps failing")
+
+    def _gauge(self, name: str, meaning: str) -> Gauge:
+        return Gauge(f"prcite_{name}", meaning, registry=self.registry)
+
+    def _counter(self, name: str, meaning: str) -> Counter:
+        return Counter(f"prcite_{name}", meaning, ["outcome"], registry=self.registry)

@@ -1,0 +1,56 @@
+"""Tell the host how imports went: in the log, in the metrics, and in a channel if one is set."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from prcite_bot.service.metrics import Metrics
+from prcite_bot.wording import plural
+
+log = logging.getLogger(__name__)
+
+_SKIPS_LOGGED, _SKIPS_POSTED = 100, 5
+_OUTBOX = 50  # reports that wait for Discord; later ones are only logged
+
+
+class Reporter:
+    def __init__(self, metrics: Metrics) -> None:
+        self._metrics = metrics
+        self._stalls: dict[str, str] = {}
+        self.outbox = asyncio.Queue[list[str]](_OUTBOX)  # each report as its lines
+
+    def imported(self, dumps: Sequence[Path], counts: Mapping[str, int], skips: Sequence[str]) -> None:
+        self.resumed("reading")
+        self._metrics.imports.labels("skipped" if skips else "read").inc()
+        self._metrics.last_import.set_to_current_time()
+        what = dumps[0].name if len(dumps) == 1 else plural(len(dumps), "file")
+        changes = ", ".join(f"{counts.get(change, 0):,} {change}" for change in ("new", "updated", "unchanged"))
+        summary = f"Read {what}: {plural(sum(counts.values()), 'PR')} ({changes}); {len(skips):,} skipped."
+        log.info("%s", summary)
+        for skip in skips[:_SKIPS_LOGGED]:
+            log.warning("Skipped %s", skip)
+        if skips or counts.get("new") or counts.get("updated"):  # a restart alone is no news
+            self._post(summary, *(f"Skipped {skip}" for skip in skips[:_SKIPS_POSTED]))
+
+    def gave_up(self, why: str) -> None:
+        self._metrics.imports.labels("abandoned").inc()
+        log.error("%s", why)
+        self._post(why)
+
+    def stalled(self, work: str, why: str) -> None:
+        """The work is tried again and again, and the same failure is told once."""
+        if self._stalls.get(work) != why:
+            self._stalls[work] = why
+            self._metrics.stalled.set(len(self._stalls))
+            log.error("%s", told := f"{why} I answer from what is stored, and keep trying.")
+            self._post(told)
+
+    def resumed(self, work: str) -> None:
+        self._stalls.pop(work, None)
+        self._metrics.stalled.set(len(self._stalls))
+
+    def _post(self, *lines: str) -> None:
+        with suppress(asyncio.QueueFull):
+            self.outbox.put_nowait(list(lines))

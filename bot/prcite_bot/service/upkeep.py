@@ -1,0 +1,84 @@
+"""Keep what is derived up to date: records after a change of reader, and vectors after any change at all."""
+
+import asyncio
+import logging
+import sqlite3
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from prcite_bot.service.children import run_child
+from prcite_bot.service.metrics import Metrics
+from prcite_bot.service.reports import Reporter
+from prcite_bot.settings import Settings
+from prcite_bot.wording import plural
+from prcite_index.errors import PrciteError
+from prcite_index.store import schema, vectors
+from prcite_index.store.database import open_index
+
+log = logging.getLogger(__name__)
+
+_SHORTEST_TURN = 60  # seconds of embedding, before newer PRs may go first
+_LONGEST_PAUSE = 3600  # seconds after a failure
+
+
+class _Stock(NamedTuple):
+    pull_requests: int
+    vectors: int
+    is_outdated: bool
+
+
+class Upkeep:
+    def __init__(self, settings: Settings, reporter: Reporter, metrics: Metrics) -> None:
+        self._settings, self._reporter, self._metrics = settings.tokenless, reporter, metrics
+        self._stored = asyncio.Event()
+
+    def note_change(self) -> None:
+        self._stored.set()
+
+    async def run(self) -> None:
+        """It also looks now and then, for what commands outside the bot have stored."""
+        pause = usual = self._settings.rescan_seconds
+        while True:
+            self._stored.clear()
+            try:
+                await self._catch_up()
+            except (PrciteError, sqlite3.Error) as error:
+                self._reporter.stalled("upkeep", str(error))
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+            else:
+                self._reporter.resumed("upkeep")
+                pause = usual
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stored.wait(), usual)
+
+    async def _catch_up(self) -> None:
+        stock = await asyncio.to_thread(self._take_stock)
+        if stock.pull_requests and stock.is_outdated:
+            log.info("This prcite reads dumps better than the one that made the index, which is now rebuilt.")
+            await run_child("rebuild the index", "prcite_bot.service.jobs:rebuild", self._settings)
+            stock = await asyncio.to_thread(self._take_stock)
+        if stock.vectors < stock.pull_requests:
+            await self._embed()
+            await asyncio.to_thread(self._take_stock)
+
+    async def _embed(self) -> None:
+        """A first embedding may take hours, and the PRs that arrive meanwhile should not wait for its end."""
+        child = asyncio.create_task(run_child("embed", "prcite_bot.service.jobs:embed", self._settings))
+        try:
+            while not (await asyncio.wait([child], timeout=_SHORTEST_TURN))[0]:
+                if self._stored.is_set():
+                    return
+                await asyncio.to_thread(self._take_stock)
+            log.info("Embedded %s.", plural(child.result(), "text"))
+        finally:
+            child.cancel()
+            await asyncio.wait([child])
+
+    def _take_stock(self) -> _Stock:
+        model = self._settings.model_spec.vector_name()
+        with closing(open_index(self._settings.data)) as db, db.atomic():
+            stock = _Stock(db.table("pulls").count, vectors.count(db, model), schema.is_outdated(db))
+        self._metrics.pull_requests.set(stock.pull_requests)
+        self._metrics.vectors.set(stock.vectors)
+        return stock

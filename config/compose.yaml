@@ -1,0 +1,37 @@
+# From the project's folder:
+#   DISCORD_TOKEN=... DUMPS=/path/to/dumps docker compose -f config/compose.yaml up -d --build
+# Or put both variables in config/.env, which git ignores.
+name: prcite
+
+services:
+  prcite:
+    build: ..
+    init: true
+    # Discord resets a token at 1,000 logins a day, and Docker cannot be told to wait between restarts.
+    # So prcite itself does: after ten starts in an hour, each waits 90 s before it logs in.
+    restart: unless-stopped
+    stop_grace_period: 15s
+    environment:
+      DISCORD_TOKEN: ${DISCORD_TOKEN:?set it to the bot's token}
+      PRCITE_GUILDS: ${PRCITE_GUILDS:-}
+      PRCITE_REPORT_CHANNEL: ${PRCITE_REPORT_CHANNEL:-}
+      PRCITE_DUMPS: /dumps
+      PRCITE_HTTP: 0.0.0.0:8080
+      SQLITE_TMPDIR: /data # `forget` rewrites the index through a file of its size
+    ports:
+      - 127.0.0.1:8080:8080
+    volumes:
+      - data:/data
+      - ${DUMPS:?set it to the absolute path of the dumps folder}:/dumps:ro
+    read_only: true
+    tmpfs:
+      - /tmp
+    cap_drop:
+      - ALL
+    security_opt:
+      - no-new-privileges:true
+    logging:
+      driver: local # it rotates
+
+volumes:
+  data:

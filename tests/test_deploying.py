@@ -1,0 +1,59 @@
+"""The deployment files, each through its own validator where that is installed."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from prcite_bot.service import health
+from prcite_bot.service.metrics import Metrics
+from prcite_bot.settings import Address
+from tests.builders import ROOT, write
+from tests.stand_in import free_port
+
+UNIT = (ROOT / "config" / "prcite.service").read_text("utf-8")
+
+
+def validate(*command, **variables):
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is not installed")
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+def test_the_unit_is_valid_and_hardened(tmp_path):
+    unit = write(tmp_path, "prcite.service", UNIT.replace("/opt/prcite/bin/prcite", sys.executable))
+    assert "prcite.service" not in validate("systemd-analyze", "verify", unit).stderr
+    if "--offline" in validate("systemd-analyze", "--help").stdout:
+        validate("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)
+
+
+def test_restarts_stay_under_discords_daily_logins():
+    assert 24 * 3600 / int(re.search(r"^RestartSec=(\d+)$", UNIT, re.M)[1]) < 1000
+
+
+def test_the_compose_file_is_valid():
+    compose = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
+    if shutil.which(compose[0]) and subprocess.run([*compose, "version"], capture_output=True).returncode:
+        pytest.skip("Docker has no compose")
+    result = validate(*compose, "-f", ROOT / "config" / "compose.yaml", "config", DISCORD_TOKEN="x", DUMPS="/srv")
+    assert "source: /srv" in result.stdout
+
+
+def test_the_dockerfile_is_valid():
+    assert validate("hadolint", ROOT / "Dockerfile").stdout == ""
+
+
+@pytest.mark.parametrize(("trouble", "status"), [(None, 0), ("not connected to Discord", 1)])
+async def test_the_images_health_check_follows_healthz(trouble, status):
+    written = re.search(r"^HEALTHCHECK .*? CMD (\[.*?\])$", (ROOT / "Dockerfile").read_text("utf-8"), re.S | re.M)[1]
+    _, *arguments = json.loads(written.replace("\\\n", ""))
+    async with health.listening(Address("127.0.0.1", port := free_port()), Metrics(), lambda: trouble):
+        check = await asyncio.create_subprocess_exec(sys.executable, *arguments, env={"PRCITE_HTTP": f"0.0.0.0:{port}"})
+        assert await check.wait() == status

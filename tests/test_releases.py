@@ -1,0 +1,95 @@
+"""What a release stored opens, whole, in every later one.
+
+`releases/` holds a `prcite backup` of one data folder for each storage format. Add to them, and never make one again.
+"""
+
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlite_utils import Database, Migrations
+
+from prcite_bot.care.backups import DATABASES, restore
+from prcite_bot.service.conversations import Conversations, Place
+from prcite_index import PrciteError, forgetting, ingest
+from prcite_index.store import schema, vectors
+from prcite_index.store.database import open_database, open_index, writing
+from tests.builders import index, rest, write
+
+RELEASES = sorted((Path(__file__).parent / "releases").glob("format-*.zip"))
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_a_released_data_folder_opens_whole(tmp_path, monkeypatch, make_engine, embedder, release, rebuilt):
+    data = tmp_path / "data"
+    assert restore(release, data) == 4
+    with writing(data) as db:
+        if rebuilt:
+            ingest.rebuild(db)
+        assert vectors.count(db, embedder.name) == 4
+    monkeypatch.setattr("prcite_bot.service.conversations._KEPT_SECONDS", 1e10)
+    with closing(make_engine(data)) as engine, closing(Conversations(data)) as conversations:
+        assert "rev-a" in engine.answer("who approved it?", conversations.context_at(Place(1, 2, 900))).text
+        assert engine.answer("did dock#7 land?").as_json()["citations"][0]["url"].endswith("acme/dock/pull/7")
+        assert engine.answer("which PR fixed the car motor?").pulls[0].number == 34
+        assert engine.answer("how many PRs were merged?").total == 2
+    assert index(data, write(tmp_path, "again.json", rest(99, "Forgotten"))).forgotten == 1
+
+
+def test_the_present_format_has_a_release_to_test(tmp_path):
+    zipfile.ZipFile(RELEASES[-1]).extractall(tmp_path)
+    for name, steps in DATABASES.items():
+        with closing(Database(tmp_path / name)) as db:
+            assert steps.pending(db) == []
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE _sqlite_migrations SET name = 'from_the_future' WHERE name = 'derive_records'",
+        f"UPDATE meta SET value = {schema.DERIVATION + 1} WHERE key = 'derivation'",
+    ],
+)
+def test_a_folder_from_a_newer_release_is_refused_untouched(tmp_path, change):
+    restore(RELEASES[-1], tmp_path)
+    with closing(Database(tmp_path / "index.db")) as db:
+        db.execute(change)
+    before = files_in(tmp_path)
+    with pytest.raises(PrciteError, match="newer prcite"):
+        open_index(tmp_path)
+    assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_migration_first_takes_a_copy(tmp_path, fails):
+    steps, path = Migrations("notes"), tmp_path / "notes.db"
+    steps(name="begin")(lambda db: db.table("notes").insert({"text": "old"}))
+    open_database(path, steps).close()
+    assert not list(tmp_path.glob("*before*"))
+
+    @steps()
+    def reword(db):
+        db.execute("UPDATE notes SET text = 'new'")
+        db.execute("SELECT * FROM missing" if fails else "SELECT 1")
+
+    if fails:
+        with pytest.raises(PrciteError, match="missing"):
+            open_database(path, steps)
+    else:
+        open_database(path, steps).close()
+    texts = [next(Database(tmp_path / name)["notes"].rows)["text"] for name in ("notes.db.before-reword", "notes.db")]
+    assert texts == ["old", "old" if fails else "new"]
+
+
+def test_forget_erases_the_copies_that_migrations_took(tmp_path):
+    restore(RELEASES[-1], tmp_path)
+    copy = write(tmp_path, "index.db.before-something", (tmp_path / "index.db").read_bytes())
+    with writing(tmp_path) as db:
+        forgetting.forget(db, "34")
+    assert not copy.exists()
