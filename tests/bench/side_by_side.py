@@ -43,15 +43,13 @@ def measure(sheet, scratch, dumps, rows, searches):
 
     again = prcite("index", *dumps, "--data", data)
     sheet.compare("the same dump again / its first run", again.seconds, whole.seconds, "s", 0.02)
-    _change_one_in_a_hundred(sheet, scratch, data, rows)
+    _change_one_in_a_hundred(sheet, scratch / f"{dumps[-1].name}.later", data, rows)
 
 
-def _change_one_in_a_hundred(sheet, scratch, data, rows):
+def _change_one_in_a_hundred(sheet, later_dump, data, rows):
     later = {"updated_at": "2099-01-01T00:00:00Z"}
     changed = {row: row.retitled(row.repo, f"Reworded {row.number}: {row.title}", **later) for row in rows[::100]}
-    update = prcite(
-        "index", write_lines(scratch / "later.jsonl", (changed.get(row, row.line) for row in rows)), "--data", data
-    )
+    update = prcite("index", write_lines(later_dump, (changed.get(row, row.line) for row in rows)), "--data", data)
     embedded = int(re.search(r"Embedded ([\d,]+)", update.output)[1].replace(",", ""))
     sheet.compare("texts embedded / PRs changed", embedded, len(changed), "", 1.0)
     sheet.note("the dump with 1% changed", update.seconds, "s")

@@ -28,7 +28,7 @@ def test_the_export_agrees_with_sentence_transformers(spec):
     assert (type(exported), type(reference)) == (ExportedModel, ReferenceModel)
     assert (exported.documents(TEXTS) * reference.documents(TEXTS)).sum(axis=1).min() > 0.97
     assert sorted(path.name for path in spec.folder.iterdir()) == [
-        "manifest.json", "model.onnx", "model.onnx.data", "tokenizer.json",
+        "manifest.json", "model.onnx", "model.onnx.data", "tokenizer.json", "tokens.npy",
     ]  # fmt: skip
 
 

@@ -3,6 +3,8 @@
 import ctypes
 import os
 import sys
+import threading
+import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,11 +14,11 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from prcite_index.models.spec import GRAPH, TOKENIZER, Manifest
+from prcite_index.models.spec import GRAPH, TABLE, TOKENIZER, Manifest
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-_ERRORS_ONLY = 3
+ERRORS_ONLY = 3
 
 
 class ExportedModel:
@@ -24,11 +26,13 @@ class ExportedModel:
 
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, _ERRORS_ONLY
+        options.intra_op_num_threads, options.log_severity_level = 1, ERRORS_ONLY
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # the export did that
         options.enable_mem_pattern = False  # it keeps a plan for every length of text
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self._table = _TokenTable(folder / TABLE)
         _return_freed_memory()
         self._manifest = manifest
         self._map = map if threads == 1 else ThreadPoolExecutor(threads or CORES, "model").map
@@ -52,9 +56,29 @@ class ExportedModel:
 
     def _run(self, texts: tuple[str, ...]) -> NDArray[np.float32]:
         tokens = self._tokenizer.encode(texts[0], texts[1] if len(texts) > 1 else None)
-        given = {"input_ids": tokens.ids, "token_type_ids": tokens.type_ids}
-        (output,) = self._session.run(None, {name: np.array([given[name]], np.int64) for name in self._inputs})
+        ids, types = np.array([tokens.ids, tokens.type_ids], np.int64)
+        given = {"rows": self._table.rows(tokens.ids), "input_ids": ids, "token_type_ids": types}
+        (output,) = self._session.run(None, {name: given[name][None] for name in self._inputs})
         return np.asarray(output, np.float32).reshape(-1)
+
+
+class _TokenTable:
+    """The largest weight, of which a text needs a few rows. They are read: mapped, all would soon be resident."""
+
+    def __init__(self, path: Path) -> None:
+        table = np.load(path, mmap_mode="r")
+        self._start, self._row_bytes, self._dtype = table.offset, table.strides[0], table.dtype
+        self._file, self._seeking = path.open("rb", buffering=0), threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def rows(self, ids: Sequence[int]) -> NDArray[np.float32]:
+        with self._seeking:
+            found = b"".join(map(self._row, ids))
+        return np.frombuffer(found, self._dtype).reshape(len(ids), -1).astype(np.float32)
+
+    def _row(self, token: int) -> bytes:
+        self._file.seek(self._start + token * self._row_bytes)
+        return self._file.read(self._row_bytes)
 
 
 def _normalised(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -16,7 +16,8 @@ DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MAX_TOKENS = 192  # more costs time and finds no more
 
-MANIFEST, GRAPH, TOKENIZER, WEIGHTS = "manifest.json", "model.onnx", "tokenizer.json", "weights.npz"
+MANIFEST, GRAPH, TOKENIZER, TABLE = "manifest.json", "model.onnx", "tokenizer.json", "tokens.npy"
+WEIGHTS = "weights.npz"  # between the two halves of an export
 
 _RECIPE = 1  # raise it when the export changes, so that cached ones are made again
 _GPU_TOOLS = ("nvidia-smi", "rocm-smi")

@@ -10,7 +10,7 @@ import torch
 
 from prcite_index.models import probes
 from prcite_index.models.reference import ReferenceModel
-from prcite_index.models.spec import GRAPH, TOKENIZER, WEIGHTS, Manifest, ModelSpec
+from prcite_index.models.spec import GRAPH, TABLE, TOKENIZER, WEIGHTS, Manifest, ModelSpec
 
 _UNEVEN = 8  # the largest activation of a text, over that of its median token
 
@@ -20,7 +20,7 @@ def trace(spec: ModelSpec, scratch: Path) -> tuple[Manifest, Any]:
     reference = ReferenceModel(spec, "cpu")
     if spec.may_use_gpu and torch.cuda.is_available():
         return Manifest("float32"), None
-    model = reference.model
+    model = reference.model.requires_grad_(False)
     try:
         expected = probes.outputs(reference, spec)
         _save_tokenizer(model, spec.folder)
@@ -46,12 +46,13 @@ def _save_tokenizer(model: Any, folder: Path) -> None:
 
 def _save_graph(model: Any, spec: ModelSpec, scratch: Path) -> None:
     model.transformers_model.set_attn_implementation("eager")  # the fused kind exports to more nodes
-    features = model.preprocess([(probes.TEXTS if spec.is_embedder else probes.PAIRS)[-1]])
-    inputs = {name: features[name] for name in ("input_ids", "token_type_ids") if name in features}
-    whole = _Unpadded(model, list(inputs), "sentence_embedding" if spec.is_embedder else "scores")
-    _replace_linear_layers(whole.eval().requires_grad_(False), tuple(inputs.values()))
     table = model.transformers_model.get_input_embeddings()
-    model.transformers_model.set_input_embeddings(_ByteTable(table.weight))
+    np.save(spec.folder / TABLE, table(torch.arange(table.num_embeddings)).half().numpy())
+    features = model.preprocess([(probes.TEXTS if spec.is_embedder else probes.PAIRS)[-1]])
+    inputs = {"rows": table(features["input_ids"])}
+    inputs |= {name: features[name] for name in ("input_ids", "token_type_ids") if name in features}
+    whole = _Unpadded(model, list(inputs), "sentence_embedding" if spec.is_embedder else "scores").eval()
+    _replace_linear_layers(whole, tuple(inputs.values()))
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             whole,
@@ -65,37 +66,30 @@ def _save_graph(model: Any, spec: ModelSpec, scratch: Path) -> None:
             export_params=False,
             do_constant_folding=False,
         )
-    weights = whole.state_dict()
-    graph = onnx.load(scratch / GRAPH)
-    np.savez(
-        scratch / WEIGHTS, **{given.name: weights[given.name].numpy() for given in graph.graph.input[len(inputs) :]}
-    )
+    weights, needed = whole.state_dict(), [given.name for given in onnx.load(scratch / GRAPH).graph.input]
+    np.savez(scratch / WEIGHTS, **{name: weights[name].numpy() for name in needed if name not in inputs})
 
 
 class _Unpadded(torch.nn.Module):  # type: ignore[misc]
-    """The whole model, pooling included, for one text."""
+    """The whole model, pooling included, for one text. Its first input is the text's rows of the token table."""
 
     def __init__(self, model: Any, inputs: list[str], output: str) -> None:
         super().__init__()
-        self.model, self._inputs, self._output = model, inputs, output
+        self.model, self._inputs, self._output = model, inputs[1:], output
+        self._table = _GivenRows()
+        model.transformers_model.set_input_embeddings(self._table)
 
-    def forward(self, *inputs: Any) -> Any:
+    def forward(self, rows: Any, *inputs: Any) -> Any:
+        self._table.rows = rows
         features = dict(zip(self._inputs, inputs, strict=True), attention_mask=torch.ones_like(inputs[0]))
         return self.model(features)[self._output]
 
 
-class _ByteTable(torch.nn.Module):  # type: ignore[misc]
-    """The token table, the largest weight, as int8. The quantiser's one scale for all rows would blur most."""
+class _GivenRows(torch.nn.Module):  # type: ignore[misc]
+    rows: Any
 
-    def __init__(self, weight: Any) -> None:
-        super().__init__()
-        scales = weight.abs().amax(-1, keepdim=True) / 127 + 1e-12
-        self.register_buffer("rows", (weight / scales).round_().to(torch.int8))
-        self.register_buffer("scales", scales)
-
-    def forward(self, ids: Any) -> Any:
-        look_up = torch.nn.functional.embedding
-        return look_up(ids, self.rows).float() * look_up(ids, self.scales)
+    def forward(self, _ids: Any) -> Any:
+        return self.rows
 
 
 class _Product(torch.nn.Module):  # type: ignore[misc]
@@ -129,8 +123,7 @@ def _replace_linear_layers(model: Any, inputs: tuple[Any, ...]) -> None:
 
     layers = {name: layer for name, layer in model.named_modules() if isinstance(layer, torch.nn.Linear)}
     hooks = [layer.register_forward_pre_hook(measure) for layer in layers.values()]
-    with torch.no_grad():
-        model(*inputs)
+    model(*inputs)
     for hook in hooks:
         hook.remove()
     for name, layer in layers.items():

@@ -21,6 +21,7 @@ _WITH_VECTORS = "JOIN vectors USING (text_hash)"
 
 class Nearest:
     def __init__(self, model: str) -> None:
+        faiss.omp_set_num_threads(1)  # one query is one thread's work, and idle ones would spin on the model's core
         self._model = model
         self._index: Any = None
         self._version: int | None = None
