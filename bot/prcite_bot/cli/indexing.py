@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
@@ -26,6 +27,8 @@ from prcite_index.store import locks, schema, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
 from prcite_index.text import REPO
+
+log = logging.getLogger(__name__)
 
 _SKIPS_SHOWN = 100  # of one file
 _NAMES_SHOWN = 20
@@ -87,10 +90,15 @@ def index(
         raise PrciteError("Some input was skipped, and --strict is set. The rest was indexed.")
 
 
-def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: str | None = None) -> ingest.Report:
-    if schema.is_outdated(db):
+def catch_up_with_readers(db: Database, settings: Settings) -> None:
+    if schema.is_outdated(db) and db.table("pulls").count:
+        log.info("This prcite reads dumps better than the one that made the index, which is now rebuilt.")
         with showing_progress(settings.data, "Rebuilding") as progress:
             ingest.rebuild_if_outdated(db, progress)
+
+
+def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: str | None = None) -> ingest.Report:
+    catch_up_with_readers(db, settings)
     with showing_progress(settings.data, "Reading") as progress:
         report = ingest.ingest(db, paths, repo, progress)
     _show_skipped(report.skipped)

@@ -1,6 +1,8 @@
 """`serve`."""
 
 import asyncio
+import signal
+import sys
 from pathlib import Path
 
 import click
@@ -24,6 +26,10 @@ def run_serve(settings: Settings) -> None:
         raise PrciteError("Set DISCORD_TOKEN to your bot's token; docs/discord.md shows how to get one.")
     if settings.dumps and not settings.dumps.exists():
         raise PrciteError(f"The dumps folder {settings.dumps} does not exist. Create it, or name another with --dumps.")
+    if settings.dumps and settings.dumps.resolve() == settings.data.resolve():
+        raise PrciteError("The dumps and the index need a folder each. Name another with --dumps or --data.")
+    for number in (signal.SIGTERM, signal.SIGINT):  # until the service takes over
+        signal.signal(number, lambda *_: sys.exit(0))
     from prcite_bot.service.runner import Service  # discord.py would slow down the other commands
 
     log_one_line_each(settings)

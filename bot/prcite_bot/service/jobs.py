@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from prcite_bot.cli.indexing import catch_up_with_readers
 from prcite_bot.cli.progress import showing_progress
 from prcite_bot.settings import Settings
 from prcite_index import embedding, ingest
@@ -11,6 +12,7 @@ from prcite_index.store.database import writing
 
 def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[str]]:
     """Returns how many PRs are new, updated and unchanged, and the skips that were not reported before."""
+    rebuild(settings)
     with writing(settings.data) as db, showing_progress(settings.data, "Reading") as progress:
         report = ingest.ingest(db, dumps, None, progress)
     counts = {str(change): count for change, count in report.counts.items()}
@@ -18,8 +20,8 @@ def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[st
 
 
 def rebuild(settings: Settings) -> None:
-    with writing(settings.data) as db, showing_progress(settings.data, "Rebuilding") as progress:
-        ingest.rebuild_if_outdated(db, progress)
+    with writing(settings.data) as db:
+        catch_up_with_readers(db, settings)
 
 
 def embed(settings: Settings) -> int:

@@ -46,7 +46,7 @@ class Service:
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
         working, stopping = asyncio.create_task(self._work()), asyncio.create_task(stop.wait())
         await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
-        failure = _first_cause(working.exception()) if working.done() else None
+        failure = None if stop.is_set() else _first_cause(working.exception())
         if not failure:
             log.info("Stopping.")
             with suppress(TimeoutError):

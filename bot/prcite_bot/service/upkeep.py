@@ -55,7 +55,6 @@ class Upkeep:
     async def _catch_up(self) -> None:
         stock = await asyncio.to_thread(self._take_stock)
         if stock.pull_requests and stock.is_outdated:
-            log.info("This prcite reads dumps better than the one that made the index, which is now rebuilt.")
             await run_child("rebuild the index", "prcite_bot.service.jobs:rebuild", self._settings)
             stock = await asyncio.to_thread(self._take_stock)
         if stock.vectors < stock.pull_requests:

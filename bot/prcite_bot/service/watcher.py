@@ -39,7 +39,9 @@ class _Settling(NamedTuple):
 class Watcher:
     def __init__(self, folder: Path, rescan_seconds: float, ignored: Collection[Path] = ()) -> None:
         self._folder, self._rescan_seconds = folder.absolute(), rescan_seconds
-        self._ignored = [path.absolute() for path in ignored]
+        root = folder.resolve()
+        inside = [path for path in map(Path.resolve, ignored) if root in path.parents]
+        self._ignored = [self._folder / path.relative_to(root) for path in inside]
         self._handed_over: dict[Path, _Stamp] = {}
         self._settling: dict[Path, _Settling] = {}
         self._unlisted: set[str] = set()

@@ -58,6 +58,7 @@ def transaction(db: Database) -> Iterator[None]:
 def announcing(folder: Path, doing: str) -> Iterator[Progress]:
     """Let `status`, and whoever waits for a lock, see this work and its progress."""
     activity, note = Activity(doing, os.getpid()), folder / f"activity-{os.getpid()}-{time.time_ns()}.json"
+    activities(folder)  # which clears away the notes of killed processes
 
     def write() -> None:
         with suppress(OSError):  # a full disk will be reported by the work itself

@@ -42,6 +42,11 @@ def test_unfinished_downloads_and_the_index_itself_are_left_out(tmp_path):
     assert names(Watcher(tmp_path, 30, ignored=[tmp_path / "data"]), 0, 2) == [[], ["d.json"]]
 
 
+def test_the_dumps_may_be_inside_the_data_folder(tmp_path):
+    write(tmp_path, "dumps/a.json", "{}")
+    assert names(Watcher(tmp_path / "dumps", 30, ignored=[tmp_path]), 0, 2) == [[], ["a.json"]]
+
+
 @pytest.mark.parametrize("events", [True, False])
 async def test_a_file_is_found_by_an_event_or_else_by_a_rescan(tmp_path, monkeypatch, events):
     def no_events(*_, **__):
