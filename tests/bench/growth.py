@@ -63,7 +63,10 @@ def _build_and_ask(sheet, scratch, sample, size, questions):
     serving = ask_all(data, [thread, *(question for kind in questions.values() for question in kind)]).resident_mb
     sheet.note(f"data folder, {size:,} PRs", size_mb(data), "MB")
     sheet.note(f"memory while answering, {size:,} PRs", serving, "MB")
-    medians = {kind: ask_all(data, asked).median for kind, asked in questions.items()}
+    medians = {}
+    for kind, asked in questions.items():
+        medians[kind] = (answers := ask_all(data, asked)).median
+        sheet.note(f"answered, not declined: {kind}, {size:,} PRs", answers.percent_answered, "%")
     return medians | {
         "index time per PR": 1000 * indexed.seconds / size,
         "index memory": indexed.peak_mb,

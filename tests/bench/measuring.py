@@ -23,10 +23,16 @@ class Run(NamedTuple):
 class Answers(NamedTuple):
     milliseconds: list[float]
     resident_mb: float  # the most that was seen after an answer
+    replies: list
 
     @property
     def median(self):
         return median(self.milliseconds)
+
+    @property
+    def percent_answered(self):
+        """Refusals are quick, so a time means little without this."""
+        return 100 * sum(reply["status"] == "answered" for reply in self.replies) / len(self.replies)
 
 
 def run(*command):
@@ -53,15 +59,15 @@ def typical(*command):
 
 def converse(command, questions):
     """One line in and one line out for each question. The first is asked once more beforehand, untimed."""
-    times, resident = [], 0
+    times, replies, resident = [], [], 0
     with psutil.Popen(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         for question in [questions[0], *questions]:
             began = time.perf_counter()
             print(json.dumps({"question": question}), file=process.stdin, flush=True)
-            json.loads(process.stdout.readline())
+            replies.append(json.loads(process.stdout.readline()))
             times.append(1000 * (time.perf_counter() - began))
             resident = max(resident, process.memory_info().rss)
-    return Answers(times[1:], resident / MB)
+    return Answers(times[1:], resident / MB, replies[1:])
 
 
 def ask_all(data, questions):

@@ -28,10 +28,12 @@ def measure(sheet, scratch, dumps, rows, searches):
     )
     sheet.compare("median search / txtai's", ours.median, theirs.median, "ms", 1.0)
     sheet.compare("memory while answering / txtai's", ours.resident_mb, theirs.resident_mb, "MB", 0.3)
+    sheet.note("searches answered, not declined", ours.percent_answered, "%")
     sheet.note("peak memory of index", whole.peak_mb, "MB")
     sheet.note("data folder", size_mb(data), "MB")
-    threads = ask_all(data, [f"why was this approach chosen in #{row.number}, and not a flag?" for row in rows[-100:]])
-    sheet.note("median answer from a PR's thread", threads.median, "ms")
+    busiest = sorted(rows, key=lambda row: len(row.line))[-100:]
+    threads = ask_all(data, [f"why was this approach chosen in #{row.number}, and not a flag?" for row in busiest])
+    sheet.note("median answer from one of the longest threads", threads.median, "ms")
     sheet.note("memory with the cross-encoder too", threads.resident_mb, "MB")
 
     importing = typical(sys.executable, "-c", "import sentence_transformers")
