@@ -58,8 +58,8 @@ def restore(backup: Path, data: Path) -> int:
                 shutil.move(Path(scratch, name), data / name)
     except (zipfile.BadZipFile, zlib.error) as error:
         raise PrciteError(f"{backup} is damaged: {error}.") from error
-    except OSError as error:
-        raise PrciteError(f"Cannot restore into {data}: {error.strerror or error}.") from error
+    except (OSError, sqlite3.OperationalError) as error:
+        raise PrciteError(f"Cannot restore into {data}: {getattr(error, 'strerror', None) or error}.") from error
     return count
 
 
@@ -87,6 +87,8 @@ def _count_if_sound(folder: Path, origin: Path) -> int:
 def damage_in(db: Database) -> str | None:
     try:
         verdict: str = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
+    except sqlite3.OperationalError:  # a full disk or a permission says nothing about the file
+        raise
     except sqlite3.DatabaseError as error:
         verdict = str(error)
     return None if verdict == "ok" else verdict.splitlines()[-1]

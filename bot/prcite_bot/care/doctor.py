@@ -110,7 +110,7 @@ def _database(settings: Settings, name: str) -> Iterator[Finding]:
     except PrciteError as error:
         yield Finding("failed", name, str(error))
     except sqlite3.OperationalError as error:
-        yield Finding("failed", name, f"Cannot open {path} ({error}). Run this as the user that the bot runs as.")
+        yield Finding("failed", name, f"Cannot open {path} ({error}). Check the disk's room, and be the bot's user.")
     except sqlite3.DatabaseError as error:
         yield Finding("failed", name, f"{path} is damaged ({error}). {_IF_DAMAGED[name]}")
 

@@ -36,7 +36,8 @@ def open_database(path: Path, steps: Migrations) -> Database:
             )  # with WAL, a power cut can lose the last batch but never corrupts
             on_failure.pop_all()
     except (OSError, sqlite3.OperationalError) as error:
-        raise PrciteError(f"Cannot open {path}: {error}. Check the folder, or name another with --data.") from error
+        remedy = "Check the folder and the room on its disk, or name another with --data."
+        raise PrciteError(f"Cannot open {path}: {error}. {remedy}") from error
     except sqlite3.DatabaseError as error:
         raise PrciteError(f"{path} is damaged: {error}. `prcite doctor` says what to do.") from error
     return db
@@ -83,6 +84,8 @@ def writing(folder: Path) -> Iterator[Database]:
             db.execute(f"PRAGMA cache_size = -{_WRITER_CACHE_KB}")
             db.execute(f"PRAGMA journal_size_limit = {_LOG_KEPT_BYTES}")
             yield db
+        except BrokenPipeError:  # of the output, as in `prcite index | head`
+            raise
         except (sqlite3.OperationalError, OSError) as error:
             raise PrciteError(f"Cannot write to {path}: {error}. What was stored before is intact.") from error
         except sqlite3.DatabaseError as error:

@@ -1,6 +1,9 @@
 """`backup`, `restore` and `doctor`. With a token and a running bot, see `service/test_serve.py`."""
 
+import resource
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -86,3 +89,13 @@ def test_the_doctor_gives_the_remedy(prcite, examples, data, monkeypatch, harm, 
     result = prcite("doctor")
     (failure,) = [line for line in result.stdout.splitlines() if line.startswith("failed")]
     assert (result.exit_code, remedy in failure) == (1, True)
+
+
+def test_a_full_disk_is_not_taken_for_damage(examples, data):
+    def allow_no_writes():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    command = [sys.executable, "-m", "prcite_bot", "doctor", "--data", data]
+    output = subprocess.run(command, preexec_fn=allow_no_writes, capture_output=True, text=True).stdout
+    assert "Check the disk's room" in output
+    assert "damaged" not in output
