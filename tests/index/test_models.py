@@ -15,7 +15,13 @@ from prcite_index.models.exported import ExportedModel
 from prcite_index.models.reference import ReferenceModel
 from prcite_index.search.embedder import SentenceEmbedder
 
-TEXTS = ["", "segfault", "Cap the queue at ten, and drop the oldest message", "再試行 🙂 \0", "back off " * 2000]
+TEXTS = [
+    "",
+    "segfault",
+    "Cap the queue at ten, and drop the oldest message",
+    "再試行 🙂 \0",
+    "Back off when the receiver is slow. " * 500,
+]
 
 
 @pytest.fixture
@@ -75,6 +81,7 @@ def test_vectors_are_named_for_the_backend_and_the_weights(tmp_path, spec):
 
 
 def test_a_gpu_is_looked_for_only_where_its_driver_is(spec, monkeypatch):
+    spec = replace(spec, backend="auto")
     monkeypatch.setattr(shutil, "which", lambda tool: None)
     without = replace(spec).folder
     monkeypatch.setattr(shutil, "which", lambda tool: f"/usr/bin/{tool}")
