@@ -133,7 +133,8 @@ async def test_a_dump_that_crashes_the_child_is_reported_once_and_harms_no_other
 
 
 async def test_a_full_disk_is_reported_once_and_the_work_resumes(host):
-    bot = await host.serve(PRCITE_RESCAN_SECONDS="1")
+    # Under the limit below, Python 3.11 would cut its cached bytecode short.
+    bot = await host.serve(PRCITE_RESCAN_SECONDS="1", PYTHONDONTWRITEBYTECODE="1")
     await bot.logs("Embedded 1 text")
     write(host.dumps, ".many", many(3000))
     # Writes past this size fail as they would on a full disk, for the bot and for its children.
