@@ -24,9 +24,13 @@ class Sighting(NamedTuple):
     is_export: bool
 
     @property
-    def recency(self) -> tuple[str, bool, str, str]:
-        """Its own time, never the file's. An export beats a page of the same time, and the hash breaks ties."""
-        return value_of(self.pull.updated_at) or self.pull.as_of or "", self.is_export, self.digest, self.pull.repo_key
+    def recency(self) -> tuple[str, bool, int, str, str]:
+        """Its own time, never the file's. Then an export beats a page, and a whole page one that was cut short."""
+        time, length = (
+            value_of(self.pull.updated_at) or self.pull.as_of or "",
+            len(value_of(self.pull.description) or ""),
+        )
+        return time, self.is_export, length, self.digest, self.pull.repo_key
 
 
 def group_sightings(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:

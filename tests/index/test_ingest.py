@@ -87,6 +87,13 @@ def test_the_newest_wins_and_a_thin_sighting_blanks_nothing(add, data):
     )
 
 
+@pytest.mark.parametrize("cut", range(2, 8))
+def test_a_whole_page_replaces_one_that_was_read_half_written(add, data, cut):
+    add("page.txt", page()[:-cut])
+    add("page.txt", page())
+    assert only(data)["description"] == "Send it again."
+
+
 def test_only_a_complete_newer_list_removes_items(add, data):
     add("a.json", rest(labels=[{"name": "bug"}], comment_regular_data=[comment("rev-a", "First.")]))
     add(
