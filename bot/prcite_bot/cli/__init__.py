@@ -2,6 +2,7 @@
 
 import pkgutil
 import sqlite3
+from collections import UserDict
 from typing import Any
 
 import click
@@ -24,6 +25,13 @@ _MODULES = {
 }
 
 
+class _LazyCommands(UserDict[str, Any]):
+    """Holds each command's module name, and gives the command. click takes its "Did you mean" from the keys."""
+
+    def __getitem__(self, name: str) -> Any:
+        return pkgutil.resolve_name(f"{__name__}.{self.data[name]}:{name}")
+
+
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -36,13 +44,10 @@ class _Commands(click.Group):
             ) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return pkgutil.resolve_name(f"{__name__}.{_MODULES[cmd_name]}:{cmd_name}") if cmd_name in _MODULES else None
+        return list(self.commands)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, commands=_LazyCommands(_MODULES), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="prcite")
 def main() -> None:
     """Answer questions about pull requests, quoting the fields that prove each answer.

@@ -43,6 +43,9 @@ class Desk:
         """Refuse or migrate the data folder now, before anything else touches it."""
         await self._run(lambda: (self._engine, self._conversations))
 
+    async def require_data(self) -> None:
+        await self._run(lambda: self._engine.require_data())
+
     async def warm_up(self) -> None:
         await self._run(lambda: self._engine.warm_up())
         self.is_warm = True

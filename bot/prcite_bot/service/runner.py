@@ -18,7 +18,7 @@ from prcite_bot.service.metrics import Metrics
 from prcite_bot.service.reports import Reporter
 from prcite_bot.service.upkeep import Upkeep
 from prcite_bot.settings import Settings
-from prcite_index.errors import PrciteError
+from prcite_index.errors import EmptyIndex, PrciteError
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +65,8 @@ class Service:
 
     async def _work(self) -> None:
         await self._desk.open()
+        if not self._settings.dumps:
+            await self._warn_if_empty()
         address = self._settings.http
         listening = health.listening(address, self._metrics, self._trouble) if address else nullcontext()
         async with listening, asyncio.TaskGroup() as tasks:
@@ -75,6 +77,13 @@ class Service:
             await self._desk.warm_up()  # before any embedding, so that one model at a time is being exported
             log.info("Ready to answer.")
             await self._upkeep.run()
+
+    async def _warn_if_empty(self) -> None:
+        try:
+            await self._desk.require_data()
+        except EmptyIndex:
+            data = self._settings.data
+            log.warning("The index in %s is empty. Run `prcite index PATH`, or start with --dumps DIR.", data)
 
     async def _connect(self) -> None:
         try:

@@ -96,6 +96,10 @@ def test_wrong_usage_is_2(prcite):
     assert prcite("index", FIXTURES, "--repo", "no-owner").exit_code == 2
 
 
+def test_a_mistyped_command_gets_a_suggestion(prcite):
+    assert "Did you mean 'index'?" in prcite("indx").stderr
+
+
 def imported_by(*arguments):
     script = (
         "import sys; from prcite_bot.cli import main; main(sys.argv[1:], standalone_mode=False); print(*sys.modules)"

@@ -232,6 +232,11 @@ async def test_a_backup_taken_during_an_import_restores(host, tmp_path):
     await host.discord.comes_to_say("Tune worker 10099", "what is the title of #10099?")
 
 
+async def test_an_empty_index_with_no_dumps_is_warned_of(host):
+    _, log = await host.command("serve", DISCORD_TOKEN="mistaken-token")  # which ends it
+    assert "is empty. Run `prcite index PATH`, or start with --dumps DIR." in log
+
+
 async def test_a_bad_token_ends_it_with_the_cause(host):
     bot = await host.serve(DISCORD_TOKEN="mistaken-token")
     assert await bot.status() == 1
