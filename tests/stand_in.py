@@ -137,6 +137,12 @@ class Process:
         await asyncio.wait_for(self._logging, PATIENCE)
         return await self.process.wait()
 
+    async def comes_to_show(self, metric):
+        async def shows():
+            return metric in (await self.get("/metrics"))[1]
+
+        await until(shows)
+
     async def get(self, route):
         async with aiohttp.ClientSession() as session, session.get(f"http://{self.http}{route}") as response:
             return response.status, await response.text()

@@ -6,6 +6,7 @@
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from sqlite_utils import Database, Migrations
@@ -29,7 +30,8 @@ def test_a_released_data_folder_opens_whole(tmp_path, monkeypatch, make_engine, 
         if rebuilt:
             ingest.rebuild(db)
         assert vectors.count(db, embedder.name) == 4
-    monkeypatch.setattr("prcite_bot.service.conversations._KEPT_SECONDS", 1e10)
+    # So that the release's conversation never grows too old.
+    monkeypatch.setattr("prcite_bot.service.conversations.time", SimpleNamespace(time=lambda: 0))
     with closing(make_engine(data)) as engine, closing(Conversations(data)) as conversations:
         assert "rev-a" in engine.answer("who approved it?", conversations.context_at(Place(1, 2, 900))).text
         assert engine.answer("did dock#7 land?").as_json()["citations"][0]["url"].endswith("acme/dock/pull/7")

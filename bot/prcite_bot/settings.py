@@ -9,7 +9,7 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, Secre
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from prcite_index.errors import PrciteError
-from prcite_index.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec
+from prcite_index.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec, default_cache
 
 _FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
 
@@ -43,7 +43,7 @@ class Settings(BaseSettings):
     guilds: Annotated[frozenset[int], NoDecode, BeforeValidator(_split_commas)] = frozenset()
     data: Folder = Field(default_factory=lambda: _FOLDERS.user_data_path)
     dumps: Folder | None = None
-    cache: Folder = Field(default_factory=lambda: _FOLDERS.user_cache_path)
+    cache: Folder = Field(default_factory=default_cache)
     model: str = DEFAULT_MODEL
     reranker: str = DEFAULT_RERANKER
     backend: Backend = "auto"

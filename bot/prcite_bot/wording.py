@@ -1,6 +1,8 @@
 """Words and characters, for answers and for the command line alike."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 # Escape sequences and direction overrides would act on a terminal instead of showing.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -8,3 +10,7 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def changes_in_words(counts: Mapping[Any, int]) -> str:
+    return ", ".join(f"{counts.get(change, 0):,} {change}" for change in ("new", "updated", "unchanged"))

@@ -11,12 +11,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import platformdirs
-
 from prcite_index.embedding import Crew
 from prcite_index.errors import PrciteError
 from prcite_index.models import loading
-from prcite_index.models.spec import Backend, ModelSpec
+from prcite_index.models.spec import Backend, ModelSpec, default_cache
 from prcite_index.search.embedder import SentenceEmbedder
 
 if TYPE_CHECKING:
@@ -87,5 +85,5 @@ def _embed(spec: ModelSpec, vector_name: str, texts: Sequence[str]) -> "Vectors"
 @cache
 def _embedder(name: str, backend: Backend) -> SentenceEmbedder:
     """One for each worker process, in that worker's own cache. Dask gives it the threads."""
-    folder = os.environ.get("PRCITE_CACHE") or platformdirs.user_cache_path("prcite", appauthor=False)
+    folder = os.environ.get("PRCITE_CACHE") or default_cache()
     return SentenceEmbedder(ModelSpec("SentenceTransformer", name, Path(folder).expanduser(), backend), threads=1)

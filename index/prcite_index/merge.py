@@ -26,10 +26,8 @@ class Sighting(NamedTuple):
     @property
     def recency(self) -> tuple[str, bool, int, str, str]:
         """Its own time, never the file's. Then an export beats a page, and a whole page one that was cut short."""
-        time, length = (
-            value_of(self.pull.updated_at) or self.pull.as_of or "",
-            len(value_of(self.pull.description) or ""),
-        )
+        time = value_of(self.pull.updated_at) or self.pull.as_of or ""
+        length = len(value_of(self.pull.description) or "")
         return time, self.is_export, length, self.digest, self.pull.repo_key
 
 

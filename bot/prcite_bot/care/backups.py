@@ -64,12 +64,10 @@ def restore(backup: Path, data: Path) -> int:
 
 
 def _is_backup(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
     try:
         with zipfile.ZipFile(path) as archive:
             return INDEX_FILE in archive.namelist()
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, OSError):
         return False
 
 

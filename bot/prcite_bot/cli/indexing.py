@@ -16,7 +16,7 @@ from prcite_bot.cli.console import index_options, show, start
 from prcite_bot.cli.progress import showing_progress
 from prcite_bot.cli.status import gaps
 from prcite_bot.settings import Settings
-from prcite_bot.wording import plural
+from prcite_bot.wording import changes_in_words, plural
 from prcite_index import cluster, embedding, forgetting, ingest
 from prcite_index.errors import PrciteError
 from prcite_index.models import loading
@@ -104,7 +104,7 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
     _show_skipped(report.skipped)
     if not report.ids and not report.forgotten:
         raise PrciteError(f"No pull request was found in {', '.join(map(str, paths))}.")
-    counts = ", ".join(f"{report.counts[change]:,} {change}" for change in ("new", "updated", "unchanged"))
+    counts = changes_in_words(report.counts)
     skips = sum(not skip.harmless for skip in report.skipped)
     left_out = f"; {report.forgotten:,} left out as forgotten" if report.forgotten else ""
     show(f"{plural(len(report.ids), 'PR')}: {counts}; {skips:,} skipped{left_out}.")
@@ -115,8 +115,8 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
 
 def add_vectors(db: Database, settings: Settings, dask_client: Any = None) -> None:
     embedder = SentenceEmbedder(settings.model_spec)
-    loading.prepare(settings.model_spec)  # before the bar, which its messages would break
-    helpers = cluster.crew(dask_client, settings.model_spec) if dask_client else nullcontext()
+    loading.prepare(embedder.spec)  # before the bar, which its messages would break
+    helpers = cluster.crew(dask_client, embedder.spec) if dask_client else nullcontext()
     with helpers as crew, showing_progress(settings.data, "Embedding") as progress:
         embedded = embedding.embed_pending(db, embedder, progress, crew)
     if embedded:

@@ -96,8 +96,10 @@ class PrciteClient(discord.Client):
         with self._admission.ticket(place.user) as refusal:
             if refusal is Refusal.DROPPED:
                 return
-            if why_not := _REFUSALS[refusal] if refusal else _BLANKED if replied_to and not message.content else None:
-                await self._deliver(send, render(refuse(why_not)), place.channel)
+            if refusal:
+                await self._deliver(send, render(refuse(_REFUSALS[refusal])), place.channel)
+            elif replied_to and not message.content:
+                await self._deliver(send, render(refuse(_BLANKED)), place.channel)
             else:
                 await self._respond(send, message.content, place, message.guild.id if message.guild else None)
 

@@ -1,6 +1,7 @@
 """Which questions are taken on. A question counts until its answer is sent, since Discord is the slower part."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum, auto
@@ -27,33 +28,34 @@ class Admission:
         # The moving window would keep a key for each person who ever asked.
         self._limiter, self._metrics = FixedWindowRateLimiter(MemoryStorage()), metrics
         self._allowance, self._once = RateLimitItemPerMinute(questions_per_minute), RateLimitItemPerMinute(1)
-        self._admitted = self._refused = 0
+        self._in_flight = Counter[str]()
         self.is_stopping = False
-        metrics.waiting.set_function(lambda: self._admitted)
+        metrics.waiting.set_function(lambda: self._in_flight["admitted"])
 
     @contextmanager
     def ticket(self, user: int) -> Iterator[Refusal | None]:
         if refusal := self._refusal(str(user)):
             self._metrics.questions.labels(refusal).inc()
-        self._admitted, self._refused = self._admitted + (not refusal), self._refused + bool(refusal)
+        kind = "refused" if refusal else "admitted"
+        self._in_flight[kind] += 1
         try:
             yield refusal
         finally:
-            self._admitted, self._refused = self._admitted - (not refusal), self._refused - bool(refusal)
+            self._in_flight[kind] -= 1
 
     def _refusal(self, user: str) -> Refusal | None:
         if not self._limiter.hit(self._allowance, "asked", user):
             refusal = Refusal.TOO_FAST if self._limiter.hit(self._once, "told", user) else Refusal.DROPPED
         elif self.is_stopping:
             refusal = Refusal.STOPPING
-        elif self._admitted >= QUEUE_LIMIT:
+        elif self._in_flight["admitted"] >= QUEUE_LIMIT:
             refusal = Refusal.BUSY
         else:
             return None
-        return refusal if self._refused < _REFUSALS_LIMIT else Refusal.DROPPED
+        return refusal if self._in_flight["refused"] < _REFUSALS_LIMIT else Refusal.DROPPED
 
     async def drain(self) -> None:
         """Take no more questions, and wait for those in flight."""
         self.is_stopping = True
-        while self._admitted:  # noqa: ASYNC110
+        while self._in_flight["admitted"]:  # noqa: ASYNC110
             await asyncio.sleep(0.02)

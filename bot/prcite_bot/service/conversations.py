@@ -42,9 +42,8 @@ class Conversations:
     def note_answer(self, message_id: int, context: Context) -> None:
         self._save(f"message {message_id}", context)
 
-    def _load(self, key: str, max_age: float | None = None) -> Context | None:
-        oldest = time.time() - (max_age or _KEPT_SECONDS)
-        rows = self._db.table("contexts").rows_where("key = ? AND saved_at > ?", [key, oldest])
+    def _load(self, key: str, max_age: float = _KEPT_SECONDS) -> Context | None:
+        rows = self._db.table("contexts").rows_where("key = ? AND saved_at > ?", [key, time.time() - max_age])
         return next((msgspec.json.decode(row["context"], type=Context) for row in rows), None)
 
     def _save(self, key: str, context: Context) -> None:

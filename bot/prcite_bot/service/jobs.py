@@ -12,9 +12,10 @@ from prcite_index.store.database import writing
 
 def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[str]]:
     """Returns how many PRs are new, updated and unchanged, and the skips that were not reported before."""
-    rebuild(settings)
-    with writing(settings.data) as db, showing_progress(settings.data, "Reading") as progress:
-        report = ingest.ingest(db, dumps, None, progress)
+    with writing(settings.data) as db:
+        catch_up_with_readers(db, settings)
+        with showing_progress(settings.data, "Reading") as progress:
+            report = ingest.ingest(db, dumps, None, progress)
     counts = {str(change): count for change, count in report.counts.items()}
     return counts, [str(skip) for skip in report.newly_skipped if not skip.harmless]
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from prcite_bot.service.metrics import Metrics
-from prcite_bot.wording import plural
+from prcite_bot.wording import changes_in_words, plural
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class Reporter:
         self._metrics.imports.labels("skipped" if skips else "read").inc()
         self._metrics.last_import.set_to_current_time()
         what = dumps[0].name if len(dumps) == 1 else plural(len(dumps), "file")
-        changes = ", ".join(f"{counts.get(change, 0):,} {change}" for change in ("new", "updated", "unchanged"))
+        changes = changes_in_words(counts)
         summary = f"Read {what}: {plural(sum(counts.values()), 'PR')} ({changes}); {len(skips):,} skipped."
         log.info("%s", summary)
         for skip in skips[:_SKIPS_LOGGED]:

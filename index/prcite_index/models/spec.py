@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+import platformdirs
 
 from prcite_index.text import squash
 
@@ -24,6 +25,10 @@ _GPU_TOOLS = ("nvidia-smi", "rocm-smi")
 
 Kind = Literal["SentenceTransformer", "CrossEncoder"]
 Backend = Literal["auto", "int8", "float32"]
+
+
+def default_cache() -> Path:
+    return platformdirs.user_cache_path("prcite", appauthor=False)
 
 
 class Manifest(msgspec.Struct):

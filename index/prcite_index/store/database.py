@@ -31,16 +31,19 @@ def open_database(path: Path, steps: Migrations) -> Database:
             if steps.pending(db):
                 with FileLock(path.with_suffix(".migrating")):  # several commands may start together
                     _migrate(db, path, steps)
-            db.execute(
-                "PRAGMA synchronous = NORMAL"
-            )  # with WAL, a power cut can lose the last batch but never corrupts
+            # With WAL, a power cut can then lose the last batch, but never corrupts.
+            db.execute("PRAGMA synchronous = NORMAL")
             on_failure.pop_all()
     except (OSError, sqlite3.OperationalError) as error:
         remedy = "Check the folder and the room on its disk, or name another with --data."
         raise PrciteError(f"Cannot open {path}: {error}. {remedy}") from error
     except sqlite3.DatabaseError as error:
-        raise PrciteError(f"{path} is damaged: {error}. `prcite doctor` says what to do.") from error
+        raise _damaged(path, error) from error
     return db
+
+
+def _damaged(path: Path, error: sqlite3.DatabaseError) -> PrciteError:
+    return PrciteError(f"{path} is damaged: {error}. `prcite doctor` says what to do.")
 
 
 def refuse_newer(db: Database, path: Path, steps: Migrations) -> None:
@@ -91,4 +94,4 @@ def writing(folder: Path) -> Iterator[Database]:
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:  # its subclasses are our own bugs
                 raise
-            raise PrciteError(f"{path} is damaged: {error}. `prcite doctor` says what to do.") from error
+            raise _damaged(path, error) from error

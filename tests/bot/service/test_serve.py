@@ -66,11 +66,7 @@ async def test_new_changed_and_broken_dumps_need_no_restart(host):
     await host.discord.comes_to_say("Water the flowers", "what is the title of #34?")
     write(host.dumps, "first.json", merged(12))
     await host.discord.comes_to_say("was merged", "did #12 land?")
-
-    async def is_embedded():
-        return "prcite_vectors 2.0" in (await bot.get("/metrics"))[1]
-
-    await until(is_embedded)
+    await bot.comes_to_show("prcite_vectors 2.0")
     await until(lambda: any("1 updated" in text for _, text in host.discord.posts))
     bot.process.send_signal(signal.SIGTERM)
     assert await bot.status() == 0
@@ -186,11 +182,7 @@ async def test_sigterm_finishes_the_answers_in_flight(host):
     host.discord.accepts_replies.clear()
     asked = asyncio.gather(*(host.discord.ask("who wrote #12?") for _ in range(5)))
     await until(lambda: host.discord.held_replies)
-
-    async def all_are_taken_on():
-        return "prcite_questions_in_flight 5.0" in (await bot.get("/metrics"))[1]
-
-    await until(all_are_taken_on)
+    await bot.comes_to_show("prcite_questions_in_flight 5.0")
     bot.process.send_signal(signal.SIGTERM)
     await bot.logs("Stopping.")
     host.discord.accepts_replies.set()
@@ -201,14 +193,10 @@ async def test_sigterm_finishes_the_answers_in_flight(host):
 async def test_a_flood_gets_answers_up_to_the_limit_and_busy_beyond(host):
     bot = await host.serve()
     await host.discord.comes_to_say("dev-a", "who wrote #12?")
-
-    async def shows(line):
-        return line in (await bot.get("/metrics"))[1]
-
-    await until(lambda: shows("prcite_questions_in_flight 0.0"))
+    await bot.comes_to_show("prcite_questions_in_flight 0.0")
     host.discord.accepts_replies.clear()
     asked = asyncio.gather(*(host.discord.ask("who wrote #12?") for _ in range(QUEUE_LIMIT + 30)))
-    await until(lambda: shows('{outcome="busy"} 30.0'))
+    await bot.comes_to_show('{outcome="busy"} 30.0')
     host.discord.accepts_replies.set()
     await asked
     assert [sum(words in answer for answer in asked.result()) for words in ("dev-a", "I'm busy")] == [QUEUE_LIMIT, 30]
