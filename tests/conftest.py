@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 def isolated_settings(tmp_path_factory):
     """No test sees the developer's own token, settings or index."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if re.match("PRCITE_|DISCORD_", name)]:
+        for name in [name for name in os.environ if re.match("PRCITE_|DISCORD_|GITHUB_TOKEN", name)]:
             patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("PRCITE_DATA", str(tmp_path_factory.mktemp("data")))

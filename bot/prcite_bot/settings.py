@@ -40,6 +40,8 @@ class Settings(BaseSettings):
     )
 
     discord_token: SecretStr | None = Field(None, validation_alias=AliasChoices("discord_token"))
+    github_token: SecretStr | None = Field(None, validation_alias=AliasChoices("github_token"))
+    github_api: str = "https://api.github.com"
     guilds: Annotated[frozenset[int], NoDecode, BeforeValidator(_split_commas)] = frozenset()
     data: Folder = Field(default_factory=lambda: _FOLDERS.user_data_path)
     dumps: Folder | None = None
@@ -58,7 +60,7 @@ class Settings(BaseSettings):
     @property
     def tokenless(self) -> "Settings":
         """For a child process."""
-        return self.model_copy(update={"discord_token": None})
+        return self.model_copy(update={"discord_token": None, "github_token": None})
 
     @property
     def model_spec(self) -> ModelSpec:

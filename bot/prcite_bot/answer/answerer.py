@@ -1,27 +1,20 @@
 """Send each question to the part that answers it, and finish the answer: its subject, its date and its context."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
 from prcite_bot.answer import (
-    closing,
     counting,
     declining,
     discussion,
-    facts,
-    history,
-    mentions,
     outcomes,
-    reverts,
-    reviews,
     routes,
 )
+from prcite_bot.answer.dispatch import from_record
 from prcite_bot.answer.model import Answer, Claim, Finding, Heading, Line, Note, Quoted, Status
 from prcite_bot.answer.phrasing import short, titled
-from prcite_bot.answer.progress import progress
-from prcite_bot.answer.purpose import purpose
 from prcite_bot.answer.searching import Finder, hit_lines, with_outcome
 from prcite_bot.understand.intents import OFF_TOPIC, SEARCHES, Intent
 from prcite_bot.understand.lookup import Match
@@ -32,18 +25,6 @@ from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
 
 _MOST_PULLS = 4
-_FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
-    Intent.APPROVERS: reviews.approvers,
-    Intent.OBJECTORS: reviews.objectors,
-    Intent.REVIEWERS: reviews.reviewers,
-    Intent.FRESH_ACKS: reviews.fresh_acks,
-    Intent.CHECKS: history.checks,
-    Intent.TEST_PLAN: history.test_plan,
-    Intent.COMMITS: history.commits,
-    Intent.NAME: history.title,
-    Intent.LINK: history.link,
-    Intent.RELEASE: history.release,
-}
 
 
 class Answerer:
@@ -120,34 +101,12 @@ class Answerer:
         def read_as(reading: Intent) -> Finding:
             if reading is Intent.DETAIL:
                 return discussion.detail(pull, question.text, question.people, self._reranker)
-            return _from_record(pull, reading, question, catalog)
+            return from_record(pull, reading, question, catalog)
 
         found = read_as(intent)
         if found.status is Status.NOT_RECORDED and question.otherwise:
             return other if (other := read_as(question.otherwise)).status is Status.ANSWERED else found
         return found
-
-
-def _from_record(pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
-    if intent in facts.FACTS:
-        return facts.state_fact(pull, intent)
-    if intent in _FROM_RECORD:
-        return _FROM_RECORD[intent](pull)
-    match intent:
-        case Intent.REVERTS:
-            return reverts.reverts(pull, catalog)
-        case Intent.RELATED:
-            return mentions.related(pull, question.text, catalog)
-        case Intent.OPINION:
-            return discussion.opinion(pull, question.people)
-        case Intent.WHY_CLOSED | Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
-            return closing.why_closed(pull)
-        case Intent.STATUS | Intent.PROGRESS | Intent.WHY_CLOSED:
-            found = progress(pull, catalog)
-        case _:
-            found = purpose(pull)
-    successor = mentions.successor_lines(pull, catalog) if pull.outcome is Outcome.CLOSED else []
-    return found._replace(lines=found.lines + reverts.reverted_lines(pull, catalog) + successor)
 
 
 def _joined(findings: list[Finding]) -> Finding:

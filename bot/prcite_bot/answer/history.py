@@ -2,7 +2,6 @@
 
 import re
 
-from prcite_bot.answer import outcomes
 from prcite_bot.answer.model import Claim, Finding, Line, not_recorded
 from prcite_bot.answer.phrasing import (
     QUOTE_LENGTH,
@@ -88,13 +87,3 @@ def link(pull: PullRequest) -> Finding:
     if not pull.url:
         return not_recorded(silent_on(pull, "which repository", "is in, so I have no link to it"))
     return Finding([Claim(pull, f" is in {pull.repo}", identity(pull), f": {short(pull.url, 200)}")])
-
-
-def release(pull: PullRequest) -> Finding:
-    lines: list[Line] = [silent_on(pull, "which releases hold"), *outcomes.outcome_line(pull)]
-    if pull.milestone:
-        planned = cite(pull, "milestone", pull.milestone)
-        lines.append(
-            Claim(f"Its milestone is {short(pull.milestone.value)}", planned, ", which is a plan and not a release.")
-        )
-    return not_recorded(*lines)

@@ -16,7 +16,7 @@ FIRST_LINE_LIMIT = 400
 Field = Literal[
     "title", "description", "author", "outcome", "merge_commit", "merged_by", "created_at", "merged_at", "closed_at",
     "labels", "milestone", "branch", "size", "review", "comment", "commit", "files", "closes", "checks", "stack",
-    "revision", "revert", "event", "assignees", "mergeable",
+    "revision", "revert", "release", "event", "assignees", "mergeable",
 ]  # fmt: skip
 
 _LIKE_A_MARKER = re.compile(r"(?<![\w\])])\[(\d+)\]")

@@ -36,6 +36,7 @@ class Repository(NamedTuple):
     pull_requests: int
     as_of: str | None
     highest_number: int
+    is_private: bool  # any of its dumps says so
 
 
 class Catalog:
@@ -116,7 +117,7 @@ class Catalog:
         return self.remembered(term, lambda: [value for value, _ in self.tally(term)])
 
     def repositories(self) -> list[Repository]:
-        columns = "repo_key, max(repo), count(*), max(as_of), max(number)"
+        columns = "repo_key, max(repo), count(*), max(as_of), max(number), max(private)"
         rest = "GROUP BY repo_key ORDER BY count(*) DESC, repo_key"
         return self.remembered("repositories", lambda: [Repository(*row) for row in self.select(columns, [], rest)])
 

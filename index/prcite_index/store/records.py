@@ -37,6 +37,7 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         "repo": pull.repo,
         "number": pull.number,
         "outcome": pull.outcome,
+        "private": bool(pull.private),
         "carries": f" {' '.join(carried(pull))} ",
         "text_hash": texts.gist_hash,
         "size": pull.additions and pull.deletions and pull.additions.value + pull.deletions.value,

@@ -1,9 +1,12 @@
 """The tables of `index.db`. A migration is recorded by its function's name: add new ones, never rename or edit one."""
 
+import json
+import zlib
+
 from sqlite_utils import Database, Migrations
 
 # Raise it when a reader, the merge or the record changes what the same payloads give: indexes then rebuild themselves.
-DERIVATION = 1
+DERIVATION = 2
 
 migrations = Migrations("index")
 
@@ -73,3 +76,11 @@ def derive_records(db: Database) -> None:
     db.table("vectors").create_index(["text_hash", "model"], unique=True)
     db.table("vectors").create_index(["model"])
     db.table("scans").create({"path": str, "fingerprint": str, "scan": bytes}, pk="path")
+
+
+@migrations()
+def mark_private(db: Database) -> None:
+    """Filled now, not by the rebuild that follows: the bot answers meanwhile, and must know what to hide."""
+    db.table("pulls").add_column("private", int, not_null_default=0)
+    db.register_function(lambda record: bool(json.loads(zlib.decompress(record)).get("private")), name="is_private")
+    db.execute("UPDATE pulls SET private = 1 WHERE id IN (SELECT id FROM records WHERE is_private(record))")
