@@ -1,0 +1,90 @@
+"""What GitHub last said of each synced repository: its name, its former names, and whether it is private.
+
+Payloads stay as they came. Their records are restated by these facts whenever they are derived.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import msgspec
+from msgspec.structs import replace
+from sqlite_utils import Database
+
+from prcite_index.record import PullRequest
+
+SYNC_SOURCE = "GitHub API"  # what citations name in the place of a file
+
+
+class Known(msgspec.Struct, frozen=True):
+    host: str
+    name: str
+    node_id: str
+    id: int | None  # the number that REST dumps and webhooks carry too
+    private: bool
+    # Each former key, with the time from which it may be another repository's; None while it leads here.
+    former: dict[str, str | None] = {}
+
+    @property
+    def key(self) -> str:
+        return f"{self.host}/{self.name}".lower()
+
+    def is_same(self, other: "Known") -> bool:
+        """GitHub has changed the form of its node ids before."""
+        return self.host == other.host and (self.id == other.id if self.id else self.node_id == other.node_id)
+
+
+def known(db: Database) -> tuple[Known, ...]:
+    row = db.execute("SELECT value FROM meta WHERE key = 'repositories'").fetchone()
+    return _decoded(row[0]) if row else ()
+
+
+@lru_cache(maxsize=1)  # they are asked for once for each PR that is derived
+def _decoded(text: str) -> tuple[Known, ...]:
+    return msgspec.json.decode(text, type=tuple[Known, ...])
+
+
+def save(db: Database, repositories: Sequence[Known]) -> None:
+    db.execute("INSERT OR REPLACE INTO meta VALUES ('repositories', ?)", [msgspec.json.encode(repositories).decode()])
+
+
+def restate(db: Database, pull: PullRequest, source: str = "") -> PullRequest:
+    """One sighting, under its repository's present name. Only the sync's own sightings are ever made public again."""
+    if not (home := _home_of(pull, known(db))):
+        return pull
+    private = home.private if home.private or source == SYNC_SOURCE else pull.private
+    return replace(pull, repo=home.name, private=private)
+
+
+def _home_of(pull: PullRequest, repositories: Sequence[Known]) -> Known | None:
+    """Of all that have borne the name, the one that bore it at the sighting's time."""
+    key = pull.repo_key
+    bearers = [repository for repository in repositories if key == repository.key or key in repository.former]
+    ends = [(repository.former.get(key) or "9999", repository) for repository in bearers]
+    in_time = [(end, repository) for end, repository in ends if end == "9999" or (pull.as_of or "") < end]
+    return min(in_time, key=lambda pair: pair[0])[1] if in_time else None
+
+
+def in_a_rename(db: Database, repo_key: str) -> bool:
+    """Whether the key's sightings may be stored under another one, or belong to another one."""
+    return any(repo.former and (repo_key == repo.key or repo_key in repo.former) for repo in known(db))
+
+
+def renamed(db: Database) -> dict[str, str]:
+    """The present key for each former one. A name that another repository has taken means that one, and is left out."""
+    holds_pulls = "SELECT 1 FROM pulls WHERE key > :key || '#' AND key < :key || '$'"
+    return {
+        key: repository.key
+        for repository in known(db)
+        for key, end in repository.former.items()
+        if not end and not db.execute(holds_pulls, {"key": key}).fetchone()
+    }
+
+
+def with_present_name(db: Database, reference: str) -> str:
+    """A repository's or a PR's name or URL, as it is written since the rename."""
+    for old, new in renamed(db).items():
+        host, _, name = map(re.escape, old.partition("/"))
+        if found := re.match(rf"(?:(?:https?://)?{host}/)?({name})(?=/?$|#|/pull/)", reference, re.I):
+            return reference[: found.start(1)] + new.partition("/")[2] + reference[found.end(1) :]
+    return reference
