@@ -42,7 +42,7 @@ class Answerer:
         else:
             answer = self._look_up(question, catalog)
         context = structs.replace(answer.context, intents=tuple(question.intents), text=question.text)
-        return replace(answer, lines=answer.lines + _dateline(answer), context=context)
+        return dated(replace(answer, context=context))
 
     def _search(self, question: Question, catalog: Catalog) -> Answer:
         attempts = question.intents[0] is Intent.TRIED
@@ -50,17 +50,16 @@ class Answerer:
         if not found.convincing:
             if question.doubt > 0.5:
                 return declining.unsupported(Intent.CHATTER, catalog)
-            return declining.no_match(
-                [Note("No PR in the data matches that.")], found.entries, declining.newest_date(catalog)
-            )
+            return declining.no_match([Note("No PR in the data matches that.")], found.entries, catalog.as_of())
         pulls = tuple(entry.pull for entry in found.entries)
         lines = hit_lines(found, catalog, attempts)
         if question.described:
             finding = self._find_out(pulls[0], question.intents[0], question, catalog)
             best = Claim("That is the best match for your words: ", *with_outcome(pulls[0]), ".")
             lines = [*finding.lines, best] if finding.status is Status.ANSWERED else [*lines, *finding.lines[:1]]
-        shown = Context(tuple(entry.key for entry in found.entries[: found.convincing]))
-        return Answer(Status.ANSWERED, tuple(lines), pulls, as_of=_newest(pulls[: found.convincing]), context=shown)
+        more = 0 if question.described or len(found.entries) == found.convincing else found.convincing
+        shown = Context(tuple(entry.key for entry in found.entries[: found.convincing]), more=more)
+        return Answer(Status.ANSWERED, tuple(lines), pulls, as_of=newest(pulls[: found.convincing]), context=shown)
 
     def _look_up(self, question: Question, catalog: Catalog) -> Answer:
         if not question.matches:
@@ -86,7 +85,7 @@ class Answerer:
         others = [part for line in lines for part in line.parts if isinstance(part, PullRequest)]
         named = tuple({(pull.repo_key, pull.number): pull for pull in pulls + others}.values())
         context = Context(tuple(entry.key for entry in entries))
-        return Answer(found.status, tuple(lines), named, as_of=_newest(named), context=context)
+        return Answer(found.status, tuple(lines), named, as_of=newest(named), context=context)
 
     def _about(self, match: Match, pull: PullRequest, question: Question, catalog: Catalog) -> Finding:
         route = routes.route(match, pull)
@@ -115,7 +114,7 @@ def _joined(findings: list[Finding]) -> Finding:
     return Finding([line for finding in findings for line in finding.lines], findings[0].status)
 
 
-def _newest(pulls: Sequence[PullRequest]) -> str | None:
+def newest(pulls: Sequence[PullRequest]) -> str | None:
     return max(filter(None, (pull.as_of for pull in pulls)), default=None)
 
 
@@ -124,10 +123,10 @@ def _shows_title(lines: list[Line], pull: PullRequest) -> bool:
     return any(cited.field == "title" and cited.pull is pull for cited in quoted)
 
 
-def _dateline(answer: Answer) -> tuple[Line, ...]:
-    """Only where the answer could have changed since."""
+def dated(answer: Answer) -> Answer:
+    """With the data's date as its last line, but only where the answer could have changed since."""
     cited = {id(cited.pull): cited.pull for cited in answer.markers}.values()
     unsettled = any(pull.outcome in (None, Outcome.OPEN, Outcome.DRAFT) for pull in cited)
     if answer.as_of and (unsettled or answer.total is not None or answer.status is Status.NO_MATCH):
-        return (Note(f"The data is as of {answer.as_of[:10]}."),)
-    return ()
+        return replace(answer, lines=(*answer.lines, Note(f"The data is as of {answer.as_of[:10]}.")))
+    return answer

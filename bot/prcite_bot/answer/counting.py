@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from prcite_bot.answer import restating
-from prcite_bot.answer.declining import newest_date, refuse
-from prcite_bot.answer.model import Answer, Claim, Line, Note, Part, Status
+from prcite_bot.answer import restating, trends
+from prcite_bot.answer.declining import refuse
+from prcite_bot.answer.model import Answer, Chart, Claim, Line, Note, Part, Status
 from prcite_bot.answer.phrasing import cite, on_day, series, short, titled
 from prcite_bot.answer.searching import with_outcome
 from prcite_bot.understand.intents import Intent
@@ -21,6 +21,11 @@ _LEADS = {
     Term.AUTHOR: "opened", Term.MERGER: "merged", Term.REVIEWER: "reviewed", Term.APPROVER: "approved",
     Term.COMMENTER: "commented on", Term.LABEL: "is on", Term.MILESTONE: "holds", Term.PATH: "is touched by",
 }  # fmt: skip
+_RANKED = {
+    Term.AUTHOR: "Top authors", Term.MERGER: "Top mergers", Term.REVIEWER: "Top reviewers",
+    Term.APPROVER: "Top approvers", Term.COMMENTER: "Top commenters", Term.LABEL: "Top labels",
+    Term.MILESTONE: "Top milestones", Term.PATH: "Most touched files",
+}  # fmt: skip
 _FILTERS = "I can go by author, reviewer, state, label, branch, milestone, path, repository, date and topic."
 _EXTREMES = {"size": ("largest", "smallest"), "remarks": ("most discussed", "least discussed")}
 _MEASURED_FROM = {"size": "additions", "remarks": "comments"}
@@ -30,10 +35,12 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     if any(ASKER in condition.values for condition in tally.filter.conditions):
         return refuse('I don\'t know your GitHub login. Ask again with it in place of "me".', Status.AMBIGUOUS)
     wanted = replace(tally.filter, ids=tuple(catalog.holding(tally.topic))) if tally.topic else tally.filter
-    total, as_of = catalog.count(wanted), newest_date(catalog, wanted.repos)
+    total, as_of = catalog.count(wanted), catalog.as_of(wanted.repos)
     what = restating.restate(tally, total, catalog)
+    dated_by = wanted.periods[0].field if wanted.periods else time_field(wanted.outcomes)
     # The field that the answer itself is read from, besides those that the filter needs.
     asked = TERM_FIELDS[tally.ranked] if intent is Intent.RANKING else _MEASURED_FROM.get(tally.measure or "")
+    asked = dated_by if tally.step else asked
     needed = dict.fromkeys(filter(None, [*(clause.needs for clause in wanted.clauses()), asked]))
     lacking = {field: count for field in needed if (count := catalog.lacking(field, wanted))}
 
@@ -50,23 +57,39 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
         notes = restating.caveats(tally, {}, catalog)
         return Answer(Status.NOT_RECORDED, (first, *notes), total=total, as_of=as_of)
 
-    order = tally.measure or (wanted.periods[0].field if wanted.periods else time_field(wanted.outcomes))
-    limit = min(tally.limit or (1 if intent is Intent.LATEST else _LISTED), _MOST_LISTED)
-    entries = catalog.listing(wanted, order, tally.oldest, limit) if intent in (Intent.LIST, Intent.LATEST) else []
-    pulls = tuple(entry.pull for entry in entries)
+    if intent is Intent.RANKING and (leaders := catalog.tally(tally.ranked, wanted, max(_limit(tally), _LISTED))):
+        chart = Chart("ranking", f"{_RANKED[tally.ranked]} of the {total:,} {what}", tuple(leaders))
+        lines = _ranking(tally.ranked, leaders, f"{total:,} {what}")
+        answer = Answer(Status.ANSWERED, tuple(lines), total=total, chart=chart if len(leaders) > 1 else None)
+    elif tally.step and (found := trends.trend(wanted, dated_by, tally.step, f"{total:,} {what}", catalog)):
+        answer = Answer(Status.ANSWERED, tuple(found[0]), total=total, chart=found[1])
+    else:
+        answer = _listed(replace(tally, filter=wanted), intent, tally.measure or dated_by, total, what, catalog)
+    return replace(answer, lines=(*answer.lines, *restating.caveats(tally, lacking, catalog)), as_of=as_of)
+
+
+def _limit(tally: Tally, usual: int = _LISTED) -> int:
+    return min(tally.limit or usual, _MOST_LISTED)
+
+
+def _listed(
+    tally: Tally, intent: Intent, order: TimeField | Measure, total: int, what: str, catalog: Catalog
+) -> Answer:
+    limit = {Intent.LIST: _limit(tally), Intent.LATEST: _limit(tally, 1)}.get(intent, 0)
+    entries = catalog.listing(tally.filter, order, tally.oldest, limit, tally.skip) if limit else []
+    pulls, shown = tuple(entry.pull for entry in entries), tally.skip + len(entries)
     extreme = _EXTREMES.get(order, ("newest", "oldest"))[tally.oldest]
     lines: list[Line]
-    if intent is Intent.RANKING and (leaders := catalog.tally(tally.ranked, wanted, max(limit, _LISTED))):
-        lines = _ranking(tally.ranked, leaders, f"{total:,} {what}")
-    elif intent is Intent.LATEST and len(pulls) == 1:
+    if intent is Intent.LATEST and shown == 1:
         which = f"The {extreme} of the {total:,} {what}" if total > 1 else f"The only {what}"
         lines = [Claim(f"{short(which, 160)} is ", *titled(pulls[0], 140), *_measured(pulls[0], order), ".")]
     else:
         amount = f"{'is' if total == 1 else 'are'} {'about ' * bool(tally.topic and total)}{total:,}"
-        ending = f"; the {len(pulls)} {extreme}:" if 0 < len(pulls) < total else ":" if pulls else "."
+        part = f"from the {extreme}, {tally.skip + 1} to {shown}" if tally.skip else f"the {shown} {extreme}"
+        ending = f"; {part}:" if 0 < len(pulls) < total else ":" if pulls else "."
         lines = [Note(f"There {amount} {what}{ending}"), *(Claim("• ", *with_outcome(pull)) for pull in pulls)]
-    lines += restating.caveats(tally, lacking, catalog)
-    return Answer(Status.ANSWERED, tuple(lines), pulls, total, as_of, Context(tuple(entry.key for entry in entries)))
+    context = Context(tuple(entry.key for entry in entries), more=shown if entries and shown < total else 0)
+    return Answer(Status.ANSWERED, tuple(lines), pulls, total, context=context)
 
 
 def _blinding(lacking: dict[str, int], asked: str | None, total: int, catalog: Catalog, repos: Filter) -> str | None:

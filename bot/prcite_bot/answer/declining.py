@@ -1,6 +1,6 @@
 """Saying no, and saying what would work instead."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from prcite_bot.answer.model import Answer, Claim, Line, Note, Part, Status
 from prcite_bot.answer.phrasing import series, short, titled
@@ -20,11 +20,6 @@ _OPENINGS = {
     Intent.ACTION: "I can't act on pull requests; I only answer questions about them.",
     Intent.CHATTER: "I only answer questions about pull requests.",
 }
-
-
-def newest_date(catalog: Catalog, repos: Collection[str] = ()) -> str | None:
-    dates = (repository.as_of for repository in catalog.repositories() if not repos or repository.key in repos)
-    return max(filter(None, dates), default=None)
 
 
 def refuse(reason: str, status: Status = Status.UNSUPPORTED) -> Answer:
@@ -69,7 +64,7 @@ def example_questions(catalog: Catalog) -> list[str]:
 
 
 def unknown(reference: Reference, catalog: Catalog) -> Answer:
-    name, as_of = short(reference), newest_date(catalog)
+    name, as_of = short(reference), catalog.as_of()
     if reference.kind not in ("number", "issue"):
         return Answer(Status.NO_MATCH, (Note(f"No PR in the data has the {reference.kind} {name}."),), as_of=as_of)
     repositories = [repo for repo in catalog.repositories() if not reference.repo or in_repo(repo.key, reference.repo)]

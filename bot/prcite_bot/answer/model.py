@@ -97,6 +97,20 @@ PLAIN = Style(text=lambda text: text, pull=lambda _, name: name)
 
 
 @dataclass(frozen=True)
+class Chart:
+    """Figures that the answer's lines give too."""
+
+    kind: Literal["trend", "ranking"]
+    title: str
+    points: tuple[tuple[str, int], ...]
+    ends_early: bool = False  # the data ends within the last point of a trend
+
+    @property
+    def figures(self) -> str:
+        return " · ".join(f"{label}: {count:,}" for label, count in self.points) + " so far" * self.ends_early
+
+
+@dataclass(frozen=True)
 class Answer:
     """`status`, `text` and `as_json()` are public; the rest may change."""
 
@@ -106,6 +120,7 @@ class Answer:
     total: int | None = None
     as_of: str | None = None
     context: Context = field(default_factory=Context)
+    chart: Chart | None = None
 
     def __post_init__(self) -> None:
         if self.status is Status.ANSWERED and self.total is None and not isinstance(self.lines[0], Claim):

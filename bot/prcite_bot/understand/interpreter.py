@@ -12,7 +12,8 @@ from prcite_bot.understand.lookup import Match
 from prcite_bot.understand.naming import named_pulls, narrowed
 from prcite_bot.understand.pull_questions import about_pulls
 from prcite_bot.understand.question import Context, Question
-from prcite_bot.understand.tallies import is_conditional, read_tally
+from prcite_bot.understand.tallies import Tally, is_conditional, read_tally
+from prcite_bot.understand.tally_words import BREAKDOWN, GROUPS
 from prcite_bot.understand.vocabulary import example_words, tokens
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -35,6 +36,11 @@ _SEEKS_PULL = re.compile(
 )
 _WHO_MADE = re.compile(r"\W*who (?:added|fixed|made|wrote|implemented|introduced|removed|changed)\b", re.I)
 _RANKING = re.compile(r"\bwho\b.*\b(?:most|highest|top|more than anyone|#1|leads?)\b(?! recent)", re.I)
+_LEADERS = r"\b(?:top|who|leaderboard|(?:author|reviewer|contributor|approver|merger)s)\b"
+_OF_PULLS = re.compile(r"\b(?:prs|pull requests|pr (?:count|volume|activity|trend)s?|contributions)\b", re.I)
+_SEEKS_ONE = re.compile(
+    r"\b(?:which|what|the|that|an?) (?:pr|pull request)\b(?! (?:count|volume|activity|trend))", re.I
+)
 _SUPERLATIVE = re.compile(r"\w\west\b|\b(?:most|last|first|recent)", re.I)
 _RELATIVE = re.compile(r"\b(?:the|its) (?:backport|revert|reland|follow-?up|successor|replacement)\b", re.I)
 _COUNTING = re.compile(r"\bhow (?:many|much)\b|\bcount\b|\bnumber of\b|\btotal\b", re.I)
@@ -69,20 +75,27 @@ class Interpreter:
         earlier = [Intent(name) for name in context.intents if name in TALLIES]
         continues = bool(earlier and _CONTINUATION.match(text) and not _PRONOUN.search(text))
         likely = odds.mass(TALLIES) > max(odds.mass(SEARCHES), odds[odds.best(set(Intent) - TALLIES)])
-        if not (continues or likely or (len(tokens(text)) <= _LONGEST_PLAIN_TALLY and odds.mass(TALLIES) > 0.01)):
+        breaks_down = bool(BREAKDOWN.search(text))
+        is_short = len(tokens(text)) <= _LONGEST_PLAIN_TALLY
+        if not (continues or likely or breaks_down or (is_short and odds.mass(TALLIES) > 0.01)):
             return None
         if re.match(r"\W*(?:who|when)\b", text, re.I) and _DESCRIBED.search(text) and not _SUPERLATIVE.search(text):
             return None  # "who wrote the taproot PR?"
         keeps_intent = continues and not re.search(r"\b(?:many|which|list|who)\b", text, re.I)
-        intent = earlier[0] if keeps_intent else _kind_of_tally(text, odds)
-        tally = read_tally(text, catalog, self._today(), intent is Intent.RANKING)
+        intent = earlier[0] if keeps_intent and not breaks_down else _kind_of_tally(text, odds, breaks_down)
+        text = text.replace("\n", " ")
+        tally = self.tally_of(text, intent, catalog)
         loose = len(tally.topic) + sum(not is_conditional(word) for word in tally.ignored)
         has_conditions = tally.filter != EVERYTHING
-        if continues and (has_conditions or tally.topic or intent is not earlier[0]):
-            previous = context.text.split("\n")
-            for turn in reversed(previous):
-                tally = tally.over(read_tally(turn, catalog, self._today(), intent is Intent.RANKING))
-            return Question("\n".join([*previous[-5:], text]), (intent,), tally=tally)
+        if continues and (has_conditions or tally.topic or breaks_down or intent is not earlier[0]):
+            turns = "\n".join([*context.text.split("\n")[-5:], text])
+            return Question(turns, (intent,), tally=self.tally_of(turns, intent, catalog))
+        if (
+            breaks_down
+            and not (tally.ignored or _SEEKS_ONE.search(text))
+            and (has_conditions or _OF_PULLS.search(text))
+        ):
+            return Question(text, (intent,), tally=tally)
         if likely:
             # "Which PRs deal with flaky shutdowns" is better served by a search.
             is_search = loose > _MOST_SUBJECTS + 1 or (intent is not Intent.TOTAL and loose and not has_conditions)
@@ -99,12 +112,21 @@ class Interpreter:
                 and not follows_up
                 and odds[Intent.ACTION] < SURE
             )
-        return Question(text.replace("\n", " "), (intent,), tally=tally) if is_tally else None
+        return Question(text, (intent,), tally=tally) if is_tally else None
+
+    def tally_of(self, turns: str, intent: Intent, catalog: Catalog) -> Tally:
+        return read_tally(turns, catalog, self._today(), intent is Intent.RANKING)
+
+    def about(self, entry: Entry, context: Context, catalog: Catalog) -> Question:
+        """The question that was left open, now that the asker has picked its PR."""
+        return about_pulls(PULL_MASK, [Match(None, (entry,))], context, Judge(self._classifier, {}, catalog))
 
 
-def _kind_of_tally(text: str, odds: Odds) -> Intent:
-    if _RANKING.search(text):
+def _kind_of_tally(text: str, odds: Odds, breaks_down: bool) -> Intent:
+    if _RANKING.search(text) or (breaks_down and re.search("|".join([_LEADERS, *GROUPS.values()]), text, re.I)):
         return Intent.RANKING
+    if breaks_down:
+        return Intent.TOTAL
     return odds.best({Intent.TOTAL, Intent.RANKING} if _COUNTING.search(text) else TALLIES)
 
 

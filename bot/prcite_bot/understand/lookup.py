@@ -1,5 +1,6 @@
 """From a reference to the PRs that it can mean."""
 
+import re
 from dataclasses import dataclass
 
 from prcite_bot.understand.references import Reference
@@ -18,6 +19,11 @@ def in_repo(repo_key: str, written: str) -> bool:
     """People write `owner/name`, `name`, or as in ghstack's trailers, `owner`."""
     parts = repo_key.split("/")[1:]
     return written.lower() in ("/".join(parts), *parts)
+
+
+def repo_words(text: str) -> list[str]:
+    """The words that could name a repository."""
+    return [word.rstrip(".") for word in re.findall(r"[\w.-]+(?:/[\w.-]+)?", text.lower())]
 
 
 def look_up(reference: Reference, catalog: Catalog) -> Match:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from prcite_bot.understand.intents import SEARCHES, TALLIES
 from prcite_bot.understand.judging import PASTED, SURE, Judge
-from prcite_bot.understand.lookup import Match, in_repo, look_up
+from prcite_bot.understand.lookup import Match, in_repo, look_up, repo_words
 from prcite_bot.understand.references import Reference, find_references, mask, word_before
 from prcite_bot.understand.vocabulary import is_asking
 from prcite_index.store.catalog import Catalog
@@ -30,7 +30,7 @@ def named_pulls(text: str, catalog: Catalog, judge: Judge) -> tuple[str, list[Ma
 
 def narrowed(match: Match, text: str) -> Match:
     """A repository's name anywhere in the text settles which #25 is meant."""
-    written = [word.rstrip(".") for word in re.findall(r"[\w.-]+(?:/[\w.-]+)?", text.lower())]
+    written = repo_words(text)
     by_name = [entry for entry in match.entries if any(entry.pull.repo_key.endswith(f"/{word}") for word in written)]
     by_owner = [entry for entry in match.entries if any(in_repo(entry.pull.repo_key, word) for word in written)]
     return replace(match, entries=tuple(by_name or by_owner or match.entries))

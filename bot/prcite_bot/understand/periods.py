@@ -28,7 +28,7 @@ _COUNTS = {
     "ten": 10,
     "twelve": 12,
 }
-_UNITS = {
+UNITS = {
     "hour": relativedelta(hours=1),
     "day": relativedelta(days=1),
     "week": relativedelta(weeks=1),
@@ -36,7 +36,7 @@ _UNITS = {
     "quarter": relativedelta(months=3),
     "year": relativedelta(years=1),
 }
-_UNIT, _COUNT, _YEAR, _DAY = "|".join(_UNITS), rf"\d{{1,3}}|{'|'.join(_COUNTS)}", r"20\d\d", r"\d\d?(?:st|nd|rd|th)?"
+_UNIT, _COUNT, _YEAR, _DAY = "|".join(UNITS), rf"\d{{1,3}}|{'|'.join(_COUNTS)}", r"20\d\d", r"\d\d?(?:st|nd|rd|th)?"
 _POINT = (
     rf"{_YEAR}-\d\d(?:-\d\d)?|[qh][1-4](?: (?:of )?{_YEAR})?|{_YEAR} q[1-4]|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b"
     rf"(?: {_DAY}\b)?(?:,? (?:of )?{_YEAR})?"
@@ -63,7 +63,7 @@ def find_periods(text: str, today: date, newest: date) -> Iterator[Stretch]:
     """A "last month" counts from today, but "March" is the latest March that the data, which ends at `newest`, has."""
     for found in _PERIOD.finditer(text):
         if found["age"]:
-            edge = today - _UNITS[found["unit"].lower()] * _count(found["count"])
+            edge = today - UNITS[found["unit"].lower()] * _count(found["count"])
             older = found["age"].lower() in ("older", "more")
             yield Stretch(None if older else edge, edge if older else None, found.span())
             continue
@@ -104,26 +104,26 @@ def _days(point: str, today: date) -> tuple[date, date]:
     if relative := re.fullmatch(rf"(the )?(this|last|past|previous)? ?({_COUNT})?(?: of)? ?({_UNIT})s?( ago)?", point):
         article, which, count, unit, ago = relative.groups()
         if not ago and (count or which == "past" or (article and which == "last")):
-            return today - _UNITS[unit] * _count(count or "1"), tomorrow
-        start = _start_of(unit, today) - _UNITS[unit] * (_count(count or "1") if which != "this" else 0)
-        return start, start + _UNITS[unit]
+            return today - UNITS[unit] * _count(count or "1"), tomorrow
+        start = start_of(unit, today) - UNITS[unit] * (_count(count or "1") if which != "this" else 0)
+        return start, start + UNITS[unit]
     if iso := re.fullmatch(r"(\d{4})-(\d\d)(?:-(\d\d))?", point):
         start = date(int(iso[1]), int(iso[2]), int(iso[3] or 1))
-        return start, start + _UNITS["day" if iso[3] else "month"]
+        return start, start + UNITS["day" if iso[3] else "month"]
     year, day = re.search(_YEAR, point), re.search(r"(?<![\dqh])\d\d?(?!\d)", point)
     if part := re.search(r"\b([qh])([1-4])", point):
         months = 3 if part[1] == "q" else 6
         month, length = months * (int(part[2]) - 1) + 1, relativedelta(months=months)
     elif named := re.search(_MONTH, point):
-        month, length = _MONTHS[named[0][:3]], _UNITS["day" if day else "month"]
+        month, length = _MONTHS[named[0][:3]], UNITS["day" if day else "month"]
     else:
-        month, length = 1, _UNITS["year"]
+        month, length = 1, UNITS["year"]
     start = date(int(year[0]) if year else today.year, month, int(day[0]) if day else 1)
-    start -= _UNITS["year"] * (not year and start > today)
+    start -= UNITS["year"] * (not year and start > today)
     return start, start + length
 
 
-def _start_of(unit: str, today: date) -> date:
+def start_of(unit: str, today: date) -> date:
     starts = {
         "week": today - timedelta(today.weekday()),
         "month": today.replace(day=1),

@@ -16,6 +16,7 @@ class Context(Struct, frozen=True, omit_defaults=True):
     intents: tuple[str, ...] = ()
     text: str = ""
     choosing: bool = False  # the last answer asked which of `pulls` was meant
+    more: int = 0  # how many results have been shown, if there are more
 
 
 @dataclass(frozen=True)

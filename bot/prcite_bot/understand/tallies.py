@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import reduce
 
 from prcite_bot.understand import tally_words as words
 from prcite_bot.understand.lookup import in_repo
@@ -47,6 +48,8 @@ class Tally:
     oldest: bool = False
     limit: int | None = None
     measure: Measure | None = None  # what to order by, if not time
+    step: words.Step | None = None  # for a trend, what to count by
+    skip: int = 0  # of a list, how many were shown before
 
     def over(self, earlier: "Tally") -> "Tally":
         """ "And in 2021?" keeps the earlier question's other conditions."""
@@ -55,7 +58,8 @@ class Tally:
         outcomes = new.outcomes or old.outcomes
         periods = tuple(period._replace(field=time_field(outcomes)) for period in new.periods or old.periods)
         merged = Filter(new.repos or old.repos, outcomes, kept + new.conditions, periods)
-        return replace(earlier, filter=merged, topic=self.topic or earlier.topic, ignored=self.ignored)
+        topic, step = self.topic or earlier.topic, self.step or earlier.step
+        return replace(earlier, filter=merged, topic=topic, ignored=self.ignored, step=step)
 
 
 def time_field(outcomes: frozenset[Outcome]) -> TimeField:
@@ -65,7 +69,9 @@ def time_field(outcomes: frozenset[Outcome]) -> TimeField:
 
 
 def read_tally(text: str, catalog: Catalog, today: date, is_ranking: bool = False) -> Tally:
-    return _Reader(text, catalog).read(today, is_ranking)
+    """Each line is one turn of a conversation, and changes what the turns before it asked."""
+    turns = [_Reader(turn, catalog).read(today, is_ranking) for turn in reversed(text.split("\n"))]
+    return reduce(Tally.over, turns)
 
 
 class _Reader:
@@ -105,12 +111,14 @@ class _Reader:
         self._conditions.append(Condition(term, (value,), negated))
 
     def read(self, today: date, is_ranking: bool) -> Tally:
-        ranked = next((term for term, cue in words.RANKED.items() if is_ranking and self._ranks(cue)), Term.AUTHOR)
+        cues = [*words.GROUPS.items(), *words.RANKED.items()] if is_ranking else []
+        ranked = next((term for term, cue in cues if self._ranks(cue)), Term.AUTHOR)
+        step = self._read_step(is_ranking)
         self._read_named(Term.LABEL, _LABEL_CUE, _LABEL_CUE)
         self._read_named(Term.MILESTONE, "milestoned?(?: for)?", "milestone")
         self._read_named(Term.BASE, r"(?:base:|branch|against|into|target\w*|aimed at)(?: the)?(?: branch)?", "branch")
         repos = self._read_repos()
-        newest = max(filter(None, (repo.as_of for repo in self._catalog.repositories())), default=None)
+        newest = self._catalog.as_of()
         stretches = list(find_periods(self._text, today, date.fromisoformat(newest[:10]) if newest else today))
         opening = [bool(re.search(rf"{_OPENING}\W*$", self._text[: stretch.span[0]], re.I)) for stretch in stretches]
         for stretch in stretches:
@@ -150,9 +158,17 @@ class _Reader:
         if label := self._label_meaning(topic + ignored):
             self._conditions.append(Condition(Term.LABEL, (label,)))
             topic = ignored = ()
-        return Tally(
-            Filter(repos, outcomes, tuple(self._conditions), periods), topic, ignored, ranked, oldest, limit, measure
-        )
+        wanted = Filter(repos, outcomes, tuple(self._conditions), periods)
+        return Tally(wanted, topic, ignored, ranked, oldest, limit, measure, step)
+
+    def _read_step(self, is_ranking: bool) -> words.Step | None:
+        pictured = list(self._take(words.PICTURE))
+        if is_ranking:
+            return None
+        steps = [step for step, cue in words.STEPS.items() if list(self._take(cue))]
+        if steps:  # a trend gives all of these
+            list(self._take("(?:on )?average|activity|rate|had|saw|breakdown"))
+        return steps[0] if steps else "any" if pictured else None
 
     def _ranks(self, cue: str) -> bool:
         """In "top authors of PRs reviewed by X", the verb is a condition."""

@@ -1,5 +1,8 @@
 """The words of counts, lists and rankings."""
 
+import re
+from typing import Literal
+
 from prcite_index.record import Outcome
 from prcite_index.search.words import STOP_WORDS, word_set
 from prcite_index.store.filters import Measure
@@ -71,6 +74,34 @@ MEASURES: dict[Measure, str] = {
     "size": r"biggest|largest|smallest|tiniest|most lines",
     "remarks": r"(?:most|least) (?:discussed|commented|comments|debated)(?: on)?",
 }
+
+Step = Literal["day", "week", "month", "quarter", "year", "any"]
+_ADVERBS: dict[Step, str] = {
+    "day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly|annual(?:ly)?",
+}  # fmt: skip
+# "The weekly job" and "the graph code" are topics, so those words count only in the places that a trend has them.
+_AFTER_ADVERB = rf"{PULLS}|merge\w*|open\w*|closed|counts?|totals?|numbers|trend|breakdown|in|since|this|for"
+STEPS: dict[Step, str] = {
+    step: rf"(?:(?:broken down|grouped|split) )?(?:per|by|each|every|busiest|which|what) {step}"
+    rf"|{step}[ -](?:by|over|on)[ -]{step}|(?:{adverb})(?=\W*$| (?:{_AFTER_ADVERB})\b)"
+    for step, adverb in _ADVERBS.items()
+}
+STEPS["any"] = r"over time|over the years|trend(?:s|ing)?"
+_CHART = "(?:bar )?(?:chart|graph|plot|histogram)"
+PICTURE = (
+    rf"^(?:(?:can you |please )?(?:show|draw|make|give)(?: me)? )?(?:an? )?{_CHART}(?: of)?"
+    rf"|(?:as|in|with) an? {_CHART}|an? {_CHART} of"
+)
+GROUPS = {
+    term: rf"per {noun}|(?:(?:broken down|grouped|split) )?by {noun}(?=\W*$| (?:in|this|last|since|for)\b)"
+    for term, noun in (
+        (Term.AUTHOR, "(?:author|contributor|person)"),
+        (Term.REVIEWER, "reviewer"),
+        (Term.LABEL, "label"),
+        (Term.MILESTONE, "milestone"),
+    )
+}
+BREAKDOWN = re.compile(rf"\b(?:{'|'.join([*STEPS.values(), *GROUPS.values(), PICTURE])})\b", re.I)
 
 KEYWORDS = word_set("""
     open opened closed merged landed draft label labels labeled labelled tagged milestone branch reviewed approved many

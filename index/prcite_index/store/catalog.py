@@ -1,7 +1,7 @@
 """Every question to the index goes through a catalog, which sees only the repositories in its scope."""
 
 import json
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from sqlite_utils import Database
@@ -121,6 +121,11 @@ class Catalog:
         rest = "GROUP BY repo_key ORDER BY count(*) DESC, repo_key"
         return self.remembered("repositories", lambda: [Repository(*row) for row in self.select(columns, [], rest)])
 
+    def as_of(self, repos: Collection[str] = ()) -> str | None:
+        """The newest time in these repositories, or in all."""
+        times = (repository.as_of for repository in self.repositories() if not repos or repository.key in repos)
+        return max(filter(None, times), default=None)
+
     def size(self) -> int:
         return self.remembered("size", lambda: self.count(EVERYTHING))
 
@@ -134,14 +139,20 @@ class Catalog:
     def count(self, wanted: Filter) -> int:
         return int(self.select("count(*)", wanted.clauses())[0][0])
 
-    def listing(self, wanted: Filter, by: TimeField | Measure, ascending: bool, limit: int) -> list[Entry]:
+    def listing(
+        self, wanted: Filter, by: TimeField | Measure, ascending: bool, limit: int, skip: int = 0
+    ) -> list[Entry]:
         """Where PRs lack a creation date, numbers give the order: within a repository they rise with time."""
         way = "ASC" if ascending else "DESC"
         undated = by == "created_at" and self.select(
             "1", [*wanted.clauses(), Clause("created_at IS NULL", [])], "LIMIT 1"
         )
         order = "" if undated else f"{by} {way} NULLS LAST, "
-        return self._entries(wanted.clauses(), f"ORDER BY {order}number {way}, key LIMIT {limit}")
+        return self._entries(wanted.clauses(), f"ORDER BY {order}number {way}, key LIMIT {limit} OFFSET {skip}")
+
+    def daily(self, wanted: Filter, field: TimeField) -> list[tuple[str, int]]:
+        dated = Clause(f"{field} IS NOT NULL", [])
+        return self.select(f"substr({field}, 1, 10), count(*)", [*wanted.clauses(), dated], "GROUP BY 1")
 
     def tally(self, term: Term, wanted: Filter = EVERYTHING, limit: int = -1) -> list[tuple[str, int]]:
         """Each value of a term with its number of PRs, most first."""

@@ -1,0 +1,75 @@
+"""A count over time."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import date, timedelta
+from statistics import fmean
+
+from dateutil.relativedelta import relativedelta
+
+from prcite_bot.answer.model import Chart, Line, Note
+from prcite_bot.answer.phrasing import short
+from prcite_bot.answer.restating import VERBS
+from prcite_bot.understand.periods import UNITS, start_of
+from prcite_bot.understand.tally_words import Step
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import Filter, TimeField
+
+_MOST_STEPS = 60
+_EASILY_READ = 36  # steps, where the question leaves their length open
+_LABELS: dict[str, Callable[[date], str]] = {
+    "day": date.isoformat,
+    "week": date.isoformat,
+    "month": lambda day: day.isoformat()[:7],
+    "quarter": lambda day: f"{day.year} Q{(day.month + 2) // 3}",
+    "year": lambda day: str(day.year),
+}
+
+
+def trend(wanted: Filter, field: TimeField, step: Step, what: str, catalog: Catalog) -> tuple[list[Line], Chart] | None:
+    """`what` is the number of PRs with the restated filter. None if no PR has the date."""
+    if not (daily := {date.fromisoformat(day): count for day, count in catalog.daily(wanted, field)}):
+        return None
+    first, last = _covered(wanted, field, min(daily), max(daily), catalog)
+    fitting = (unit for unit in ("day", "week", "month", "quarter") if first + UNITS[unit] * _EASILY_READ > last)
+    unit = next(fitting, "year") if step == "any" else step
+    counts = Counter[date]()
+    for day, count in daily.items():
+        counts[start_of(unit, day)] += count
+    starts = _starts(start_of(unit, first), last, UNITS[unit])
+    shown, label = starts[-_MOST_STEPS:], _LABELS[unit]
+    chart = Chart(
+        "trend",
+        f"{what}, by {unit} {VERBS[field]}",
+        tuple((label(start), counts[start]) for start in shown),
+        ends_early=last + timedelta(1) < shown[-1] + UNITS[unit] and last == _data_end(wanted, catalog),
+    )
+    peak, mean = max(starts, key=counts.__getitem__), fmean(counts[start] for start in shown)
+    where = {"day": "on", "week": "in the week of"}.get(unit, "in")
+    recent = f" of the last {len(shown)} {unit}s" * (shown != starts)
+    first_line = (
+        f"Of the {short(what, 260)}, the most were {VERBS[field]} {where} {label(peak)} ({counts[peak]:,});"
+        f" the average{recent} is {mean:,.{int(mean < 10)}f} a {unit}."
+    )
+    return [Note(first_line), Note(chart.figures)], chart
+
+
+def _data_end(wanted: Filter, catalog: Catalog) -> date:
+    return date.fromisoformat((catalog.as_of(wanted.repos) or date.min.isoformat())[:10])
+
+
+def _covered(wanted: Filter, field: TimeField, first: date, last: date, catalog: Catalog) -> tuple[date, date]:
+    """The days that were asked about and that the dumps reach. Outside them a zero would be no fact."""
+    period = next((period for period in wanted.periods if period.field == field), None)
+    if period and period.start:
+        earliest = min(day for day, _ in catalog.daily(Filter(wanted.repos), field))
+        first = date.fromisoformat(max(period.start, earliest))
+    asked_end = date.fromisoformat(period.end) - timedelta(1) if period and period.end else date.max
+    return first, max(last, min(asked_end, _data_end(wanted, catalog)))
+
+
+def _starts(first: date, last: date, length: relativedelta) -> list[date]:
+    starts = [first]
+    while starts[-1] + length <= last:
+        starts.append(starts[-1] + length)
+    return starts
