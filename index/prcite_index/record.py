@@ -57,8 +57,10 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     sha: str | None = None
     at: str | None = None
     pusher: str | None = None
-    # "own" is on the PR's branch; the others only refer to the PR, from its repository or from another one.
-    place: Literal["own", "repository", "elsewhere"] = "own"
+    author: str | None = None  # a name as git has it, which is no login
+    # "own" is on the PR's branch; "history" is a clone's, of a PR that a dump describes better.
+    # The others only refer to the PR, from its repository or from another one.
+    place: Literal["own", "history", "repository", "elsewhere"] = "own"
 
 
 class Event(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +89,7 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     host: str = GITHUB
     node_id: str | None = None
     private: bool | None = None
+    clone: str | None = None  # the first commit of the clone that holds it, where the clone names no repository
     complete: frozenset[str] = frozenset()
 
     title: Fact[str] | None = None
@@ -137,6 +140,11 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def repo_key(self) -> str:
         """The repository's identity, or "" when it is unknown."""
         return f"{self.host}/{self.repo}".lower() if self.repo else ""
+
+    @property
+    def project(self) -> str:
+        """What two PRs of one repository share, even if only their clone says so; "" when nothing does."""
+        return self.repo_key or self.clone or ""
 
     @property
     def url(self) -> str | None:
