@@ -6,8 +6,11 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from prcite_index.links.model import Kind
+from prcite_index.links.statements import authored
+from prcite_index.links.titles import is_revert
 from prcite_index.record import Fact, PullRequest
-from prcite_index.text import NUMBER, REPO, SHA, own_words
+from prcite_index.text import NUMBER, REPO, own_words
 
 T = TypeVar("T")
 
@@ -31,16 +34,6 @@ _CLOSES = re.compile(
     rf"\b(?:close[sd]?|fix(?:e[sd])?|(?<!Request )resolve[sd]?):?[ \t]+(?:issue[ \t]+)?"
     rf"(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/issues/)(?P<number>{NUMBER})\b",
     re.I,
-)
-_REVERT_TITLE = re.compile(
-    r"(?:\[[^\]]*\]\s*)*(?:Revert|Back out)\b(?:\s+(?P<revision>D\d{3,})|:?\s+\"(?P<title>.+)\")?", re.I
-)
-_REVERTED_PULL = re.compile(
-    r"\b[Rr]everts?[ \t]+(?:PR[ \t]+)?"
-    rf"(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/pull/)(?P<number>{NUMBER})\b"
-)
-_REVERTED_CHANGE = re.compile(
-    rf"(?:This reverts commit|Original commit changeset:|Original Phabricator Diff:)\s+({SHA}|D\d{{3,}})"
 )
 _STACK_HEADING = re.compile(r"Stack from \[?ghstack\]?(?:\(\S+\))?(?: \(oldest at bottom\))?:[ \t]*\n?")
 _STACK_BULLETS = re.compile(r"(?:[ \t]*[*-] [^\n]*(?:\n|\Z))+")
@@ -78,30 +71,28 @@ def apply_conventions(pull: PullRequest) -> PullRequest:
         revision=next(revisions, None),
         closes=pull.closes
         if "closes" in pull.complete
-        else _distinct([*pull.closes, *_references(pull, _CLOSES, description + title)]),
-        reverts=_distinct(_reverted(pull, title, description)),
+        else _distinct([*pull.closes, *_closed(pull, description + title)]),
+        reverts=_distinct(_reverted(pull)),
     )
 
 
-def _references(pull: PullRequest, pattern: re.Pattern[str], texts: list[Fact[str]]) -> Iterator[Fact[str]]:
+def _closed(pull: PullRequest, texts: list[Fact[str]]) -> Iterator[Fact[str]]:
     for text in texts:
-        for found in pattern.finditer(text.value):
+        for found in _CLOSES.finditer(text.value):
             repo = found["repo"] or found["linked"] or ""
             repo = "" if repo.lower() == (pull.repo or "").lower() else repo
             if repo or int(found["number"]) != pull.number:
                 yield Fact(f"{repo}#{found['number']}", text.source, found[0])
 
 
-def _reverted(pull: PullRequest, title: list[Fact[str]], description: list[Fact[str]]) -> Iterator[Fact[str]]:
-    announced = title and _REVERT_TITLE.match(title[0].value)
-    # Elsewhere "revert #12" is often a plan or a threat, and a reland repeats the trailers of the back-out.
-    if not announced:
-        return
-    yield from _references(pull, _REVERTED_PULL, title + description)
-    for text in description:
-        yield from (Fact(found[1], text.source, found[0]) for found in _REVERTED_CHANGE.finditer(text.value))
-    if named := announced["revision"] or announced["title"]:
-        yield Fact(named, title[0].source, announced[0])
+def _reverted(pull: PullRequest) -> Iterator[Fact[str]]:
+    for statement in authored(pull) if is_revert(pull) else ():
+        if (
+            statement.kind is Kind.REVERT
+            and (name := statement.other)
+            and (name.by == "number" or not statement.tentative)
+        ):
+            yield Fact(str(name), statement.words.source, statement.words.quote)
 
 
 def _lift_stack(pull: PullRequest) -> PullRequest:

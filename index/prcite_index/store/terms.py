@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from prcite_index.conventions import TRAILER
+from prcite_index.links.statements import statements
 from prcite_index.record import Fact, PullRequest, value_of
 from prcite_index.stances import stances
 from prcite_index.text import PULL_URL, URL, own_words, squash
@@ -37,6 +38,7 @@ class Term(StrEnum):
     REVISION = "revision"
     CLOSES = "closes"
     REVERTS = "reverts"
+    LINKS = "links"  # the PRs that a record states a link to, so that they can find it
 
 
 # The record's field without which a filter on the term cannot tell.
@@ -94,6 +96,7 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
         Term.COMMENTER: [remark.author for remark in pull.comments + pull.code_comments if not remark.bot],
         Term.COMMIT: [commit.sha for commit in pull.commits if commit.place == "own"]
         + [sha for event in pull.events if event.kind == "push" for sha in (event.before, event.after)],
+        Term.LINKS: [statement.other and statement.other.key(pull.repo) for statement in statements(pull)],
     }
     yield from ((term, name) for term, listed in names.items() for name in dict.fromkeys(listed) if name)
 
