@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from prcite_index.errors import PrciteError
 from prcite_index.merge import Sighting, group_sightings, proofs_of
 from prcite_index.record import PullRequest
-from prcite_index.store import locks, scans, sightings, vectors
+from prcite_index.store import locks, repositories, scans, sightings, syncs, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import MIGRATION_COPIES
 from prcite_index.store.filters import ANY
@@ -21,7 +21,7 @@ from prcite_index.text import NUMBER, PULL_URL
 log = logging.getLogger(__name__)
 
 
-def _mark(*parts: object) -> str:
+def mark_of(*parts: object) -> str:
     """Only hashes of what was forgotten are kept, since a title may be the very secret."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
@@ -29,8 +29,8 @@ def _mark(*parts: object) -> str:
 def _marks_of(pull: PullRequest) -> set[str]:
     """A PR with no repository is recognised as the merge would recognise it."""
     if pull.repo:
-        return {_mark(pull.repo_key), _mark(pull.repo_key, pull.number)}
-    return {_mark(pull.number, *proof) for proof in proofs_of(pull)}
+        return {mark_of(pull.repo_key), mark_of(pull.repo_key, pull.number)}
+    return {mark_of(pull.number, *proof) for proof in proofs_of(pull)}
 
 
 class Forgotten:
@@ -39,10 +39,10 @@ class Forgotten:
         self._is_empty = not db.execute("SELECT 1 FROM forgotten").fetchone()
 
     def holds(self, pull: PullRequest) -> bool:
-        return not self._is_empty and self._holds_any(_marks_of(pull))
+        return not self._is_empty and self._holds_any(_marks_of(repositories.restate(self._db, pull)))
 
     def holds_file(self, path: Path) -> bool:
-        return not self._is_empty and self._holds_any({_mark(str(path))})
+        return not self._is_empty and self._holds_any({mark_of(str(path))})
 
     def _holds_any(self, marks: set[str]) -> bool:
         return bool(self._db.execute(f"SELECT 1 FROM forgotten WHERE mark IN {ANY}", [json.dumps([*marks])]).fetchone())
@@ -65,18 +65,19 @@ class Plan:
         self.removed.append(max(pull.name for pull in pulls))
         self.digests |= {sighting.digest for sighting in group}
         self.numbers.add(pulls[0].number)
-        self.marks |= {_mark(pull.number, *proof) for pull in pulls for proof in proofs_of(pull)}
-        self.marks |= {_mark(pull.repo_key, pull.number) for pull in pulls if pull.repo}
+        self.marks |= {mark_of(pull.number, *proof) for pull in pulls for proof in proofs_of(pull)}
+        self.marks |= {mark_of(pull.repo_key, pull.number) for pull in pulls if pull.repo}
 
 
 def plan(db: Database, target: str) -> Plan:
     """`target` is a PR (`12`, `repo#12`, a URL), a repository (`owner/name`) or an indexed file."""
+    target = repositories.with_present_name(db, target)
     linked = PULL_URL.match(target)
     if named := linked or re.fullmatch(rf"(?:(?P<repo>[\w./-]*)#)?(?P<number>{NUMBER})", target):
         return _plan_pull(db, (named["repo"] or "").lower(), int(named["number"]))
     for repository in Catalog(db).repositories():
         if repository.name and target.lower().strip("/") in (repository.name.lower(), repository.key):
-            found = Plan(repository.name, marks={_mark(repository.key)})
+            found = Plan(repository.name, marks={mark_of(repository.key)})
             for number, key in db.execute(
                 "SELECT number, key FROM pulls WHERE repo_key = ?", [repository.key]
             ).fetchall():
@@ -112,7 +113,7 @@ def _plan_file(db: Database, target: str) -> Plan:
     if len(paths) > 1:
         raise PrciteError(f"Several indexed files are named {target}. Give the path: {' or '.join(sorted(paths))}.")
     path = paths.pop()
-    found = Plan(path, file_ids=[file_id for file_id, other in files if other == path], marks={_mark(path)})
+    found = Plan(path, file_ids=[file_id for file_id, other in files if other == path], marks={mark_of(path)})
     for digest, number, elsewhere in db.execute(
         "SELECT digest, number, max(path != :path) FROM sightings JOIN sighting_files ON sighting_id = sightings.id"
         " JOIN files ON files.id = file_id GROUP BY sightings.id HAVING max(path = :path)",
@@ -164,5 +165,6 @@ def allow_again(db: Database, target: str) -> str:
         raise PrciteError(f"Name one of what was forgotten: {', '.join(targets) or 'nothing was'}.")
     with locks.transaction(db):
         db.table("forgotten").delete_where("target = ?", named)
+        syncs.list_again(db)
         scans.clear(db)
     return str(named[0])

@@ -87,6 +87,7 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     number: int
     repo: str | None = None
     host: str = GITHUB
+    repo_id: int | None = None  # GitHub's number for the repository, which outlasts a rename
     node_id: str | None = None
     private: bool | None = None
     clone: str | None = None  # the first commit of the clone that holds it, where the clone names no repository

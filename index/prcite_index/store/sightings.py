@@ -12,7 +12,7 @@ from prcite_index.merge import Sighting, covers, group_sightings, merge
 from prcite_index.readers import read_pull, with_repo
 from prcite_index.readers.payload import Payload
 from prcite_index.record import PullRequest
-from prcite_index.store import records
+from prcite_index.store import records, repositories
 from prcite_index.store.filters import ANY
 
 
@@ -48,7 +48,7 @@ def settled_key(db: Database, digest: str, file: File) -> str | None:
         " JOIN files ON files.id = file_id WHERE digest = ? AND repo_key != '' AND name <= ? LIMIT 1",
         [digest, file.name],
     ).fetchone()
-    if not row:
+    if not row or repositories.in_a_rename(db, row[1].rpartition("#")[0]):
         return None
     db.execute("INSERT OR IGNORE INTO sighting_files VALUES (?, ?)", [row[0], file.id])
     return str(row[1])
@@ -105,7 +105,8 @@ def load(
         pull = parsed.get((digest, source)) or read_pull(_payload(db, digest, source))
         if isinstance(pull, PullRequest):
             hints: set[str | None] = set() if pull.repo else {file.repo_hint for file in found_in if file.repo_hint}
-            yield from (Sighting(with_repo(pull, hint), digest, kind == "export") for hint in hints or [None])
+            for hint in hints or [None]:
+                yield Sighting(repositories.restate(db, with_repo(pull, hint), source), digest, kind == "export")
 
 
 def derive(
@@ -113,6 +114,8 @@ def derive(
 ) -> list[Derived]:
     """Make the records of one number again. A sighting with no repository may belong to any, so then all are made."""
     if repo_key and db.execute("SELECT 1 FROM sightings WHERE number = ? AND repo_key = ''", [number]).fetchone():
+        repo_key = ""
+    if repositories.in_a_rename(db, repo_key):  # sightings are stored under the name that they state
         repo_key = ""
     groups = group_sightings(load(db, number, repo_key, parsed))
     for pull_id, key in db.execute(
