@@ -6,13 +6,13 @@ from typing import Any
 from prcite_index.errors import NotAPullRequest
 from prcite_index.readers.dates import utc_time
 from prcite_index.readers.export import parts
-from prcite_index.readers.export.shapes import pull_number, unwrap
+from prcite_index.readers.export.shapes import privacy, pull_number, unwrap
 from prcite_index.readers.export.spellings import Row
 from prcite_index.record import GITHUB, Fact, Outcome, PullRequest
 from prcite_index.text import PULL_URL, REPO, clean_markdown, storable
 
 _STATES = {outcome.value: outcome for outcome in Outcome} | {"opened": Outcome.OPEN}
-_TEXTS = ("title", "base_branch", "head_branch", "milestone", "mergeable", "checks")
+_TEXTS = ("title", "base_branch", "head_branch", "milestone", "mergeable")
 _LOGINS = ("author", "merged_by", "closed_by")
 _TIMES = ("created_at", "updated_at", "merged_at", "closed_at")
 _COUNTS = ("additions", "deletions", "changed_files", "commit_count")
@@ -33,11 +33,13 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
     fields |= {name: _time(row, name, source) for name in _TIMES}
     fields |= {name: parts.names(lists[name].rows, source) for name in _NAME_LISTS}
     fields |= {name: parts.remarks(lists[name].rows, anchor, source) for name, anchor in _REMARK_ANCHORS.items()}
-    fields.setdefault("checks", parts.check_summary(parts.items(row, "check_runs").rows, source))
     state, landed = _state(row, fields["merged_at"], source)
     description = clean_markdown(storable(row.text("description") or ""))
     head, merge_commit = parts.commit_hash(row, "head_commit"), parts.commit_hash(row, "merge_commit")
     events = tuple(parts.events(parts.items(row, "timeline").rows, source))
+    closers = [event.actor for event in events if event.kind == "closed"]
+    if closers and closers[-1] and state and state.value is Outcome.CLOSED:
+        fields.setdefault("closed_by", Fact(closers[-1], source))
     complete = {name for name, listed in lists.items() if listed.complete}
     complete |= {name for name in ("description", "milestone") if row.values(name)}
     if row.text("description") and not description:  # an unfilled template: the PR's purpose was never written down
@@ -47,7 +49,8 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
         repo=repo,
         host=host,
         node_id=storable(node) if (node := row.text("node_id")) and not node.isdigit() else None,
-        private=row.flag("private"),
+        repo_id=_repository_id(row),
+        private=privacy(row),
         complete=frozenset(complete),
         description=Fact(description, source) if description else None,
         state=state,
@@ -57,6 +60,7 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
         head_commit=Fact(head, source) if head else None,
         closes=tuple(parts.closed_issues(lists["closes"].rows, repo, source)),
         commits=tuple(parts.commits(lists["commits"].rows, source)),
+        checks=parts.checks(row, source),
         events=events,
         former_titles=tuple(Fact(event.before, source) for event in events if event.kind == "title" and event.before),
         **fields,
@@ -78,9 +82,11 @@ def _lists(row: Row) -> dict[str, parts.Items]:
         if not lists[name].rows and (found := [entry for entry in timeline if entry.text("event") == event]):
             lists[name] = parts.Items(found, complete=True)
     if not lists["code_comments"].rows:
-        holders = parts.items(row, "review_threads").rows or lists["reviews"].rows
-        if nested := [comment for holder in holders for comment in parts.items(holder, "comments").rows]:
-            lists["code_comments"] = parts.Items(nested)
+        threads = parts.items(row, "review_threads")
+        nested = [parts.items(holder, "comments") for holder in threads.rows or lists["reviews"].rows]
+        whole = threads.complete and (not threads.rows or all(listed.complete for listed in nested))
+        if (comments := [comment for listed in nested for comment in listed.rows]) or whole:
+            lists["code_comments"] = parts.Items(comments, whole)
     return lists
 
 
@@ -92,6 +98,13 @@ def _repository(row: Row, lists: dict[str, parts.Items], number: int) -> tuple[s
             return linked["host"].lower(), linked["repo"]
     named = (value for value in row.values("repo") if isinstance(value, str) and re.fullmatch(REPO, value))
     return GITHUB, next(named, None)
+
+
+def _repository_id(row: Row) -> int | None:
+    """Only from GitHub's own object: a table's `repo_id` may be anyone's number."""
+    objects = (value for value in row.values("repo_object") if isinstance(value, dict))
+    ids = (value.get("databaseId", value.get("id")) for value in objects)
+    return next((found for found in ids if type(found) is int and 0 < found < 1 << 63), None)
 
 
 def _time(row: Row, name: str, source: str) -> Fact[str] | None:

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import IO, Any
 
 import ijson
 
 from prcite_index.errors import Unreadable
-from prcite_index.readers.export.shapes import enclosing_repo, find_pulls, number_fault, page_in
+from prcite_index.readers.export.shapes import NO_ENVELOPE, Envelope, find_pulls, number_fault, page_in, stub_of
 from prcite_index.readers.export.spellings import PULL, plain_key
 from prcite_index.readers.export.tables import decode_cells, deeper_than, table_rows
 from prcite_index.readers.page.markup import page_payload
@@ -21,7 +22,7 @@ _LONGEST_SKIPPED_LINE = 4 * RECORD_LIMIT
 _NOT_A_NUMBER = re.compile(rb'(?<=[^\\]":)(?: ?(?:NaN|-?Infinity))(?=\s*[,}])')
 # Lists under these keys are parts of a PR, and stay inside it.
 _PART_KEYS = {plain_key(path) for paths in PULL.values() for path in paths.split()} - {"repository", "repo"}
-_PART_KEYS |= {"timelineitems", "projectitems", "payload"}
+_PART_KEYS |= {"projectitems", "payload"}
 
 NumberedRow = tuple[int | None, Any]
 
@@ -108,6 +109,7 @@ class _Values:
         self._stream, self._source = stream, source
         self._open: list[tuple[str | None, Any]] = []  # each unfinished container, with its key in its parent
         self._held = 0
+        self._stubs: list[tuple[int, dict[str, Any]]] = []  # of the PRs handed over as not private, with their depth
 
     def read(self, size: int) -> bytes:
         if self._held > RECORD_LIMIT:
@@ -141,6 +143,8 @@ class _Values:
                 continue
             if event in ("end_map", "end_array"):
                 key, value = self._open.pop()
+                if event == "end_map" and self._stubs and self._stubs[-1][0] > len(self._open):
+                    yield from ((None, stub) for stub in self._found_private(value))
                 if event == "end_map" and (rows := self._detached(value)):
                     yield from (
                         (None, row)
@@ -162,5 +166,20 @@ class _Values:
             return [value]
         if isinstance(self._open[-1][1], dict) or any(key and plain_key(key) in _PART_KEYS for key, _ in self._open):
             return []
-        repo = next(filter(None, map(enclosing_repo, reversed(objects))), None)
-        return [value] if page_in(value) else list(find_pulls(value, self._source, repo))
+        if page_in(value):
+            return [value]
+        envelope = reduce(Envelope.around, objects, NO_ENVELOPE)
+        pulls = list(find_pulls(value, self._source, envelope))
+        self._stubs += [(len(self._open), stub_of(pull)) for pull in pulls if not pull.get("is_private")]
+        return pulls
+
+    def _found_private(self, value: dict[str, Any]) -> list[dict[str, Any]]:
+        """An envelope may say that it is private only after its PRs have gone. Each then gets a second, thin row."""
+        depth, envelope = len(self._open), NO_ENVELOPE.around(value)
+        inside = []
+        while self._stubs and self._stubs[-1][0] > depth:
+            inside.append(self._stubs.pop()[1])
+        if envelope.private:
+            return [Envelope(stub.get("repo") or envelope.repo, True).stamp(stub) for stub in inside]
+        self._stubs += [(depth, stub) for stub in inside if depth]
+        return []

@@ -11,12 +11,18 @@ from prcite_index.text import PULL_URL, SHA, clean_markdown, is_bot, storable
 
 _PAGE_SIZE = 100  # `gh pr list` cuts each list here without saying so
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
+_FAILED = ("FAILURE", "ERROR", "TIMED_OUT")
 _EVENT_KINDS = {
     "head_ref_force_pushed": "push",
     "renamed": "title",
     "closed": "closed",
     "reopened": "reopened",
     "unlabeled": "unlabeled",
+    "HeadRefForcePushedEvent": "push",
+    "RenamedTitleEvent": "title",
+    "ClosedEvent": "closed",
+    "ReopenedEvent": "reopened",
+    "UnlabeledEvent": "unlabeled",
 }
 
 
@@ -34,7 +40,10 @@ def items(row: Row, name: str) -> Items:
             page = value.get("pageInfo")
             last_page = isinstance(page, dict) and page.get("hasNextPage") is False and not page.get("hasPreviousPage")
             nodes = [node.get("node", node) if isinstance(node, dict) else node for node in nodes]
-            return Items(_rows(nodes), last_page or value.get("totalCount") == len(nodes))
+            # GitHub ends some lists at a cap as if that were all, and leaves a null for an item that it failed on.
+            total = value.get("totalCount")
+            is_whole = total == len(nodes) if isinstance(total, int) else last_page
+            return Items(_rows(nodes), is_whole and None not in nodes)
         if isinstance(value, str) and name in ("labels", "assignees") and "{" not in value:
             return Items(_rows([part.strip(" []'\"") for part in re.split("[,;|]", value)]))
     return Items([])
@@ -78,7 +87,7 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
         state = row.text("state") if anchor_prefix == "pullrequestreview-" else None
         verdict = _VERDICTS.get(state.lower()) if state else None
         body = clean_markdown(storable(row.text("body") or ""))
-        if verdict or (body and not state):  # a pending review is a private draft
+        if verdict or (body and not state and row.text("state") != "PENDING"):  # that is a private draft
             author, identifier = login(row), row.count("id")
             fragment = re.search(r"#([a-z_-]{1,30}[0-9]{1,20})$", row.text("url") or "")
             found.append(
@@ -111,18 +120,20 @@ def events(rows: list[Row], source: str) -> Iterator[Event]:
         word = row.text("event") or ""
         kind: Any = _EVENT_KINDS.get(word)
         if kind:
-            before = storable(row.text("old_title") or "") or None
-            after = storable(row.text("new_title") or row.text("label") or "") or commit_hash(row, "reviewed_commit")
-            yield Event(kind, source, before or after or word, login(row), time_of(row, "at"), before, after)
+            title = storable(row.text("old_title") or "")
+            before = title or commit_hash(row, "old_head")
+            after = storable(row.text("new_title") or row.text("label") or "") or commit_hash(row, "event_commit")
+            yield Event(kind, source, title or after or word, login(row), time_of(row, "at"), before, after)
 
 
-def check_summary(rows: list[Row], source: str) -> Fact[str] | None:
-    """One line for a list of check runs; its quote is a failing check's name, or else the result."""
-    results = [(storable(row.text("check_name") or ""), storable(row.text("check_result") or "")) for row in rows]
-    failed = [name or result for name, result in results if result.upper() in ("FAILURE", "ERROR", "TIMED_OUT")]
+def checks(pull: Row, source: str) -> Fact[str] | None:
+    """One line for the check runs, quoting a failing one's name or else the result; or else GitHub's own verdict."""
+    runs, overall = items(pull, "check_runs"), storable(pull.text("checks") or "").strip()
+    results = [(storable(row.text("check_name") or ""), storable(row.text("check_result") or "")) for row in runs.rows]
+    failed = [name or result for name, result in results if result.upper() in _FAILED]
     passed = [result for _, result in results if result.upper() == "SUCCESS"]
-    if not failed and not passed:
-        return None
-    return Fact(
-        f"{len(failed)} failed and {len(passed)} passed, of {len(results)} checks", source, (failed or passed)[0]
-    )
+    # The list keeps a run that failed and was repeated.
+    if overall and not (runs.complete and (failed or passed) and bool(failed) == (overall.upper() in _FAILED)):
+        return Fact(overall, source)
+    summary = f"{len(failed)} failed and {len(passed)} passed, of {len(results)} checks"
+    return Fact(summary, source, (failed or passed)[0]) if failed or passed else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from prcite_index.readers.export.spellings import Row, plain_key
 from prcite_index.text import PULL_URL
@@ -15,7 +15,8 @@ _ONLY_PULLS_HAVE = frozenset(
     )
 )  # fmt: skip
 _ONLY_OTHERS_HAVE = frozenset(map(plain_key, ("state_reason", "pull_request", "open_issues", "due_on", "is_pinned")))
-_REPO_KEYS = ("repository", "repo", "repo_name")
+_REPO_KEYS = ("repository", "repo", "repo_name", "public", "private", "is_private", "visibility")
+_IS_HIDDEN = {"private": True, "internal": True, "public": False}
 _OTHER_NODE_ID = re.compile(r"I_|MDU6SXNzdWU|D_|MI_")
 _ISSUES_FILE = re.compile(r"(?!.*(?:pull|(?<![a-z])prs?(?![a-z])(?<!not-prs))).*issue", re.I)
 
@@ -66,6 +67,12 @@ def number_fault(value: Any) -> str | None:
     return f"the row's number is {written[0]!r:.40}, not a whole number"
 
 
+def privacy(row: Row) -> bool | None:
+    """Whether a PR, an event or an envelope says that its repository is private. One such word outweighs the rest."""
+    said = row.flags("private") + row.flags("visibility", _IS_HIDDEN) + [not public for public in row.flags("public")]
+    return any(said) if said else None
+
+
 def is_pull(row: Row, source: str) -> bool:
     """Whether a numbered row is a PR. With only a number and a title, the file's name is all there is to go by."""
     url = row.text("url") or ""
@@ -96,24 +103,41 @@ def page_in(value: dict[str, Any]) -> tuple[str, str | None] | None:
     return (content, url) if content and (url or "\n" in content) else None  # a reaction has a "content" too
 
 
-def find_pulls(value: Any, source: str, repo: str | None = None) -> Iterator[dict[str, Any]]:
+class Envelope(NamedTuple):
+    """What the objects around a PR say of its repository."""
+
+    repo: str | None = None
+    private: bool = False
+
+    def around(self, value: dict[str, Any]) -> "Envelope":
+        """For what is inside `value`."""
+        names = (value.get(key) for key in ("nameWithOwner", "full_name", "repository", "repo"))
+        repo = next((name for name in names if isinstance(name, str)), None)
+        return Envelope(repo or self.repo, self.private or bool(privacy(Row(value))))
+
+    def stamp(self, pull: dict[str, Any]) -> dict[str, Any]:
+        return ({"repository": self.repo} if self.repo else {}) | pull | ({"is_private": True} if self.private else {})
+
+
+NO_ENVELOPE = Envelope()
+
+
+def find_pulls(value: Any, source: str, envelope: Envelope = NO_ENVELOPE) -> Iterator[dict[str, Any]]:
     """Yield each object that stands for one PR, however deep an envelope or a GraphQL query buried it."""
     if isinstance(value, list):
         for item in value:
-            yield from find_pulls(item, source, repo)
+            yield from find_pulls(item, source, envelope)
     elif isinstance(value, dict):
         row = Row(unwrap(value))
         if pull_number(row):
             if is_pull(row, source):
-                yield {"repository": repo} | value if repo else value
-        else:
-            for key, inner in value.items():
-                if key != "milestone":
-                    yield from find_pulls(inner, source, enclosing_repo(value) or repo)
+                yield envelope.stamp(value)
+        elif inside := [inner for key, inner in value.items() if key != "milestone" and isinstance(inner, dict | list)]:
+            yield from find_pulls(inside, source, envelope.around(value))
 
 
-def enclosing_repo(value: dict[str, Any]) -> str | None:
-    return next(
-        (value[key] for key in ("nameWithOwner", "full_name", "repository", "repo") if isinstance(value.get(key), str)),
-        None,
-    )
+def stub_of(pull: dict[str, Any]) -> dict[str, Any]:
+    """Just enough of a PR for the merge to know it by."""
+    row = Row(unwrap(pull))
+    named = {name: text for name in ("url", "repo", "title", "node_id") if (text := row.text(name))}
+    return named | {"number": pull_number(row), "__typename": "PullRequest", "head": None}

@@ -8,12 +8,24 @@ import re
 from functools import lru_cache
 from typing import Any
 
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_REPO_OBJECTS = "base.repo base_repository repository repo"
+
+
+def _of_repository(keys: str) -> str:
+    """In the repository's object, or in the row itself, which may be a table's or an envelope."""
+    return " ".join(f"{holder}.{key}" for holder in _REPO_OBJECTS.split() for key in keys.split()) + f" {keys}"
+
+
 PULL = {
     "number": "number pr_number pull_number pull_request_number pr pr_no pull_request_no",
     "url": "html_url url permalink pr_url link pull_request.html_url pull_request.url",
     "repo": "base.repo.full_name base_repository.name_with_owner repository.full_name repository.name_with_owner"
     " repo.full_name repo.name repository repo repo_name repo_full_name full_name",
-    "private": "base.repo.private repository.private repository.is_private base_repository.is_private",
+    "repo_object": _REPO_OBJECTS,
+    "private": _of_repository("private is_private"),
+    "visibility": _of_repository("visibility"),
+    "public": "public",
     "node_id": "node_id id",
     "title": "title pr_title",
     "description": "body description body_text pr_body pr_description",
@@ -38,7 +50,7 @@ PULL = {
     "commit_count": "commits.total_count commits commits_count number_of_commits",
     "mergeable": "mergeable_state merge_state_status mergeable",
     "checks": "status_check_rollup.state",
-    "check_runs": "status_check_rollup",
+    "check_runs": "status_check_rollup status_check_rollup.contexts",
     "labels": "labels",
     "assignees": "assignees",
     "requested_reviewers": "requested_reviewers review_requests",
@@ -49,7 +61,7 @@ PULL = {
     "review_threads": "review_threads",
     "reviews": "review_data reviews_data reviews latest_opinionated_reviews latest_reviews",
     "commits": "commit_data commits",
-    "timeline": "events event_data timeline",
+    "timeline": "events event_data timeline timeline_items",
 }
 PART = {
     "author": "user.login author.login actor.login user author",
@@ -71,10 +83,12 @@ PART = {
     "repo": "repository.name_with_owner",
     "check_result": "conclusion state status",
     "check_name": "name context",
-    "event": "event",
+    "event": "event __typename",
+    "old_head": "before_commit.oid",
+    "event_commit": "commit_id after_commit.oid closer.oid",
     "label": "label.name",
-    "old_title": "rename.from",
-    "new_title": "rename.to",
+    "old_title": "rename.from previous_title",
+    "new_title": "rename.to current_title",
 }
 
 
@@ -116,10 +130,10 @@ class Row:
         return next((int(found[1]) for found in whole if found), None)
 
     def flag(self, name: str) -> bool | None:
-        words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-        return next(
-            (words[word] for value in self.scalars(name) if (word := str(value).strip().lower()) in words), None
-        )
+        return next(iter(self.flags(name)), None)
+
+    def flags(self, name: str, words: dict[str, bool] = _FLAGS) -> list[bool]:
+        return [words[word] for value in self.scalars(name) if (word := str(value).strip().lower()) in words]
 
     def scalars(self, name: str) -> list[str | int | float]:
         return [value for value in self.values(name) if isinstance(value, str | int | float) and value != ""]
