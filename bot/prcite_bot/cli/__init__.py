@@ -12,6 +12,7 @@ from prcite_index.errors import PrciteError
 # Each command's module is imported only when it runs: `ask` needs no reader, and `index` no classifier.
 _MODULES = {
     "index": "indexing",
+    "sync": "syncing",
     "ask": "asking",
     "chat": "asking",
     "serve": "serving",

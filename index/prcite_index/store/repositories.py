@@ -22,8 +22,8 @@ class Known(msgspec.Struct, frozen=True):
     node_id: str
     id: int | None  # the number that REST dumps and webhooks carry too
     private: bool
-    # Each former key, with the time from which it may be another repository's; None while it leads here.
-    former: dict[str, str | None] = {}
+    created_at: str
+    former: dict[str, str] = {}  # each former key, with the last time at which it surely meant no later bearer
 
     @property
     def key(self) -> str:
@@ -57,17 +57,22 @@ def restate(db: Database, pull: PullRequest, source: str = "") -> PullRequest:
 
 
 def _home_of(pull: PullRequest, repositories: Sequence[Known]) -> Known | None:
-    """Of all that have borne the name, the one that bore it at the sighting's time."""
+    """Of all that have borne the name, the one with the sighting's id, or else the one that bore it at its time."""
     key = pull.repo_key
-    bearers = [repository for repository in repositories if key == repository.key or key in repository.former]
-    ends = [(repository.former.get(key) or "9999", repository) for repository in bearers]
-    in_time = [(end, repository) for end, repository in ends if end == "9999" or (pull.as_of or "") < end]
-    return min(in_time, key=lambda pair: pair[0])[1] if in_time else None
+    bearers = [one for one in _bearers(key, repositories) if not (pull.repo_id and one.id) or one.id == pull.repo_id]
+    earlier = (one for one in bearers[:-1] if (pull.as_of or "") <= one.former.get(key, ""))
+    return next(earlier, bearers[-1]) if bearers else None
+
+
+def _bearers(key: str, repositories: Sequence[Known]) -> list[Known]:
+    """The earliest first."""
+    named = (repository for repository in repositories if key == repository.key or key in repository.former)
+    return sorted(named, key=lambda repository: (key == repository.key, repository.former.get(key, "")))
 
 
 def in_a_rename(db: Database, repo_key: str) -> bool:
     """Whether the key's sightings may be stored under another one, or belong to another one."""
-    return any(repo.former and (repo_key == repo.key or repo_key in repo.former) for repo in known(db))
+    return any(repository.former for repository in _bearers(repo_key, known(db)))
 
 
 def renamed(db: Database) -> dict[str, str]:
@@ -76,8 +81,8 @@ def renamed(db: Database) -> dict[str, str]:
     return {
         key: repository.key
         for repository in known(db)
-        for key, end in repository.former.items()
-        if not end and not db.execute(holds_pulls, {"key": key}).fetchone()
+        for key in repository.former
+        if _bearers(key, known(db))[-1] == repository and not db.execute(holds_pulls, {"key": key}).fetchone()
     }
 
 

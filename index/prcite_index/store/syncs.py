@@ -30,6 +30,10 @@ class State(msgspec.Struct):
     revisits: dict[str, Revisit] = {}  # by node id
     relistings: int = 0  # runs in a row whose list had a blank in it
 
+    @property
+    def missing(self) -> tuple[int, ...]:
+        return tuple(sorted(revisit.number for revisit in self.revisits.values() if revisit.missing))
+
 
 class Failure(msgspec.Struct, frozen=True):
     at: str
@@ -40,7 +44,7 @@ class SyncStatus(NamedTuple):
     name: str
     key: str | None  # None until GitHub has answered for it
     synced_at: str | None  # when the last complete sync began
-    since: str | None  # PRs last updated before this time were left out
+    since: str | None  # PRs last updated before this day were left out
     missing: tuple[int, ...]  # the PRs that GitHub failed to give, which later runs try again
     failure: Failure | None  # of the last run
 
@@ -56,12 +60,11 @@ def statuses(db: Database) -> list[SyncStatus]:
     found = []
     for repository in repositories.known(db):
         state = states.get(repository.key, State())
-        failed = [failures.pop(name) for name in _names(repository) if name in failures]
-        missing = tuple(sorted(revisit.number for revisit in state.revisits.values() if revisit.missing))
+        failed = [failures.pop(name) for name in _names(db, repository) if name in failures]
         failure = max(failed, key=lambda failure: failure.at, default=None)
-        found.append(
-            SyncStatus(repository.name, repository.key, state.synced_at, state.since or None, missing, failure)
-        )
+        if repository.key in states or failure:
+            synced = state.synced_at, state.since or None, state.missing
+            found.append(SyncStatus(repository.name, repository.key, *synced, failure))
     found += [SyncStatus(name, None, None, None, (), failure) for name, failure in failures.items()]
     return sorted(found, key=lambda status: status.name.lower())
 
@@ -89,12 +92,12 @@ def note_failure(db: Database, name: str, message: str) -> None:
 
 
 def clear_failures(db: Database, repository: repositories.Known) -> None:
-    db.conn.executemany("DELETE FROM meta WHERE key = ?", ([_FAILURE + name] for name in _names(repository)))
+    db.conn.executemany("DELETE FROM meta WHERE key = ?", ([_FAILURE + name] for name in _names(db, repository)))
 
 
-def _names(repository: repositories.Known) -> list[str]:
+def _names(db: Database, repository: repositories.Known) -> list[str]:
     """Failures are kept by the name that was asked for, since one may come before GitHub has given the host."""
-    keys = [repository.key, *(key for key, end in repository.former.items() if not end)]
+    keys = [repository.key, *(old for old, new in repositories.renamed(db).items() if new == repository.key)]
     return [key.partition("/")[2] for key in keys]
 
 

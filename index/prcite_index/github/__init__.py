@@ -1,0 +1,1 @@
+"""Live sync from GitHub's GraphQL API, as one more source into the same merge."""
