@@ -11,8 +11,9 @@ from sqlite_utils import Database
 
 from prcite_index.errors import PrciteError
 from prcite_index.merge import Sighting, group_sightings, proofs_of
+from prcite_index.readers.git.layout import place_of
 from prcite_index.record import PullRequest
-from prcite_index.store import locks, repositories, scans, sightings, syncs, vectors
+from prcite_index.store import clones, locks, repositories, scans, sightings, syncs, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import MIGRATION_COPIES
 from prcite_index.store.filters import ANY
@@ -41,6 +42,9 @@ class Forgotten:
     def holds(self, pull: PullRequest) -> bool:
         return not self._is_empty and self._holds_any(_marks_of(repositories.restate(self._db, pull)))
 
+    def holds_repository(self, key: str) -> bool:
+        return not self._is_empty and self._holds_any({mark_of(key)})
+
     def holds_file(self, path: Path) -> bool:
         return not self._is_empty and self._holds_any({mark_of(str(path))})
 
@@ -58,6 +62,7 @@ class Plan:
     digests: set[str] = field(default_factory=set)
     numbers: set[int] = field(default_factory=set)
     file_ids: list[int] = field(default_factory=list)
+    clone_ids: list[int] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
 
     def take(self, group: list[Sighting]) -> None:
@@ -77,7 +82,8 @@ def plan(db: Database, target: str) -> Plan:
         return _plan_pull(db, (named["repo"] or "").lower(), int(named["number"]))
     for repository in Catalog(db).repositories():
         if repository.name and target.lower().strip("/") in (repository.name.lower(), repository.key):
-            found = Plan(repository.name, marks={mark_of(repository.key)})
+            keys = [repository.key, *(old for old, new in repositories.renamed(db).items() if new == repository.key)]
+            found = Plan(repository.name, clone_ids=clones.ids_of(db, "repo_key", keys), marks={mark_of(keys[0])})
             for number, key in db.execute(
                 "SELECT number, key FROM pulls WHERE repo_key = ?", [repository.key]
             ).fetchall():
@@ -104,7 +110,7 @@ def _plan_pull(db: Database, repo: str, number: int) -> Plan:
 
 def _plan_file(db: Database, target: str) -> Plan:
     files = db.execute("SELECT id, path FROM files").fetchall()
-    resolved = str(Path(target).resolve())
+    resolved = str(place_of(Path(target)))
     paths = {path for _, path in files if path == resolved} or {path for _, path in files if Path(path).name == target}
     if not paths:
         raise PrciteError(
@@ -114,6 +120,7 @@ def _plan_file(db: Database, target: str) -> Plan:
         raise PrciteError(f"Several indexed files are named {target}. Give the path: {' or '.join(sorted(paths))}.")
     path = paths.pop()
     found = Plan(path, file_ids=[file_id for file_id, other in files if other == path], marks={mark_of(path)})
+    found.clone_ids = clones.ids_of(db, "file_id", found.file_ids)
     for digest, number, elsewhere in db.execute(
         "SELECT digest, number, max(path != :path) FROM sightings JOIN sighting_files ON sighting_id = sightings.id"
         " JOIN files ON files.id = file_id GROUP BY sightings.id HAVING max(path = :path)",
@@ -139,6 +146,7 @@ def _erase(db: Database, found: Plan) -> None:
     with db.atomic():
         db.table("forgotten").insert_all(({"mark": mark, "target": found.target} for mark in found.marks), ignore=True)
         sightings.drop(db, found.digests)
+        clones.drop(db, found.clone_ids)
         sightings.drop_files(db, found.file_ids)
         for number in found.numbers:
             sightings.derive(db, number)
@@ -159,7 +167,7 @@ def _erase(db: Database, found: Plan) -> None:
 def allow_again(db: Database, target: str) -> str:
     """Let the next `index` read a forgotten target. Returns its full name."""
     targets = [row[0] for row in db.execute("SELECT DISTINCT target FROM forgotten ORDER BY target")]
-    spellings = (target.lower(), f"#{target}", str(Path(target).resolve()).lower())
+    spellings = (target.lower(), f"#{target}", str(place_of(Path(target))).lower())
     named = [known for known in targets if known.lower() in spellings or Path(known).name == target]
     if len(named) != 1:
         raise PrciteError(f"Name one of what was forgotten: {', '.join(targets) or 'nothing was'}.")

@@ -9,9 +9,13 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from prcite_index.cloned import Update
+from prcite_index.errors import Unreadable
 from prcite_index.forgetting import Forgotten
-from prcite_index.readers import read_payloads, read_pull, repo_in_path, with_repo
-from prcite_index.readers.containers import files_under
+from prcite_index.readers import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
+from prcite_index.readers.finding import sources_under
+from prcite_index.readers.git.clone import NO_PULLS, Clone
+from prcite_index.readers.git.layout import place_of
 from prcite_index.readers.payload import CANNOT_READ, MB, Payload, Skipped
 from prcite_index.record import PullRequest
 from prcite_index.store import locks, records, scans, schema, sightings
@@ -20,6 +24,7 @@ from prcite_index.text import storable
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
 _PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
+_CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
 
 
 @dataclass
@@ -29,6 +34,8 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     newly_skipped: list[Skipped] = field(default_factory=list)  # in files that were not read before as they are
     forgotten: int = 0
+    clones: list[str] = field(default_factory=list)  # their paths
+    withdrawn: int = 0  # PRs that a clone had, before its history was rewritten
 
 
 def ingest(
@@ -36,7 +43,7 @@ def ingest(
 ) -> Report:
     rebuild_if_outdated(db)
     run = _Run(db, repo)
-    found = list(files_under(paths))
+    found = list(sources_under(paths))
     run.report.skipped += [item for item in found if isinstance(item, Skipped)]
     sizes = {path: _size(path) for path in found if isinstance(path, Path)}
     done, total = 0, sum(sizes.values())
@@ -54,7 +61,7 @@ def ingest(
 
 def _size(path: Path) -> int:
     with suppress(OSError):  # reading it will give the reason
-        return path.stat().st_size
+        return _CLONE_WEIGHT if path.is_dir() else path.stat().st_size
     return 0
 
 
@@ -77,26 +84,66 @@ class _Run:
         )
 
     def read(self, path: Path, on_position: Callable[[int], None]) -> None:
-        if self._forgotten.holds_file(path.resolve()):
+        if self._forgotten.holds_file(place := place_of(path)):
             self.report.forgotten += 1
             return
-        resolved = storable(str(path.resolve()))
-        fingerprint = scans.fingerprint(path, path.name, self._repo or repo_in_path(path, ""))
-        if scan := scans.earlier(self._db, resolved, fingerprint):
+        dump = _Dump(place, storable(str(place)), scans.Scan(None))
+        if not path.is_dir():
+            self._read_file(dump._replace(path=path), on_position)
+            return
+        try:
+            self._read_clone(Clone(path), dump, on_position)
+        except Unreadable as error:
+            dump.scan.fingerprint = None
+            dump.scan.skipped.append(Skipped(storable(place.name), str(error)))
+            self._read_through.append(dump)
+
+    def _read_file(self, dump: _Dump, on_position: Callable[[int], None]) -> None:
+        path = dump.path
+        if self._is_unchanged(dump, scans.fingerprint(path, path.name, self._repo or repo_in_path(path, ""))):
+            return
+        for item in read_payloads(path, on_position):
+            if isinstance(item, Skipped) and item.reason.startswith(CANNOT_READ):  # the disk's fault may pass
+                dump.scan.fingerprint = None
+            self._add(dump, item)
+        self._read_through.append(dump)
+
+    def _read_clone(self, clone: Clone, dump: _Dump, on_position: Callable[[int], None]) -> None:
+        hint = self._repo or repo_of_clone(dump.path)
+        self.report.clones.append(dump.resolved)
+        if self._is_unchanged(dump, clone.fingerprint(hint)):
+            return
+        update = Update(self._db, clone, dump.resolved, hint)
+        unchanged, drafts = update.begin()
+        for done, payload in enumerate(update.reading.payloads(drafts)):
+            self._add(dump, payload)
+            on_position(_CLONE_WEIGHT * done // len(drafts))
+        self._commit()
+        derived, lost = update.finish()
+        own = {draft.digest for draft in update.reading.drafts}
+        changes = [(key, change) for key, change, digests in derived if digests & own]
+        with self._db.atomic():
+            self._note([*changes, *((key, "unchanged") for key in unchanged)])
+        for key in [*unchanged, *dict(changes)]:
+            dump.scan.add(key)
+        self.report.withdrawn += lost
+        dump.scan.skipped += [] if own else [Skipped(clone.source, NO_PULLS)]
+        self._read_through.append(dump)
+
+    def _is_unchanged(self, dump: _Dump, fingerprint: str | None) -> bool:
+        dump.scan.fingerprint = fingerprint
+        if scan := scans.earlier(self._db, dump.resolved, fingerprint):
             with self._db.atomic():
                 self._note((key, "unchanged") for key in scan.keys())  # noqa: SIM118
             self._report(scan)
-            return
-        dump = _Dump(path, resolved, scans.Scan(fingerprint))
-        for item in read_payloads(path, on_position):
-            self._batch.append((dump, item))
-            if isinstance(item, Payload):
-                self._batch_size += len(item.text) * (1 if item.kind == "export" else _PAGE_COST)
-            elif item.reason.startswith(CANNOT_READ):  # the disk's fault may pass
-                dump.scan.fingerprint = None
-            if len(self._batch) >= _BATCH_ROWS or self._batch_size >= _BATCH_BYTES:
-                self._commit()
-        self._read_through.append(dump)
+        return scan is not None
+
+    def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
+        self._batch.append((dump, item))
+        if isinstance(item, Payload):
+            self._batch_size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
+        if len(self._batch) >= _BATCH_ROWS or self._batch_size >= _BATCH_BYTES:
+            self._commit()
 
     def finish(self) -> Report:
         self._commit()
@@ -130,7 +177,8 @@ class _Run:
             if (place := (dump.resolved, payload.source)) not in files:
                 if self._forgotten.holds_file(dump.path.resolve()):
                     continue
-                hint = self._repo or repo_in_path(dump.path, payload.source)
+                is_named = payload.kind == "git"  # a clone's payloads have taken the hint in
+                hint = None if is_named else self._repo or repo_in_path(dump.path, payload.source)
                 files[place] = sightings.note_file(self._db, *place, hint)
             file, digest = files[place], payload.digest
             if key := sightings.settled_key(self._db, digest, file):

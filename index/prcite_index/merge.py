@@ -14,6 +14,7 @@ _BLANK = PullRequest(number=0)
 _LISTS = [name for name in PullRequest.__struct_fields__ if getattr(_BLANK, name) == ()]
 _VALUES = [name for name in PullRequest.__struct_fields__ if getattr(_BLANK, name) is None]
 _TIMELINES = ("comments", "code_comments", "reviews", "commits", "events")
+_FROM_CLONES = ("repo", "clone", "title", "author", "base_branch", "head_branch", "revision", "closes")
 
 
 class Sighting(NamedTuple):
@@ -21,14 +22,14 @@ class Sighting(NamedTuple):
 
     pull: PullRequest
     digest: str
-    is_export: bool
+    kind: str  # of its payload
 
     @property
     def recency(self) -> tuple[str, bool, int, str, str]:
         """Its own time, never the file's. Then an export beats a page, and a whole page one that was cut short."""
         time = value_of(self.pull.updated_at) or self.pull.as_of or ""
         length = len(value_of(self.pull.description) or "")
-        return time, self.is_export, length, self.digest, self.pull.repo_key
+        return time, self.kind == "export", length, self.digest, self.pull.repo_key
 
 
 def group_sightings(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
@@ -76,12 +77,52 @@ def proofs_of(pull: PullRequest) -> set[tuple[str, str]]:
 
 def merge(sightings: Sequence[Sighting]) -> PullRequest:
     """The newest sighting wins field by field, but a thin one never blanks a full one."""
-    pulls = [sighting.pull for sighting in sorted(sightings, key=lambda sighting: sighting.recency, reverse=True)]
-    return settle_outcome(pulls[0] if len(pulls) == 1 else _combine(pulls))
+    if len(sightings) == 1:
+        return settle_outcome(sightings[0].pull)
+    newest_first = sorted(sightings, key=lambda sighting: sighting.recency, reverse=True)
+    dumped = [sighting.pull for sighting in newest_first if sighting.kind != "git"]
+    cloned = [sighting.pull for sighting in newest_first if sighting.kind == "git"]
+    fullest = max(cloned, key=lambda pull: (bool(pull.repo), "files" in pull.complete), default=None)
+    if fullest and not dumped:
+        return settle_outcome(fullest)
+    pull = dumped[0] if len(dumped) == 1 else _combine(dumped)
+    return settle_outcome(_with_clone(pull, fullest) if fullest else pull)
+
+
+def _with_clone(pull: PullRequest, cloned: PullRequest) -> PullRequest:
+    """A clone's facts are thin, so however new it is, it only fills in what the dumps don't know."""
+    filled: dict[str, Any] = {
+        name: getattr(cloned, name) for name in _FROM_CLONES if not getattr(pull, name) and name not in pull.complete
+    }
+    filled |= {"host": cloned.host} if "repo" in filled else {}
+    filled["reverts"] = _union([pull, cloned], "reverts")
+    # The text that is embedded falls back on a PR's own commits, and must not change.
+    listed = {commit.sha[:7] for commit in pull.commits if commit.sha and commit.place == "own"}
+    added = [commit for commit in cloned.commits if commit.sha and commit.sha[:7] not in listed]
+    filled["commits"] = pull.commits + tuple(replace(one, place="history") if pull.title else one for one in added)
+
+    known = settle_outcome(pull)
+    is_open = known.outcome in (Outcome.OPEN, Outcome.DRAFT)
+    if is_open and (value_of(pull.updated_at) or pull.as_of or "") > (value_of(cloned.merged_at) or ""):
+        return replace(pull, **filled)  # it was reverted and reopened
+    if is_open or "files" not in pull.complete:
+        filled["files"] = cloned.files or pull.files
+    if is_open or not pull.state:
+        filled["state"] = cloned.state
+    commit, landed_as = value_of(known.merge_commit), value_of(cloned.merge_commit) or ""
+    if not commit or (landed_as.startswith(commit) and commit != landed_as):
+        filled["merge_commit"] = cloned.merge_commit
+    if not commit or same_commit(commit, landed_as):  # else the clone may have only a cherry-pick of it
+        filled |= {name: getattr(known, name) or getattr(cloned, name) for name in ("merged_at", "merged_by")}
+        filled["closed_at"] = known.closed_at or cloned.closed_at
+    filled["landed"] = known.landed if value_of(known.landed) else cloned.landed
+    return replace(pull, **filled, complete=pull.complete | cloned.complete)
 
 
 def covers(newer: Sighting, older: Sighting) -> bool:
     """Whether the older sighting adds nothing, so that nightly dumps need not all be kept."""
+    if "git" in (newer.kind, older.kind):  # a clone takes back what its history no longer holds
+        return False
     return newer.recency > older.recency and _combine([newer.pull, older.pull]) == _combine([newer.pull])
 
 

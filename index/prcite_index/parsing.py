@@ -1,15 +1,16 @@
 """Files to records, without an index: what `prcite parse` prints."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from prcite_index.conventions import trailers
 from prcite_index.merge import Sighting, group_sightings, merge
-from prcite_index.readers import read_payloads, read_pull, repo_in_path, with_repo
-from prcite_index.readers.containers import files_under
-from prcite_index.readers.payload import Skipped
+from prcite_index.readers import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
+from prcite_index.readers.finding import sources_under
+from prcite_index.readers.git.clone import clone_payloads
+from prcite_index.readers.payload import Payload, Skipped
 from prcite_index.record import PullRequest, Remark, value_of
 
 _VALUES = (
@@ -34,17 +35,21 @@ def parse(path: str | os.PathLike[str], on_skip: Callable[[str], object] = lambd
 def parse_path(path: Path) -> Iterator[PullRequest | Skipped]:
     """Yield what was skipped, then one record for each PR, however often the input repeats it."""
     sightings = []
-    for file in files_under([path]):
-        for item in [file] if isinstance(file, Skipped) else read_payloads(file):
+    for file in sources_under([path]):
+        for item in _payloads(file):
             if isinstance(item, Skipped):
                 yield item
             elif isinstance(pull := read_pull(item), Skipped):
                 yield pull
             elif isinstance(file, Path):
-                sightings.append(
-                    Sighting(with_repo(pull, repo_in_path(file, item.source)), item.digest, item.kind == "export")
-                )
+                sightings.append(Sighting(with_repo(pull, repo_in_path(file, item.source)), item.digest, item.kind))
     yield from map(merge, group_sightings(sightings).values())
+
+
+def _payloads(source: Path | Skipped) -> Iterable[Payload | Skipped]:
+    if isinstance(source, Skipped):
+        return [source]
+    return clone_payloads(source, repo_of_clone(source)) if source.is_dir() else read_payloads(source)
 
 
 def as_json(pull: PullRequest) -> dict[str, Any]:
@@ -62,7 +67,7 @@ def as_json(pull: PullRequest) -> dict[str, Any]:
         for name in ("reviews", "comments", "code_comments")
     }
     commits = [
-        {"sha": commit.sha, "message": commit.message, "on_branch": commit.place == "own",
+        {"sha": commit.sha, "message": commit.message, "on_branch": commit.place in ("own", "history"),
          "trailers": {name: value for name, value, _ in trailers(commit.message)}}
         for commit in pull.commits
     ]  # fmt: skip

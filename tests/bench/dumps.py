@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from prcite_index.readers import read_payloads, read_pull
-from prcite_index.readers.containers import files_under
+from prcite_index.readers.finding import sources_under
 from prcite_index.readers.payload import Payload
 from prcite_index.record import PullRequest, value_of
 
@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
 def read_rows(paths):
     rows = {}
-    for path in files_under(paths):
+    for path in sources_under(paths):
         for payload in read_payloads(path) if hasattr(path, "open") else ():
             if isinstance(payload, Payload) and isinstance(pull := read_pull(payload), PullRequest):
                 rows[pull.name] = _row(pull, payload)

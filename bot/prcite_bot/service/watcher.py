@@ -1,4 +1,4 @@
-"""Notice new and changed files in a folder, and hand each over once it is whole.
+"""Notice new and changed files and clones in a folder, and hand each over once it is whole.
 
 Events only say when to look. What is there is always found by looking, since network and Docker mounts send none.
 """
@@ -15,13 +15,15 @@ from typing import NamedTuple
 
 import watchfiles
 
-from prcite_index.readers.containers import files_under
+from prcite_index.readers.finding import sources_under
+from prcite_index.readers.git.layout import git_dir_of, ref_files
 
 log = logging.getLogger(__name__)
 
 _QUIET = 1.5  # seconds without a change
 _PATIENCE = 600  # seconds; a file that a scraper appends to for ever is then read as it is
 _UNFINISHED = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp", "~")
+_CLONE_SIZE = 1 << 30  # a clone is handed over as a large file: its history may be long, and no small dump should wait
 
 
 class _Stamp(NamedTuple):
@@ -90,18 +92,32 @@ class Watcher:
         return whole
 
     def _stamps(self) -> Iterator[tuple[Path, _Stamp]]:
-        for path in files_under([self._folder]):
+        for path in sources_under([self._folder]):
             if not isinstance(path, Path):
                 if path.source not in self._unlisted:
                     self._unlisted.add(path.source)
                     log.warning("Cannot look into %s.", path)
             elif not self._is_ignored(path):
                 with suppress(OSError):  # it has gone meanwhile, or is a broken link
-                    status = path.stat()
-                    yield path, _Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                    if stamp := _stamp_of_clone(path) if path.is_dir() else _stamp_of_file(path):
+                        yield path, stamp
 
     def _is_ignored(self, path: Path) -> bool:
         return path.name.endswith(_UNFINISHED) or any(map(path.is_relative_to, self._ignored))
+
+
+def _stamp_of_file(path: Path) -> _Stamp:
+    status = path.stat()
+    return _Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def _stamp_of_clone(folder: Path) -> _Stamp | None:
+    """Git writes a ref once its commits are all there. A clone with no ref is still being made."""
+    git_dir, stamps = git_dir_of(folder), []
+    for file in ref_files(git_dir) if git_dir else ():
+        with suppress(OSError):
+            stamps.append((file, _stamp_of_file(file)))
+    return _Stamp(_CLONE_SIZE, len(stamps), hash(frozenset(stamps))) if stamps else None
 
 
 def _is_being_written(path: Path) -> bool:

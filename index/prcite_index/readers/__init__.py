@@ -12,6 +12,8 @@ from prcite_index.errors import NotAPullRequest, Unreadable
 from prcite_index.readers.containers import Unpacker
 from prcite_index.readers.export.fields import read_export
 from prcite_index.readers.formats import split_file
+from prcite_index.readers.git.layout import place_of
+from prcite_index.readers.git.pulls import read_landed
 from prcite_index.readers.page.html import read_html
 from prcite_index.readers.page.text import read_text
 from prcite_index.readers.payload import CANNOT_READ, Payload, Skipped
@@ -51,6 +53,8 @@ def read_pull(payload: Payload) -> PullRequest | Skipped:
                 pull = read_html(payload.text, payload.source, payload.url)
             case "text":
                 pull = read_text(payload.text, payload.source, payload.url)
+            case "git":
+                return read_landed(payload.text, payload.source)
     except (NotAPullRequest, Unreadable) as error:
         return Skipped(payload.source, str(error), payload.line)
     return apply_conventions(pull)
@@ -60,6 +64,12 @@ def repo_in_path(path: Path, source: str) -> str | None:
     """The repository that a folder path such as `github.com/OWNER/NAME/` names, on disk or inside an archive."""
     named: list[str] = _REPO_IN_PATH.findall(f"{path.absolute().parent.as_posix()}/{source}")
     return named[-1] if named else None
+
+
+def repo_of_clone(folder: Path) -> str | None:
+    """Only a clone's own folder names it: one that lies among another repository's dumps is not that repository."""
+    named = re.search(rf"/github\.com/({REPO})$", place_of(folder).as_posix().removesuffix(".git"))
+    return named[1] if named else None
 
 
 def with_repo(pull: PullRequest, hint: str | None) -> PullRequest:

@@ -1,11 +1,11 @@
-"""Folders, compression and archives: from paths to streams of plain bytes. Nothing is unpacked to disk."""
+"""Compression and archives: from a file to streams of plain bytes. Nothing is unpacked to disk."""
 
 import io
 import os
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
 from typing import IO, Any
 
 from xopen import xopen
@@ -48,21 +48,7 @@ class _Salvaged(io.RawIOBase):
         return len(data)
 
 
-def files_under(paths: Iterable[Path]) -> Iterator[Path | Skipped]:
-    for path in paths:
-        if not path.is_dir():
-            yield path
-            continue
-        failures: list[OSError] = []
-        for folder, folders, names in os.walk(path, onerror=failures.append):
-            folders[:] = sorted(name for name in folders if not _hidden(name))
-            yield from (
-                Path(folder, name) for name in sorted(names) if not _hidden(name) and not Path(folder, name).is_fifo()
-            )
-        yield from (Skipped(str(failure.filename), str(failure.strerror)) for failure in failures)
-
-
-def _hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return (name.startswith(".") and name not in (".", "..")) or name == "__MACOSX"
 
 
@@ -111,7 +97,7 @@ class Unpacker:
             yield Skipped(name, f"the zip is cut short or damaged ({error})")
             return
         for member in archive.infolist():
-            if member.filename.endswith("/") or any(map(_hidden, PurePosixPath(member.filename).parts)):
+            if member.filename.endswith("/") or any(map(is_hidden, PurePosixPath(member.filename).parts)):
                 continue
             try:
                 content = archive.open(member)
@@ -126,7 +112,7 @@ class Unpacker:
             with tarfile.open(fileobj=stream, mode="r|") as archive:
                 for member in archive:
                     path = PurePosixPath(member.name)
-                    if member.isfile() and not any(map(_hidden, path.parts)):
+                    if member.isfile() and not any(map(is_hidden, path.parts)):
                         yield from self._unwrap(f"{name}/{path}", archive.extractfile(member), depth)
         except tarfile.TarError as error:
             yield Skipped(name, f"the tar is cut short or damaged ({error})")

@@ -16,7 +16,7 @@ EXPANSION_ALLOWANCE = 256 * MB  # what any file may unpack to, however small it 
 CANNOT_READ = "cannot be read"
 TOO_LARGE = f"one record is larger than the limit of {RECORD_LIMIT // MB} MB"
 
-Kind = Literal["export", "text", "html"]
+Kind = Literal["export", "text", "html", "git"]
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,15 @@ class Payload:
     source: str
     line: int | None = None
     url: str | None = None  # where a crawler found the page
+    identity: str | None = None  # its digest, where that is known without the text
 
     @property
     def digest(self) -> str:
-        content = f"{self.kind}\n{self.url or ''}\n{self.text}"
-        return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:32]
+        return self.identity or digest_of(self.kind, self.text, self.url)
+
+
+def digest_of(kind: Kind, text: str, url: str | None = None) -> str:
+    return hashlib.sha256(f"{kind}\n{url or ''}\n{text}".encode(errors="replace")).hexdigest()[:32]
 
 
 @dataclass(frozen=True)

@@ -84,3 +84,18 @@ def mark_private(db: Database) -> None:
     db.table("pulls").add_column("private", int, not_null_default=0)
     db.register_function(lambda record: bool(json.loads(zlib.decompress(record)).get("private")), name="is_private")
     db.execute("UPDATE pulls SET private = 1 WHERE id IN (SELECT id FROM records WHERE is_private(record))")
+
+
+@migrations()
+def keep_histories(db: Database) -> None:
+    """Durable, as sightings are: what a clone said must outlast the clone."""
+    db.table("clones").create({"id": int, "file_id": int, "repo_key": str, "reading": int, "summary": bytes}, pk="id")
+    for table in (
+        "clone_sightings (clone_id INTEGER, digest TEXT, at INTEGER, PRIMARY KEY (clone_id, digest))",
+        "clone_commits (clone_id INTEGER, sha TEXT, pull INTEGER, is_merge INTEGER, reach_id INTEGER, gist BLOB,"
+        " PRIMARY KEY (clone_id, sha))",
+        "clone_reaches (clone_id INTEGER, id INTEGER, refs BLOB, PRIMARY KEY (clone_id, id))",
+        "clone_ties (clone_id INTEGER, target TEXT, kind TEXT, sha TEXT, PRIMARY KEY (clone_id, target, kind, sha))",
+    ):
+        db.execute(f"CREATE TABLE {table} WITHOUT ROWID")
+    db.table("clone_commits").create_index(["clone_id", "pull"])

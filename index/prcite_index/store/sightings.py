@@ -106,7 +106,7 @@ def load(
         if isinstance(pull, PullRequest):
             hints: set[str | None] = set() if pull.repo else {file.repo_hint for file in found_in if file.repo_hint}
             for hint in hints or [None]:
-                yield Sighting(repositories.restate(db, with_repo(pull, hint), source), digest, kind == "export")
+                yield Sighting(repositories.restate(db, with_repo(pull, hint), source), digest, kind)
 
 
 def derive(

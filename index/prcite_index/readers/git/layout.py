@@ -1,0 +1,50 @@
+"""What can be told of a clone from its files alone."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+_POINTER_LENGTH = 5000
+
+
+def git_dir_of(folder: Path) -> Path | None:
+    """Of a bare clone, a plain one or a linked worktree. A folder inside a repository has none."""
+    with suppress(OSError):  # listing the folder will give the reason
+        if is_bare(folder):
+            return folder
+        if (inner := folder / ".git").is_dir():
+            return inner
+        if (named := _pointer(inner)).startswith("gitdir:"):
+            return folder / named.removeprefix("gitdir:").strip()
+    return None
+
+
+def is_bare(folder: Path) -> bool:
+    return (folder / "HEAD").is_file() and (folder / "objects").is_dir() and (folder / "refs").is_dir()
+
+
+def common_dir(git_dir: Path) -> Path:
+    """Linked worktrees share their objects, refs and config."""
+    return git_dir / _pointer(git_dir / "commondir")
+
+
+def _pointer(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return os.fsdecode(file.read(_POINTER_LENGTH)).replace("\0", "").strip()
+    return ""
+
+
+def ref_files(git_dir: Path) -> list[Path]:
+    """One of these changes whenever reading the clone could give something else. None, while it is being cloned."""
+    shared = common_dir(git_dir)
+    refs = [Path(folder, name) for folder, _, names in os.walk(shared / "refs") for name in names]
+    refs += [path for path in (shared / "packed-refs", shared / "reftable" / "tables.list") if os.path.lexists(path)]
+    return refs and [*refs, git_dir / "HEAD", shared / "config", shared / "shallow"]
+
+
+def place_of(path: Path) -> Path:
+    """The path that a source is known by. A clone is the same source when its `.git` is named."""
+    resolved = path.resolve()
+    return resolved.parent if resolved.name == ".git" else resolved

@@ -1,0 +1,72 @@
+"""The branches and tags whose commits have landed. Anyone's unmerged branch may hold a "(#12)" too."""
+
+import re
+from typing import NamedTuple
+
+from prcite_index.errors import Unreadable
+from prcite_index.readers.git.process import Git
+from prcite_index.readers.git.remotes import Remote
+from prcite_index.versions import version_of
+
+_TRUNKS = ("main", "master", "trunk", "develop")
+_LONG_LIVED = re.compile(
+    rf"{'|'.join(_TRUNKS)}|dev|devel|development|stable|next|maint|lts|releases?|(?:release|stable|maint)/.+"
+    r"|(?:(?:releases?|rel|stable|maint|maintenance|support|branch|version|series|lts)[-_/]?)?"
+    r"[vr]?\d{1,4}(?:[._-](?:\d{1,4}|x))*(?:[-_.](?:stable|maint|maintenance|release|branch|lts|fixes|dev|staging))?",
+    re.I,
+)
+_FORMAT = "%(refname)%00%(objectname)%00%(symref)%00%(HEAD)%00%(taggerdate:unix)"
+
+
+class Tip(NamedTuple):
+    name: str
+    sha: str
+    is_branch: bool
+    tagged_at: int | None = None
+    ahead: str | None = None  # the local branch of that name, which counts if it has only added commits
+
+    @property
+    def is_followed(self) -> bool:
+        """A tag such as "nightly" is known where it points into the history, but adds none."""
+        return self.is_branch or version_of(self.name) is not None
+
+
+def tips_of(git: Git, remotes: list[Remote]) -> list[Tip]:
+    """The default branch, then the other long-lived ones, then the tags."""
+    listed = git.lines("for-each-ref", f"--format={_FORMAT}", "refs/heads", "refs/remotes", "refs/tags")
+    rows = {name: rest for name, *rest in (line.split("\0") for line in listed)}
+
+    def under(prefix: str) -> dict[str, list[str]]:
+        return {name.removeprefix(prefix): rest for name, rest in rows.items() if name.startswith(prefix)}
+
+    local, tags = under("refs/heads/"), under("refs/tags/")
+    prefix = next((start for remote in remotes if under(start := f"refs/remotes/{remote.name}/")), None)
+    tracked = under(prefix) if prefix else {}
+    default = tracked.pop("HEAD")[1].removeprefix(prefix) if prefix and "HEAD" in tracked else None
+    checked_out = next((name for name, (_, _, head, _) in local.items() if head == "*"), None)
+    # Only in a bare clone does HEAD stay on the default branch.
+    guesses = (checked_out, *_TRUNKS) if remotes and not tracked else (*_TRUNKS, checked_out)
+    branches = local | tracked
+    trunk = next((name for name in (default, *guesses) if name in branches), None)
+
+    *commits, head = _commits(git, [*(row[0] for row in tags.values()), "HEAD"])
+    tips = [
+        Tip(name, row[0], True, ahead=local[name][0] if name in local and local[name][0] != row[0] else None)
+        for name, row in sorted(branches.items(), key=lambda pair: (pair[0] != trunk, pair[0]))
+        if name == trunk or _LONG_LIVED.fullmatch(name)
+    ]
+    if not trunk:
+        if not head:
+            raise Unreadable("it is a git clone with no commits")
+        tips.insert(0, Tip("HEAD", head, True))
+    return tips + [
+        Tip(name, commit, False, int(row[3]) if row[3].isdigit() else None)
+        for (name, row), commit in zip(tags.items(), commits, strict=True)
+        if commit
+    ]
+
+
+def _commits(git: Git, names: list[str]) -> list[str | None]:
+    """A tag may point at another tag, or at no commit at all."""
+    lines = git.lines("cat-file", "--batch-check=%(objectname)", given=(f"{name}^{{commit}}" for name in names))
+    return [None if " " in line else line for line in lines]
