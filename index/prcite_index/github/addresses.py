@@ -37,21 +37,21 @@ def graphql_endpoint(base: str) -> httpx.URL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query:
         raise PrciteError("PRCITE_GITHUB_API must be a plain URL, such as https://github.example.com/api.")
-    if url.scheme == "http" and not is_loopback(url):
+    if url.scheme == "http" and not _is_loopback(url):
         raise PrciteError(f"The token would go to {url.host} unencrypted. Start PRCITE_GITHUB_API with https://.")
     # Enterprise Server's REST base and the endpoint itself are what people have at hand.
     return url.copy_with(path=re.sub("/(?:v3|graphql)$", "", url.path.rstrip("/")) + "/graphql", fragment=None)
 
 
-def is_loopback(url: httpx.URL) -> bool:
+def _is_loopback(url: httpx.URL) -> bool:
     with suppress(ValueError):
-        return ipaddress.ip_address(url.host).is_loopback
+        return ipaddress.ip_address(url.host)._is_loopback
     return url.host == "localhost"
 
 
 def refuse_other_host(named: Named, endpoint: httpx.URL) -> None:
     """Before any request, since the token is most likely the other host's. A tunnel may lead to any host."""
-    if named.host and not is_loopback(endpoint) and endpoint.host not in (named.host, f"api.{named.host}"):
+    if named.host and not _is_loopback(endpoint) and endpoint.host not in (named.host, f"api.{named.host}"):
         in_cloud = named.host == "github.com" or named.host.endswith(".ghe.com")
         base = f"https://api.{named.host}" if in_cloud else f"https://{named.host}/api"
         raise PrciteError(

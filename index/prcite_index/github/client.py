@@ -6,7 +6,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from githubkit.exception import RequestError, RequestFailed
 from githubkit.graphql import GraphQLError, GraphQLResponse
 
 from prcite_index.errors import PrciteError
-from prcite_index.github.addresses import graphql_endpoint, is_loopback
+from prcite_index.github.addresses import graphql_endpoint
 from prcite_index.text import squash
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,8 @@ _LIMITS_IN_A_ROW = 6
 _SECONDARY_WAIT = 60  # seconds, doubled each time, where GitHub names none
 _GROWS_AFTER = 10  # pages in a row that came through
 _RATE_LIMITED = re.compile("rate.limit|abuse detection", re.I)
-_TOO_HEAVY = re.compile("RESOURCE_LIMITS_EXCEEDED|MAX_NODE_LIMIT_EXCEEDED|Something went wrong|timed? ?out", re.I)
+_TOO_HEAVY = re.compile("RESOURCE_LIMITS_EXCEEDED|MAX_NODE_LIMIT_EXCEEDED")
+_GAVE_UP = re.compile("something went wrong|timed? ?out", re.I)
 _CHECK_THE_URL = "Check PRCITE_GITHUB_API: for Enterprise Server it is https://HOST/api."
 
 
@@ -157,10 +158,11 @@ class Client:
         except ValueError:
             raise self.not_github() from None
         errors = parsed.errors or []
-        said = " ".join(f"{error.type} {error.message}" for error in errors)
-        if _RATE_LIMITED.search(" ".join(f"{e.type} {e.message}" for e in errors if e.type != "NOT_FOUND")):
+        # "Not found" repeats the name that was asked for, which may be any word.
+        said = " ".join(f"{error.type} {error.message}" for error in errors if error.type != "NOT_FOUND")
+        if _RATE_LIMITED.search(said):
             raise _Limited(response.headers, is_primary=not re.search("secondary|abuse", said))
-        if (heavy := _TOO_HEAVY.search(said)) and (parsed.data is None or heavy[0].isupper()):
+        if _TOO_HEAVY.search(said) or (_GAVE_UP.search(said) and not any((parsed.data or {}).values())):
             raise TooHeavy(f"{self.host} gave up on a query ({self.quoted(errors[0].message)}). Sync again later.")
         if parsed.data is None:
             raise self.failure(errors)
@@ -226,9 +228,14 @@ def connected(api: Api) -> Iterator[Client]:
         timeout=_TIMEOUT,
         transport=api.transport,
         follow_redirects=False,
-        trust_env=endpoint.scheme == "https" and not is_loopback(endpoint),  # a proxy could read plain HTTP
+        trust_env=endpoint.scheme == "https",  # a proxy could read plain HTTP
         http_cache=False,
         auto_retry=False,  # it would repeat a heavy query unchanged
     )
-    with github:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(github)
+        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:  # its words may hold a proxy's password
+            remedy = "Check SSL_CERT_FILE, HTTPS_PROXY and ALL_PROXY; a SOCKS proxy needs the package socksio."
+            raise PrciteError(f"Cannot set up the connection to GitHub ({type(error).__name__}). {remedy}") from None
         yield Client(api, endpoint, token, github)

@@ -93,7 +93,8 @@ def _record(db: Database, news: list[tuple[Known, set[str]]]) -> None:
         if earlier:
             syncs.save(db, repository.key, states[earlier.key])
         is_new_bearer = not earlier and any(repository.key in known.former for known in before)
-        if keys or is_new_bearer or repository.private != bool(earlier and earlier.private):
+        was = (earlier.name, earlier.private) if earlier else (repository.name, False)
+        if keys or is_new_bearer or was != (repository.name, repository.private):
             stale |= {repository.key, *keys}
     after = [replace(known, former=_until_taken(known.former, taken)) for known in kept]
     stale |= {known.key for known in after if not stale.isdisjoint(known.former)}

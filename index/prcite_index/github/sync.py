@@ -6,6 +6,7 @@ needs no cursor and leaves no gap: the next one lists again, at one request for 
 
 import hashlib
 import itertools
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +25,8 @@ from prcite_index.store import locks, records, syncs
 from prcite_index.store.locks import Progress
 from prcite_index.store.repositories import Known
 from prcite_index.store.syncs import Revisit, timestamp
+
+log = logging.getLogger(__name__)
 
 _OVERLAP = timedelta(minutes=10)  # an update may reach GitHub's list after later ones
 _JUST_NOW = timedelta(minutes=1)  # `updatedAt` counts seconds, so a second change may hide behind the first
@@ -65,18 +68,16 @@ def _sync(db: Database, named: Named, api: Api, since: str, progress: Progress) 
             began, pages = timestamp(), fetcher.listing(found)
             first = next(pages)  # which says what the repository is after any wait for the lock
             former = renames.recognise(db, first.repository, named.name, fetcher.repository_of)
-            run = _Run(db, fetcher, first.repository, since, progress)
-            if run.walk(itertools.chain([first], pages), began) > 1:
-                # A PR that was updated meanwhile went to the top of the list, where this pass had been already.
+            run = _Run(db, fetcher, first.repository, since)
+            if run.walk(itertools.chain([first], pages), began, progress):
                 run.walk(fetcher.listing(found), timestamp())
             run.revisit()
             return Report(first.repository.name, Counter(run.changes.values()), former, run.state.missing)
 
 
 class _Run:
-    def __init__(self, db: Database, fetcher: Fetcher, repository: Known, since: str, progress: Progress) -> None:
-        self._db, self._fetcher, self._repository = db, fetcher, repository
-        self._since, self._progress = since, progress
+    def __init__(self, db: Database, fetcher: Fetcher, repository: Known, since: str) -> None:
+        self._db, self._fetcher, self._repository, self._since = db, fetcher, repository, since
         self._shelf = Shelf(db, repository)
         self._shelf.refuse_if_forgotten()
         self._asked: set[str] = set()
@@ -84,43 +85,58 @@ class _Run:
         self.state = syncs.state_of(db, repository.key)
         self.changes: dict[int, records.Change] = {}
 
-    def walk(self, pages: Iterable[Page], began: str) -> int:
-        """One pass down the list, to where the earlier ones have been. Returns the number of pages."""
-        state, floor = self.state, self._since
-        covered = timestamp(-_OVERLAP, state.watermark) if state.watermark and state.since <= floor else None
-        stop = max(floor, covered or "")
-        pages, newest, done, has_blanks, count = _down_to(stop, pages), "", 0, False, 0
+    def walk(self, listing: Iterable[Page], began: str, progress: Progress = lambda *_: None) -> bool:
+        """One pass down the list, to where earlier ones have been.
+
+        Returns whether a PR may have slipped past it: one that is updated between two pages moves to the top.
+        """
+        watermark = self.state.watermark if self.state.since <= self._since else None
+        stop = max(self._since, timestamp(-_OVERLAP, watermark) if watermark else "")
+        pages: Iterable[Page] = _down_to(stop, listing)
         total = None
         if stop:  # listing is quick, and tells how much there is to do
             pages = list(pages)
             total = sum(len(page.pulls) for page in pages)
+        newest, done, blanks = "", 0, []
         for page in pages:
-            # Those that GitHub failed to give have their own turn, or each run would end on them.
-            wanted = [pull for pull in self._shelf.lacking(page.pulls) if pull.number not in state.missing]
-            done += len(page.pulls) - len(wanted)
-            self._progress(done, max(done, total or page.total))
-            for batch in self._fetcher.pulls(wanted):
-                self._store(batch)
-                self._progress(done := done + len(batch), max(done, total or page.total))
-                if self._misses >= _MISSES_IN_A_ROW:
-                    raise PrciteError(f"GitHub fails to give the PRs of {self._repository.name}. Sync again later.")
+            for dealt_with in self._fetch(page.pulls):
+                progress(done := done + dealt_with, max(done, page.total if total is None else total))
             newest = max([newest, *(pull.updated_at for pull in page.pulls)])
-            has_blanks, count = has_blanks or page.has_blanks, count + 1
-        state.relistings = state.relistings + 1 if has_blanks else 0
-        if not 0 < state.relistings <= _RELISTINGS:
-            # An earlier pass reaches further back only if this one has met it.
-            state.since = state.since if covered and state.watermark and floor <= state.watermark else floor
-            state.watermark = min(newest, began) if newest else max(state.watermark or "", floor) or None
-            state.synced_at = began
+            blanks.append(page.has_blanks)
+        self.state.relistings = self.state.relistings + 1 if any(blanks) else 0
+        if any(blanks):
+            log.warning(
+                "GitHub left a blank in its list of the PRs of %s, so one may be missing.", self._repository.name
+            )
+        if not 0 < self.state.relistings <= _RELISTINGS:
+            if not (watermark and self._since <= watermark):  # or else this pass has met the earlier ones
+                self.state.since = self._since
+            self.state.watermark = min(newest or watermark or self._since, began) or None
+            self.state.synced_at = began
         with locks.transaction(self._db):
-            syncs.save(self._db, self._repository.key, state)
+            syncs.save(self._db, self._repository.key, self.state)
             syncs.clear_failures(self._db, self._repository)
-        return 0 if has_blanks else count
+        return len(blanks) > 1 and not any(blanks)
+
+    def _fetch(self, listed: list[Listed]) -> Iterator[int]:
+        """Yields how many more are dealt with."""
+        # Those that GitHub failed to give have their own turn, or each run would end on them.
+        wanted = [pull for pull in self._shelf.lacking(listed) if pull.number not in self.state.missing]
+        yield len(listed) - len(wanted)
+        for batch in self._fetcher.pulls(wanted):
+            self._store(batch)
+            yield len(batch)
+            if self._misses >= _MISSES_IN_A_ROW:
+                raise PrciteError(f"GitHub fails to give the PRs of {self._repository.name}. Sync again later.")
 
     def revisit(self) -> None:
         now, self._misses = timestamp(), 0
-        due = [Listed(node, again.number) for node, again in self.state.revisits.items() if again.after <= now]
-        for batch in self._fetcher.pulls(self._shelf.lacking(pull for pull in due if pull.id not in self._asked)):
+        wanted = self._shelf.lacking(Listed(node, again.number) for node, again in self.state.revisits.items())
+        if len(wanted) < len(self.state.revisits):  # some were forgotten
+            self.state.revisits = {pull.id: self.state.revisits[pull.id] for pull in wanted}
+            self._store([])
+        due = [pull for pull in wanted if pull.id not in self._asked and self.state.revisits[pull.id].after <= now]
+        for batch in self._fetcher.pulls(due):
             self._store(batch, is_revisit=True)
             if self._misses >= _MISSES_IN_A_ROW:
                 return

@@ -236,3 +236,56 @@ def test_a_spoilt_number_is_named(tmp_path):
     pulls, skipped = read(write(tmp_path, "dump", "Number,Title\n#REF!,Retry\n13,Cap\n"))
     assert [pull.number for pull in pulls] == [13]
     assert skipped == ["dump, line 2: the row's number is '#REF!', not a whole number"]
+
+
+def envelope(before, after):
+    listed = {"pullRequests": {"nodes": [BARE | {"number": 11}, BARE]}}
+    return {"data": {"repository": {"nameWithOwner": "acme/relay"} | before | listed | after}}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(REST | {"base": {"repo": {"private": True}}}, id="rest"),
+        pytest.param(REST | {"base": {"repo": {"private": False, "visibility": "internal"}}}, id="internal"),
+        pytest.param(GH | {"repository": {"visibility": "PRIVATE"}}, id="graphql-node"),
+        pytest.param(envelope({"isPrivate": True}, {}), id="envelope"),
+        pytest.param(envelope({}, {"visibility": "PRIVATE"}), id="envelope-that-says-so-last"),
+        pytest.param(jsonl(*[envelope({}, {"isPrivate": True})] * 2), id="envelopes-a-line"),
+        pytest.param({"data": {"repository": {"pullRequest": GH, "isPrivate": True}}}, id="envelope-of-one"),
+        pytest.param({"pulls": [REST], "repository": REPOSITORY | {"private": True}}, id="repository-beside"),
+        pytest.param({"pull_request": REST, "repository": REPOSITORY | {"private": True}}, id="webhook"),
+        pytest.param(jsonl(EVENT | {"public": False}), id="event"),
+        pytest.param(as_csv(BIGQUERY | {"public": "false"}), id="event-in-a-table"),
+        pytest.param("Number,Title,Repo,Visibility\n12,Retry on timeout,acme/relay,Private\n", id="csv"),
+    ],
+)
+def test_privacy_is_seen_wherever_it_is_stated(tmp_path, content):
+    pulls, skipped = read(write(tmp_path, "dump", content))
+    assert pulls and not skipped
+    assert {(pull.repo, pull.title.value, pull.private) for pull in pulls} == {("acme/relay", "Retry on timeout", True)}
+
+
+def test_one_private_envelope_does_not_hide_its_neighbours(tmp_path):
+    def repository(name, private):
+        return {"nameWithOwner": name, "pullRequests": {"nodes": [BARE]}, "isPrivate": private}
+
+    listed = [repository("acme/dock", False), repository("acme/relay", True), repository("acme/pier", False)]
+    pulls, _ = read(write(tmp_path, "dump", {"data": {"repositories": {"nodes": listed}}}))
+    assert [pull.repo for pull in pulls if pull.private] == ["acme/relay"] and len(pulls) == 3
+
+
+def test_privacy_is_unknown_unless_stated(one):
+    assert (one(REST).private, one(jsonl(EVENT | {"public": True})).private) == (None, False)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"nodes": [{"path": "a"}, None], "pageInfo": {"hasNextPage": False}},
+        {"nodes": [{"path": "a"}], "totalCount": 3001, "pageInfo": {"hasNextPage": False}},
+    ],
+)
+def test_a_list_with_a_null_or_cut_at_a_cap_is_not_complete(one, files):
+    pull = one(GH | {"files": files})
+    assert len(pull.files) == 1 and "files" not in pull.complete
