@@ -45,7 +45,7 @@ def graphql_endpoint(base: str) -> httpx.URL:
 
 def _is_loopback(url: httpx.URL) -> bool:
     with suppress(ValueError):
-        return ipaddress.ip_address(url.host)._is_loopback
+        return ipaddress.ip_address(url.host).is_loopback
     return url.host == "localhost"
 
 

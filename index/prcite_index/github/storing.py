@@ -26,7 +26,7 @@ class Shelf:
 
     def refuse_if_forgotten(self) -> None:
         forgotten = Forgotten(self._db)
-        if forgotten.holds(self._bare(0)) or forgotten.holds_file(Path(self._path)):
+        if forgotten.holds_repository(self._repository.key) or forgotten.holds_file(Path(self._path)):
             target = f"'{SYNC_SOURCE}'" if forgotten.holds_file(Path(self._path)) else self._repository.name
             raise PrciteError(f"{target} was forgotten. To sync it again, first run `prcite forget {target} --undo`.")
 
