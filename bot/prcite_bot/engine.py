@@ -1,7 +1,8 @@
 """The one call behind Discord and the terminal: a question, its context and a scope go in, and an answer comes out."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import lru_cache, partial
@@ -11,22 +12,27 @@ from prcite_bot.answer.answerer import Answerer
 from prcite_bot.answer.conviction import Conviction
 from prcite_bot.answer.model import Answer
 from prcite_bot.answer.searching import Finder
+from prcite_bot.reception import Reception, View
 from prcite_bot.settings import Settings
 from prcite_bot.understand.classifier import IntentClassifier
-from prcite_bot.understand.intents import Intent
+from prcite_bot.understand.home import home_for
 from prcite_bot.understand.interpreter import Interpreter
 from prcite_bot.understand.question import Context
+from prcite_bot.understand.requests import Request, text_of
 from prcite_index.errors import EmptyIndex
+from prcite_index.search.completion import completions
 from prcite_index.search.embedder import Embedder, SentenceEmbedder
 from prcite_index.search.fusion import Searcher
 from prcite_index.search.passages import CrossEncoderReranker, Reranker
-from prcite_index.store.catalog import Catalog, Scope
+from prcite_index.store.catalog import Catalog, Entry, Repository, Scope
 from prcite_index.store.database import open_index
 from prcite_index.text import storable
 
 QUESTION_LIMIT = 4000
 
-_SCOPES_KEPT = 8
+Sight = Scope | Callable[[list[Repository]], Scope]  # or the rule that picks it from all that are indexed
+
+_SCOPES_KEPT = 16
 _DISCORD_TAGS = re.compile(r"<(?:@[!&]?|#|a?:\w+:|t:|/[\w -]+:)\d+(?::\w)?>")
 
 
@@ -44,11 +50,11 @@ class Engine:
         self._data, self._db = settings.data, open_index(settings.data)
         self._classifier = IntentClassifier(embedder, settings.cache)
         self._reranker = reranker or CrossEncoderReranker(settings.reranker_spec)
-        self._interpreter = Interpreter(self._classifier, today)
         self._catalog = lru_cache(_SCOPES_KEPT)(partial(Catalog, self._db))
         self._searcher = Searcher(embedder)
         finder = Finder(self._searcher, Conviction(settings.model, settings.min_evidence))
-        self._answerer = Answerer(finder, self._reranker)
+        answerer = Answerer(finder, self._reranker)
+        self._reception = Reception(Interpreter(self._classifier, today), answerer, finder, self._searcher, embedder)
 
     def warm_up(self) -> None:
         """Load the models now, so that no question waits for them."""
@@ -61,18 +67,39 @@ class Engine:
         if not Catalog(self._db, scope).select("1", [], "LIMIT 1"):
             raise EmptyIndex(f"The index in {self._data} is empty. Fill it with `prcite index PATH`.")
 
-    def answer(self, text: str, context: Context | None = None, scope: Scope = None) -> Answer:
-        context, catalog = context or Context(), self._catalog(scope)
-        with self._db.atomic():  # one snapshot, whatever the indexer commits meanwhile
-            self.require_data(scope)
+    def answer(
+        self, asked: str | Request, context: Context | None = None, scope: Sight = None, home: str | None = None
+    ) -> Answer:
+        """`home` is the key of the repository that is meant where none is named."""
+        context, text = context or Context(), text_of(asked)
+        with self._snapshot(scope) as catalog:
+            self.require_data(catalog.scope)
             if len(text) > QUESTION_LIMIT:
                 answer = declining.refuse(f"That is too long for me. Please keep it to {QUESTION_LIMIT:,} characters.")
-            elif text := _DISCORD_TAGS.sub(" ", storable(text)).replace("\r", "").strip():
-                answer = self._answerer.answer(self._interpreter.understand(text, context, catalog), catalog)
             else:
-                answer = declining.unsupported(Intent.HELP, catalog)
+                text = _DISCORD_TAGS.sub(" ", storable(text)).replace("\r", "").strip()
+                repository = home_for(text, home, catalog)
+                view = View(catalog, repository, self._catalog(frozenset({repository.key})) if repository else catalog)
+                if isinstance(asked, str):
+                    answer = self._reception.question(text, context, view)
+                else:
+                    answer = self._reception.request(asked._replace(text=text), context, view)
         # A "thanks" in between doesn't end a conversation.
         return answer if answer.context.intents else replace(answer, context=context)
+
+    def complete(self, typed: str, limit: int, scope: Sight = None, home: str | None = None) -> list[Entry]:
+        with self._snapshot(scope) as catalog:
+            return completions(catalog, storable(typed), limit, home)
+
+    def repositories(self, scope: Sight = None) -> list[Repository]:
+        with self._snapshot(scope) as catalog:
+            return catalog.repositories()
+
+    @contextmanager
+    def _snapshot(self, scope: Sight) -> Iterator[Catalog]:
+        """One moment of the index. The scope is decided in it, so a private repository cannot arrive in between."""
+        with self._db.atomic():
+            yield self._catalog(scope(self._catalog(None).repositories()) if callable(scope) else scope)
 
     def close(self) -> None:
         self._db.close()

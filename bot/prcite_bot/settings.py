@@ -1,15 +1,17 @@
 """Settings: flags, then the environment, then a TOML file, then defaults."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import platformdirs
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from prcite_index.errors import PrciteError
 from prcite_index.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec, default_cache
+from prcite_index.text import REPO
 
 _FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
 
@@ -18,6 +20,13 @@ Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 
 def _split_commas(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _repository(name: str) -> str:
+    """A rule under a name that no repository can have would protect nothing."""
+    if not re.fullmatch(rf"(?:[\w.:-]+/)?{REPO}|unknown", name):
+        raise ValueError(f'write "{name}" as OWNER/NAME')
+    return name.lower()
 
 
 class Address(NamedTuple):
@@ -43,6 +52,9 @@ class Settings(BaseSettings):
     github_token: SecretStr | None = Field(None, validation_alias=AliasChoices("github_token"))
     github_api: str = "https://api.github.com"
     guilds: Annotated[frozenset[int], NoDecode, BeforeValidator(_split_commas)] = frozenset()
+    access: dict[Annotated[str, AfterValidator(_repository)], frozenset[int] | Literal["everywhere"]] = {}
+    message_content: bool = False
+    feedback_days: int = Field(0, ge=0)
     data: Folder = Field(default_factory=lambda: _FOLDERS.user_data_path)
     dumps: Folder | None = None
     cache: Folder = Field(default_factory=default_cache)
@@ -83,6 +95,8 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     try:
         return Settings(**written | EnvSettingsSource(Settings)() | given)
+    except SettingsError as error:
+        raise PrciteError('PRCITE_ACCESS is no JSON. Write it as {"acme/vault": [123456789012345678]}.') from error
     except ValidationError as error:
         problem = error.errors()[0]
         cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]

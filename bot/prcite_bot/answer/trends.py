@@ -40,7 +40,7 @@ def trend(wanted: Filter, field: TimeField, step: Step, what: str, catalog: Cata
     shown, label = starts[-_MOST_STEPS:], _LABELS[unit]
     chart = Chart(
         "trend",
-        f"{what}, by {unit} {VERBS[field]}",
+        f"{what}, by {unit}" + f" {VERBS[field]}" * (VERBS[field] not in what),
         tuple((label(start), counts[start]) for start in shown),
         ends_early=last + timedelta(1) < shown[-1] + UNITS[unit] and last == _data_end(wanted, catalog),
     )

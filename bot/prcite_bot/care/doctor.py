@@ -30,7 +30,7 @@ _LEAST_FREE = 100 * _MB
 _LOGIN_SECONDS = 10
 _IF_DAMAGED = {
     INDEX_FILE: "Stop the bot, move the data folder away, and run `prcite restore BACKUP`, or index the dumps again.",
-    STATE_FILE: "Stop the bot and delete it; only follow-ups to earlier answers are lost.",
+    STATE_FILE: "Stop the bot and delete it; follow-ups, servers' settings, feedback and watches are lost.",
 }
 
 

@@ -10,8 +10,10 @@ import click
 from prcite_bot.answer.declining import refuse
 from prcite_bot.answer.model import Answer
 from prcite_bot.answer.sources import sources_of
+from prcite_bot.charts import draw
 from prcite_bot.chat import Chat
 from prcite_bot.cli.console import index_options, show, start
+from prcite_index.errors import PrciteError
 
 
 def show_answer(answer: Answer) -> None:
@@ -24,21 +26,41 @@ def show_answer(answer: Answer) -> None:
 @click.command(short_help="Answer one question.")
 @click.argument("question", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the answer object.")
+@click.option(
+    "--chart",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Save the chart of a trend or a ranking, as .png, .svg or .pdf.",
+)
 @index_options
-def ask(question: tuple[str, ...], as_json: bool, data: Path | None, config: Path | None) -> None:
+def ask(question: tuple[str, ...], as_json: bool, chart: Path | None, data: Path | None, config: Path | None) -> None:
     """Answer QUESTION once. Put it in quotes, since a shell takes # for the start of a comment.
 
     \b
     prcite ask "what did #112 fix?"
     prcite ask "which PR added the dead-letter queue?"
     """
-    start(config, data=data)
+    if chart and chart.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise click.BadParameter("its name must end in .png, .svg or .pdf", param_hint="--chart")
+    settings = start(config, data=data)
     with Chat(data, config) as session:
         answer = session.ask(" ".join(question))
     if as_json:
         click.echo(json.dumps(answer.as_json()))
     else:
         show_answer(answer)
+    if chart:
+        _save_chart(answer, chart, settings.cache)
+
+
+def _save_chart(answer: Answer, file: Path, cache: Path) -> None:
+    if not answer.chart:
+        raise PrciteError(f'{file} was not written: only a trend or a ranking has a chart. Try "merged PRs per month".')
+    try:
+        file.write_bytes(draw(answer.chart, cache, file.suffix[1:].lower()))
+    except OSError as error:
+        raise PrciteError(f"Cannot write {file}: {error.strerror}.") from error
+    show(f"Saved the chart as {file}.", err=True)
 
 
 @click.command(short_help="Converse in the terminal.")

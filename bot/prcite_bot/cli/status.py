@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from prcite_bot.access import access_notes, restriction
 from prcite_bot.cli.console import index_options, show, start
 from prcite_bot.service.abandoned import abandoned
 from prcite_bot.wording import plural
@@ -53,13 +54,14 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
     with closing(open_index(settings.data)) as db:
         repositories = Catalog(db).repositories()
         embedded = vectors.count(db, settings.model_spec.vector_name())
-        lacks = list(gaps(Catalog(db)))
+        lacks = [*access_notes(settings, repositories), *gaps(Catalog(db))]
     working, failed = locks.activities(settings.data), abandoned(settings.data)
     total = sum(repository.pull_requests for repository in repositories)
     listed = [
-        {"repo": repo.name, "pull_requests": repo.pull_requests, "as_of": repo.as_of and repo.as_of[:10]}
+        {"repo": repo.name, "pull_requests": repo.pull_requests, "as_of": repo.as_of and repo.as_of[:10],
+         "private": bool(repo.is_private), "restriction": restriction(settings, repo)}
         for repo in repositories
-    ]
+    ]  # fmt: skip
     if as_json:
         as_of = max((repo.as_of[:10] for repo in repositories if repo.as_of), default=None)
         summary = {"pull_requests": total, "vectors": embedded, "as_of": as_of, "repositories": listed}
@@ -73,7 +75,7 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
         for repo in listed:
             show(
                 f"  {repo['repo'] or '(no repository)'}: {repo['pull_requests']:,}, as of"
-                f" {repo['as_of'] or 'an unknown date'}"
+                f" {repo['as_of'] or 'an unknown date'}" + (f"; {repo['restriction']}" if repo["restriction"] else "")
             )
         pending = "" if embedded == total or working else "; `prcite index` or `prcite serve` adds the rest"
         show(f"Vectors: {embedded:,} of {total:,}, by {settings.model}{pending}")

@@ -32,6 +32,11 @@ async def connect(client: discord.Client, token: str) -> None:
         await client.connect()
     except (discord.LoginFailure, ValueError) as error:
         raise PrciteError(BAD_TOKEN) from error
+    except discord.PrivilegedIntentsRequired as error:
+        raise PrciteError(
+            "Discord refused the Message Content intent. Turn it on, on the application's Bot page, or unset"
+            " PRCITE_MESSAGE_CONTENT."
+        ) from error
     except discord.ConnectionClosed as error:
         remedy = "the token was reset; set DISCORD_TOKEN again" if error.code == 4004 else "upgrade prcite"
         raise PrciteError(f"Discord closed the connection for good (code {error.code}): {remedy}.") from error

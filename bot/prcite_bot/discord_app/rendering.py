@@ -8,9 +8,11 @@ from prcite_bot.answer.model import Answer, Heading, Line, Status, Style, printa
 from prcite_bot.answer.phrasing import short
 from prcite_bot.answer.sources import Source, sources_of
 from prcite_bot.discord_app.escaping import escape, escape_within
-from prcite_index.record import Outcome
+from prcite_index.record import Outcome, PullRequest
 
 _TITLE, _DESCRIPTION, _FIELD, _FIELDS, _TOTAL = 256, 4096, 1024, 25, 6000
+_CONTENT, _CUT = 2000, "(The rest didn't fit.)"
+_KNOWN = (Status.ANSWERED, Status.NOT_RECORDED)
 _REPORT_LINE = 600  # six of them fit a description
 # GitHub's own colours, so that they need no explaining.
 _COLOURS = {Outcome.MERGED: 0x8250DF, Outcome.OPEN: 0x1F883D, Outcome.DRAFT: 0x6E7781, Outcome.CLOSED: 0xCF222E}
@@ -26,6 +28,22 @@ def render(answer: Answer) -> discord.Embed:
     return next(filter(_fits, attempts), None) or _embed(answer, lines[:1], len(lines) - 1, terse=True)
 
 
+def subject_of(answer: Answer) -> PullRequest | None:
+    """The one PR that the answer is about, which heads it. A list has none."""
+    is_list = answer.context.choosing or (answer.total is not None and len(answer.pulls) > 1)
+    return answer.pulls[0] if answer.pulls and answer.status in _KNOWN and not is_list else None
+
+
+def render_plainly(answer: Answer) -> str:
+    """For a channel without Embed Links, in which no link unfurls either."""
+    lines = [answer.write(line, _STYLE) for line in answer.lines]
+    for count in range(len(lines), 0, -1):
+        sources = (f"-# {_source_line(source, terse=False)}" for source in sources_of(answer, answer.lines[:count]))
+        if len(text := "\n".join([*lines[:count], *[_CUT] * (count < len(lines)), *sources])) <= _CONTENT:
+            return text
+    return escape_within(answer.write(answer.lines[0]), _CONTENT)
+
+
 def _fits(embed: discord.Embed) -> bool:
     values = [field.value or "" for field in embed.fields]
     within = len(embed.description or "") <= _DESCRIPTION and len(values) <= _FIELDS and len(embed) <= _TOTAL
@@ -33,11 +51,9 @@ def _fits(embed: discord.Embed) -> bool:
 
 
 def _embed(answer: Answer, lines: Sequence[Line], dropped: int, terse: bool = False) -> discord.Embed:
-    written = [answer.write(line, _STYLE) for line in lines] + ["(The rest didn't fit.)"] * bool(dropped)
-    declined = answer.status in (Status.NO_MATCH, Status.AMBIGUOUS, Status.UNSUPPORTED)
-    embed = discord.Embed(description="\n".join(written), colour=_DECLINED if declined else _NEUTRAL)
-    if answer.pulls and not declined and answer.total is None:
-        pull = answer.pulls[0]
+    written = [answer.write(line, _STYLE) for line in lines] + [_CUT] * bool(dropped)
+    embed = discord.Embed(description="\n".join(written), colour=_NEUTRAL if answer.status in _KNOWN else _DECLINED)
+    if pull := subject_of(answer):
         embed.url, embed.colour = pull.url, _COLOURS[pull.outcome] if pull.outcome else _NEUTRAL
         name = " · ".join(filter(None, (pull.name, pull.outcome)))
         if pull.title and any(isinstance(line, Heading) for line in answer.lines):

@@ -15,6 +15,8 @@ from prcite_bot.service.metrics import Metrics
 QUEUE_LIMIT = 64
 _REFUSALS_LIMIT = 500  # on their way to Discord
 
+_COMPLETIONS = RateLimitItemPerMinute(120)  # Discord asks at each pause in typing
+
 
 class Refusal(StrEnum):
     BUSY = auto()
@@ -42,6 +44,9 @@ class Admission:
             yield refusal
         finally:
             self._in_flight[kind] -= 1
+
+    def may_complete(self, user: int) -> bool:
+        return self._limiter.hit(_COMPLETIONS, "typed", str(user))
 
     def _refusal(self, user: str) -> Refusal | None:
         if not self._limiter.hit(self._allowance, "asked", user):

@@ -5,27 +5,60 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
-from typing import TypeVar
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
 
+from prcite_bot.access import scope_at
 from prcite_bot.answer.declining import refuse
 from prcite_bot.answer.model import Answer, Note, Status
-from prcite_bot.engine import Engine
-from prcite_bot.service.conversations import Conversations, Place
+from prcite_bot.engine import Engine, Sight
+from prcite_bot.service.conversations import Conversations, Exchange, Place
+from prcite_bot.service.feedback import Feedback
+from prcite_bot.service.servers import Servers
+from prcite_bot.settings import Settings
+from prcite_bot.understand.question import Context
+from prcite_bot.understand.requests import Request, Want, text_of
 from prcite_index.errors import EmptyIndex
+from prcite_index.store.catalog import Entry, Repository
 
 T = TypeVar("T")
 
+_TIDY_EVERY = 600  # seconds
+
+
+class Asking(NamedTuple):
+    asked: str | Request
+    place: Place
+    message: tuple[int, str] | None = None  # the id and the digest of the message that asks, if one does
+    earlier: Exchange | None = None  # if the question is an edit
+    obstacle: str | None = None  # why the message cannot be read
+
+    @property
+    def want(self) -> Want | None:
+        return None if isinstance(self.asked, str) else self.asked.want
+
+    @property
+    def is_question(self) -> bool:
+        """Someone's own words were understood, well or badly."""
+        return self.want in (None, Want.FIND, Want.PICK) and self.asked != ""
+
+
+class Reply(NamedTuple):
+    answer: Answer
+    context: Context  # the one that it was asked in
+
 
 class Desk:
+    """Everything that Discord shows of the index passes here, and gets its place's scope."""
+
     def __init__(
-        self, make_engine: Callable[[], Engine], data: Path, is_reading: Callable[[], bool] = lambda: False
+        self, make_engine: Callable[[], Engine], settings: Settings, is_reading: Callable[[], bool] = lambda: False
     ) -> None:
-        self._make_engine, self._data = make_engine, data
+        self._make_engine, self._settings = make_engine, settings
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="answers")
         self._opened = ExitStack()
         self._is_reading = is_reading  # while dumps are being stored, a count or a "no" may yet change
+        self.servers = Servers(settings.data)
         self.is_warm = False
 
     @cached_property
@@ -34,7 +67,11 @@ class Desk:
 
     @cached_property
     def _conversations(self) -> Conversations:
-        return self._opened.enter_context(closing(Conversations(self._data)))
+        return self._opened.enter_context(closing(Conversations(self._settings.data)))
+
+    @cached_property
+    def _feedback(self) -> Feedback:
+        return Feedback(self._conversations.db, self._settings.feedback_days)
 
     async def _run(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
@@ -42,33 +79,74 @@ class Desk:
     async def open(self) -> None:
         """Refuse or migrate the data folder now, before anything else touches it."""
         await self._run(lambda: (self._engine, self._conversations))
-
-    async def require_data(self) -> None:
-        await self._run(lambda: self._engine.require_data())
+        await self.servers.load()
 
     async def warm_up(self) -> None:
         await self._run(lambda: self._engine.warm_up())
         self.is_warm = True
 
-    async def ask(self, text: str, place: Place) -> Answer:
-        return await self._run(lambda: self._ask(text, place))
+    async def keep_tidy(self) -> None:
+        """What is kept for a stated time goes then, even if nobody asks anything."""
+        while True:
+            await self._run(lambda: self._conversations.expire())
+            await self._run(lambda: self._feedback.expire())
+            await asyncio.sleep(_TIDY_EVERY)
 
-    async def remember(self, message_id: int, answer: Answer) -> None:
-        await self._run(lambda: self._conversations.note_answer(message_id, answer.context))
+    def _sight(self, place: Place) -> Sight:
+        return partial(scope_at, self._settings, place.ids)
 
-    def _ask(self, text: str, place: Place) -> Answer:
+    def _home(self, place: Place) -> str | None:
+        return self.servers.of(place.guild).home_at(place)
+
+    async def ask(self, asking: Asking) -> Reply:
+        return await self._run(lambda: self._ask(asking))
+
+    def _ask(self, asking: Asking) -> Reply:
+        asked, place, earlier = asking.asked, asking.place, asking.earlier
         reading = self._is_reading()
+        context = earlier.context if earlier else self._conversations.context_at(place) or Context()
         try:
-            answer = self._engine.answer(text, self._conversations.context_at(place))
+            answer = self._engine.answer(asked, context, self._sight(place), self._home(place))
         except EmptyIndex:
             why = (
-                "I'm still reading the dumps; ask again in a moment." if reading else "My host has given me no PRs yet."
+                "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."
             )
-            return refuse(why, Status.NO_MATCH)
-        self._conversations.note_question(place, answer.context)
+            return Reply(refuse(why, Status.NO_MATCH), context)
+        if asking.want not in (Want.MORE, Want.SIMILAR, Want.GLANCE):  # these are asides, and don't change "it"
+            self._conversations.note_question(place, answer.context)
         if reading and (answer.total is not None or answer.status is Status.NO_MATCH):
-            return replace(answer, lines=(*answer.lines, Note("I'm still reading dumps, so this may change.")))
-        return answer
+            answer = replace(answer, lines=(*answer.lines, Note("I'm still reading dumps, so this may change.")))
+        return Reply(answer, context)
+
+    async def remember(self, message_id: int, asking: Asking, reply: Reply) -> None:
+        def note() -> None:
+            answer = reply.answer
+            self._conversations.note_answer(message_id, answer.context)
+            if asking.message:
+                question_id, digest = asking.message
+                self._conversations.note_exchange(Exchange(question_id, message_id, digest, reply.context))
+            if asking.is_question:  # a pick's own text is only a key
+                question = answer.context.text if asking.want is Want.PICK else text_of(asking.asked)
+                self._feedback.note(message_id, question, answer)
+
+        await self._run(note)
+
+    async def exchange(self, question: int) -> Exchange | None:
+        return await self._run(lambda: self._conversations.exchange(question))
+
+    async def withdraw(self, exchange: Exchange, channel: int) -> None:
+        await self._run(lambda: self._conversations.withdraw(exchange, channel))
+        await self._run(lambda: self._feedback.drop(exchange.answer))
+
+    async def vote(self, message_id: int, user: int, liked: bool) -> bool:
+        return await self._run(lambda: self._feedback.vote(message_id, user, liked))
+
+    async def complete(self, typed: str, limit: int, place: Place) -> list[Entry]:
+        return await self._run(lambda: self._engine.complete(typed, limit, self._sight(place), self._home(place)))
+
+    async def repositories(self, place: Place | None) -> list[Repository]:
+        """With no place, all of them: that is for the host's log alone."""
+        return await self._run(lambda: self._engine.repositories(self._sight(place) if place else None))
 
     async def close(self) -> None:
         """Returns once the work that was handed in is done."""

@@ -12,6 +12,7 @@ class Metrics:
         self.connected = self._gauge("connected", "1 while connected to Discord")
         self.waiting = self._gauge("questions_in_flight", "Questions taken on and not yet answered")
         self.questions = self._counter("questions", "Questions, by their answer's status or why they got none")
+        self.votes = self._counter("votes", "Thumbs, up or down")
         self.answer_seconds = Histogram(
             "prcite_answer_seconds", "From a question to its answer", buckets=_SECONDS, registry=self.registry
         )

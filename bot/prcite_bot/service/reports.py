@@ -19,6 +19,7 @@ class Reporter:
     def __init__(self, metrics: Metrics) -> None:
         self._metrics = metrics
         self._stalls: dict[str, str] = {}
+        self._noticed: set[str] = set()
         self.outbox = asyncio.Queue[list[str]](_OUTBOX)  # each report as its lines
 
     def imported(self, dumps: Sequence[Path], counts: Mapping[str, int], skips: Sequence[str]) -> None:
@@ -33,6 +34,12 @@ class Reporter:
             log.warning("Skipped %s", skip)
         if skips or counts.get("new") or counts.get("updated"):  # a restart alone is no news
             self._post(summary, *(f"Skipped {skip}" for skip in skips[:_SKIPS_POSTED]))
+
+    def noticed(self, what: str) -> None:
+        """Only the log gets it, since it may name a repository that the report's channel is not to see."""
+        if what not in self._noticed:
+            self._noticed.add(what)
+            log.warning("%s", what)
 
     def gave_up(self, why: str) -> None:
         self._metrics.imports.labels("abandoned").inc()

@@ -18,7 +18,7 @@ from prcite_bot.service.metrics import Metrics
 from prcite_bot.service.reports import Reporter
 from prcite_bot.service.upkeep import Upkeep
 from prcite_bot.settings import Settings
-from prcite_index.errors import EmptyIndex, PrciteError
+from prcite_index.errors import PrciteError
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Service:
         self._reporter = Reporter(self._metrics)
         self._upkeep = Upkeep(settings, self._reporter, self._metrics)
         self._importer = Importer(settings, self._reporter, self._upkeep.note_change)
-        self._desk = Desk(lambda: Engine(settings), settings.data, self._importer.is_reading)
+        self._desk = Desk(lambda: Engine(settings), settings, self._importer.is_reading)
         self._admission = Admission(settings.questions_per_minute, self._metrics)
         self._client = PrciteClient(self._desk, settings, self._admission, self._metrics)
 
@@ -65,25 +65,21 @@ class Service:
 
     async def _work(self) -> None:
         await self._desk.open()
-        if not self._settings.dumps:
-            await self._warn_if_empty()
+        repositories = await self._desk.repositories(None)
+        if not repositories and not self._settings.dumps:
+            data = self._settings.data
+            log.warning("The index in %s is empty. Run `prcite index PATH`, or start with --dumps DIR.", data)
         address = self._settings.http
         listening = health.listening(address, self._metrics, self._trouble) if address else nullcontext()
         async with listening, asyncio.TaskGroup() as tasks:
             tasks.create_task(self._connect())
             tasks.create_task(self._importer.run())
+            tasks.create_task(self._desk.keep_tidy())
             if channel := self._settings.report_channel:
                 tasks.create_task(self._client.post_reports(channel, self._reporter.outbox))
             await self._desk.warm_up()  # before any embedding, so that one model at a time is being exported
             log.info("Ready to answer.")
             await self._upkeep.run()
-
-    async def _warn_if_empty(self) -> None:
-        try:
-            await self._desk.require_data()
-        except EmptyIndex:
-            data = self._settings.data
-            log.warning("The index in %s is empty. Run `prcite index PATH`, or start with --dumps DIR.", data)
 
     async def _connect(self) -> None:
         try:

@@ -1,12 +1,17 @@
 """The tables of `state.db`, which holds what the bot itself remembers. Add migrations; never rename or edit one."""
 
+import logging
+import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
 from prcite_index.store.database import open_database
+
+log = logging.getLogger(__name__)
 
 STATE_FILE = "state.db"
 
@@ -25,6 +30,29 @@ def remember_contexts(db: Database) -> None:
 def remember_failures(db: Database) -> None:
     db.table("abandoned").create({"path": bytes, "stamp": str, "cause": str}, pk="path")
     db.table("starts").create({"at": float})
+
+
+@migrations()
+def remember_servers_and_people(db: Database) -> None:
+    db.table("exchanges").create(
+        {"question": int, "answer": int, "digest": str, "context": bytes, "saved_at": float}, pk="question"
+    )
+    db.table("exchanges").create_index(["saved_at"])
+    db.table("servers").create({"id": int, "preferences": bytes}, pk="id")
+    db.table("feedback").create({"answer": int, "question": str, "status": str, "reply": str, "at": float}, pk="answer")
+    db.table("feedback").create_index(["at"])
+    db.table("votes").create({"answer": int, "user": int, "liked": bool}, pk=("answer", "user"))
+    db.table("watches").create({"user": int, "pull": str, "event": str, "at": float}, pk=("user", "pull", "event"))
+
+
+@contextmanager
+def if_there_is_room(db: Database, what: str) -> Iterator[None]:
+    """A full disk costs what would be remembered, not the answer."""
+    try:
+        with db.atomic():
+            yield
+    except sqlite3.OperationalError as error:
+        log.warning("Cannot %s: %s.", what, error)
 
 
 def open_state(folder: Path) -> Database:

@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+from prcite_bot.access import access_notes
 from prcite_bot.service.children import run_child
 from prcite_bot.service.metrics import Metrics
 from prcite_bot.service.reports import Reporter
@@ -13,6 +14,7 @@ from prcite_bot.settings import Settings
 from prcite_bot.wording import plural
 from prcite_index.errors import PrciteError
 from prcite_index.store import schema, vectors
+from prcite_index.store.catalog import Catalog, Repository
 from prcite_index.store.database import open_index
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,7 @@ class _Stock(NamedTuple):
     pull_requests: int
     vectors: int
     is_outdated: bool
+    repositories: list[Repository]
 
 
 class Upkeep:
@@ -54,6 +57,8 @@ class Upkeep:
 
     async def _catch_up(self) -> None:
         stock = await asyncio.to_thread(self._take_stock)
+        for note in access_notes(self._settings, stock.repositories) if stock.repositories else ():
+            self._reporter.noticed(note)
         if stock.pull_requests and stock.is_outdated:
             await run_child("rebuild the index", "prcite_bot.service.jobs:rebuild", self._settings)
             stock = await asyncio.to_thread(self._take_stock)
@@ -77,7 +82,9 @@ class Upkeep:
     def _take_stock(self) -> _Stock:
         model = self._settings.model_spec.vector_name()
         with closing(open_index(self._settings.data)) as db, db.atomic():
-            stock = _Stock(db.table("pulls").count, vectors.count(db, model), schema.is_outdated(db))
+            repositories = Catalog(db).repositories()
+            total = sum(repository.pull_requests for repository in repositories)
+            stock = _Stock(total, vectors.count(db, model), schema.is_outdated(db), repositories)
         self._metrics.pull_requests.set(stock.pull_requests)
         self._metrics.vectors.set(stock.vectors)
         return stock

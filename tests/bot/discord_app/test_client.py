@@ -2,56 +2,17 @@
 
 import asyncio
 import threading
-from contextlib import asynccontextmanager
-from types import SimpleNamespace
 
 import discord
-import pytest
-import simcord
 
-from prcite_bot.discord_app.client import PrciteClient
 from prcite_bot.engine import Engine
-from prcite_bot.service.admission import Admission
 from prcite_bot.service.conversations import Place
-from prcite_bot.service.desk import Desk
-from prcite_bot.service.metrics import Metrics
+from prcite_bot.service.desk import Asking, Desk
 from prcite_bot.settings import Settings
 from prcite_index.search.embedder import SentenceEmbedder
 from tests.builders import index, rest, write
+from tests.simulated import GUILD, said
 from tests.stand_in import until
-
-GUILD = 424242424242424242
-
-
-def client_of(desk, **options):
-    settings, metrics = Settings(**options), Metrics()
-    return PrciteClient(desk, settings, Admission(settings.questions_per_minute, metrics), metrics)
-
-
-@pytest.fixture
-def serving(tmp_path, make_engine, examples_data, examples):
-    @asynccontextmanager
-    async def serve(data=examples_data, **settings):
-        desk = Desk(lambda: make_engine(data), tmp_path)
-        client = client_of(desk, **settings)
-        async with simcord.run(client, settle_timeout=60) as env:
-            guild = env.create_guild(id=GUILD)
-            channel, member = guild.create_text_channel("dev"), guild.add_member(env.create_user("alex"))
-
-            async def mention(text, where=channel, who=member, **options):
-                await who.send(where, f"{client.user.mention} {text}", **options)
-                return where.last_message
-
-            yield SimpleNamespace(
-                env=env, guild=guild, channel=channel, member=member, mention=mention, client=client, desk=desk
-            )
-        await desk.close()
-
-    return serve
-
-
-def said(message):
-    return message.embeds[0].description
 
 
 async def test_a_mention_gets_a_reply(serving):
@@ -76,7 +37,7 @@ async def test_a_reply_follows_up_that_answer_even_after_a_restart(serving):
         older = await bot.mention("what did #112 fix?")
         await bot.mention("what did #107 do?")
         assert "jun-takeda" in said(await bot.mention("who wrote it?"))
-        await bot.env.restart_bot(client_of(bot.desk))
+        await bot.restart()
         assert "priya-venkat" in said(await bot.mention("who wrote it?", reply_to=older))
 
 
@@ -85,14 +46,6 @@ async def test_people_do_not_share_a_conversation(serving):
         await bot.mention("what did #112 fix?")
         other = bot.guild.add_member(bot.env.create_user("sam"))
         assert "Which PR" in said(await bot.mention("who wrote it?", who=other))
-
-
-async def test_a_thread_from_an_answer_is_about_its_pr(serving):
-    async with serving() as bot:
-        answer = await bot.mention("what did #112 fix?")
-        await bot.client.get_channel(bot.channel.id).get_partial_message(answer.id).create_thread(name="pool")
-        (thread,) = bot.channel.threads
-        assert "priya-venkat" in said(await bot.mention("who wrote it?", where=thread))
 
 
 async def test_chatter_and_bots_are_ignored(serving):
@@ -178,7 +131,7 @@ async def test_the_event_loop_runs_while_an_answer_is_worked_out(tmp_path, make_
         assert loop_ran.wait(30)
         return make_engine(examples_data)
 
-    desk = Desk(slow_engine, tmp_path)
+    desk = Desk(slow_engine, Settings(data=tmp_path))
     asyncio.get_running_loop().call_later(0.01, loop_ran.set)
-    assert "priya-venkat" in (await desk.ask("who wrote #112?", Place(1, 2))).text
+    assert "priya-venkat" in (await desk.ask(Asking("who wrote #112?", Place(1, 2)))).answer.text
     await desk.close()

@@ -1,0 +1,55 @@
+"""A PR at a glance, for someone who asked nothing of it in particular."""
+
+from collections.abc import Sequence
+
+from prcite_bot.answer import facts, outcomes
+from prcite_bot.answer.answerer import dated, newest
+from prcite_bot.answer.dispatch import from_record
+from prcite_bot.answer.model import Answer, Claim, Heading, Line, Part, Status
+from prcite_bot.answer.phrasing import cite, on_day, short, titled
+from prcite_bot.answer.reverts import reverted_lines
+from prcite_bot.understand.intents import Intent
+from prcite_bot.understand.question import Context, Question
+from prcite_index.record import PullRequest
+from prcite_index.store.catalog import Catalog, Entry
+
+
+def card(entry: Entry, catalog: Catalog) -> Answer:
+    pull = entry.pull
+    lines: list[Line] = [Claim(pull, " was ", *opened, ".")] if (opened := _opened(pull)) else []
+    lines += from_record(pull, Intent.PURPOSE, Question("", (Intent.PURPOSE,)), catalog).lines
+    for intent in (Intent.SIZE, *[Intent.LABELS] * bool(pull.labels)):
+        if (found := facts.state_fact(pull, intent)).status is Status.ANSWERED:
+            lines.append(Claim("It", *found.lines[0].parts[1:]))
+    return _about([entry], [*lines, Heading(pull, " is titled", *titled(pull)[1:], ".")])
+
+
+def glance(entries: Sequence[Entry], catalog: Catalog) -> Answer:
+    """A line each, since nobody asked."""
+    lines: list[Line] = []
+    for pull in (entry.pull for entry in entries):
+        opened, standing = _opened(pull), outcomes.standing(pull, detailed=False)
+        subject = titled(pull) if len(entries) > 1 or not (opened or standing) else [pull]
+        told = [
+            *([" was ", *opened] if opened else []),
+            *([", and " if opened else " ", *standing] if standing else []),
+        ]
+        lines += [Claim(*subject, *told, "."), *reverted_lines(pull, catalog)]
+    headings = [Heading(*titled(entry.pull)) for entry in entries if len(entries) == 1]
+    return _about(entries, [*lines, *headings])
+
+
+def _opened(pull: PullRequest) -> list[Part]:
+    by: list[Part] = [f" by {short(pull.author.value, 45)}", cite(pull, "author", pull.author)] if pull.author else []
+    on: list[Part] = (
+        [on_day(pull.created_at.value), cite(pull, "created_at", pull.created_at)] if pull.created_at else []
+    )
+    return ["opened", *by, *on] if by or on else []
+
+
+def _about(entries: Sequence[Entry], lines: list[Line]) -> Answer:
+    pulls = tuple(entry.pull for entry in entries)
+    context = Context(tuple(entry.key for entry in entries), (Intent.PURPOSE,), choosing=len(entries) > 1)
+    first = next(line for line in lines if isinstance(line, Claim))
+    ordered = (first, *(line for line in lines if line is not first))
+    return dated(Answer(Status.ANSWERED, ordered, pulls, as_of=newest(pulls), context=context))

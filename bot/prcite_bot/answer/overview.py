@@ -1,0 +1,22 @@
+"""What is indexed and how fresh it is, as far as the asker may see."""
+
+from prcite_bot.answer.model import Answer, Note, Status
+from prcite_bot.wording import plural
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import Clause
+
+_LISTED = 25
+
+
+def overview(catalog: Catalog, model: str) -> Answer:
+    repositories, total = catalog.repositories(), catalog.size()
+    lines = [Note(f"I know {plural(total, 'PR')} here.")]
+    for repo in repositories[:_LISTED]:
+        as_of = repo.as_of[:10] if repo.as_of else "an unknown date"
+        lines.append(Note(f"• {repo.name or 'No known repository'}: {repo.pull_requests:,}, as of {as_of}"))
+    if len(repositories) > _LISTED:
+        lines.append(Note(f"• and {len(repositories) - _LISTED:,} more"))
+    embedded = catalog.select("count(*)", [Clause("model = ?", [model])], joined="JOIN vectors USING (text_hash)")
+    if pending := total - embedded[0][0]:
+        lines.append(Note(f"Searches find {pending:,} of them by their words only, until their vectors are made."))
+    return Answer(Status.ANSWERED, tuple(lines), total=total, as_of=catalog.as_of())

@@ -1,0 +1,55 @@
+"""What each button, menu and form does."""
+
+from contextlib import suppress
+from typing import Any
+
+import discord
+
+from prcite_bot.discord_app.controls import Control, follow_up_form
+from prcite_bot.discord_app.escaping import asked_caption
+from prcite_bot.discord_app.outlets import InteractionOutlet, tell
+from prcite_bot.discord_app.responder import Responder
+from prcite_bot.engine import QUESTION_LIMIT
+from prcite_bot.service.desk import Asking
+from prcite_bot.understand.requests import Request, Want
+
+
+async def on_control(responder: Responder, interaction: discord.Interaction) -> None:
+    data: Any = interaction.data
+    name, _, argument = data["custom_id"].partition(":")
+    message = interaction.message
+    if name not in tuple(Control) or not argument.isdecimal() or not message:
+        await tell(interaction, "That control no longer works. Please ask again.")
+        return
+    is_asker, is_private = int(argument) == interaction.user.id, message.flags.ephemeral
+    match control := Control(name):
+        case Control.MORE | Control.SIMILAR:  # browsing is one person's business
+            await responder.interact(interaction, Request(Want(name)), private=True)
+        case Control.FOLLOW_UP:
+            await interaction.response.send_modal(follow_up_form(QUESTION_LIMIT))
+        case Control.FOLLOWED_UP:
+            question = data["components"][0]["component"]["value"]
+            await responder.interact(interaction, question, private=is_private, caption=asked_caption(question))
+        case Control.PICK if is_asker:
+            place = responder.place_of(interaction)._replace(private=is_private)
+            outlet = InteractionOutlet(
+                interaction, is_private, message.content if message.embeds else None, in_place=True
+            )
+            await responder.respond(Asking(Request(Want.PICK, data["values"][0]), place), outlet)
+        case Control.PICK:
+            await responder.interact(interaction, Request(Want.PICK, data["values"][0]), private=True)
+        case Control.LIKE | Control.DISLIKE:
+            await _vote(responder, interaction, message.id, control is Control.LIKE)
+        case Control.DISMISS if is_asker or interaction.permissions.manage_messages:
+            await interaction.response.defer()
+            with suppress(discord.NotFound):
+                await interaction.delete_original_response()
+        case Control.DISMISS:
+            await tell(interaction, "Only the one who asked, or a moderator, can dismiss this.")
+
+
+async def _vote(responder: Responder, interaction: discord.Interaction, answer: int, liked: bool) -> None:
+    await interaction.response.defer(thinking=True, ephemeral=True)
+    responder.metrics.votes.labels("up" if liked else "down").inc()
+    is_kept = await responder.desk.vote(answer, interaction.user.id, liked)
+    await tell(interaction, "Thanks. My host will see this question." if is_kept and not liked else "Thanks, noted.")

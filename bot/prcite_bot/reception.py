@@ -1,0 +1,127 @@
+"""Take a question or a control's request to the part that answers it."""
+
+import re
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from prcite_bot.answer import cards, declining, exploring, routes
+from prcite_bot.answer.answerer import Answerer
+from prcite_bot.answer.model import Answer, Status
+from prcite_bot.answer.overview import overview
+from prcite_bot.answer.searching import Finder
+from prcite_bot.understand.home import at_home, matched_at
+from prcite_bot.understand.intents import SEARCHES, Intent
+from prcite_bot.understand.interpreter import Interpreter
+from prcite_bot.understand.lookup import look_up
+from prcite_bot.understand.question import Context, Question
+from prcite_bot.understand.references import Reference, find_references
+from prcite_bot.understand.requests import Request, Want, passing_references, typed_request
+from prcite_index.search.embedder import Embedder
+from prcite_index.search.fusion import Searcher
+from prcite_index.store.catalog import Catalog, Entry, Repository
+
+# The same words whether it was forgotten or is kept from this place, so that neither shows.
+_GONE = "That PR is not in the data that I have here."
+_TOO_OLD = "I no longer remember that answer. Please ask again."
+_KEY = re.compile(r"(?:[\w.:-]+/[\w.-]+/[\w.-]+|[0-9a-f]{12})#\d+")
+_GLANCES = 3
+
+
+@dataclass(frozen=True)
+class View:
+    """What one asker sees."""
+
+    catalog: Catalog
+    home: Repository | None
+    home_catalog: Catalog  # the same as `catalog` where there is no home
+
+
+@dataclass(frozen=True)
+class Reception:
+    interpreter: Interpreter
+    answerer: Answerer
+    finder: Finder
+    searcher: Searcher
+    embedder: Embedder
+
+    def question(self, text: str, context: Context, view: View) -> Answer:
+        if not text:
+            return declining.unsupported(Intent.HELP, view.catalog)
+        if (request := typed_request(text)) and (request.text or context.pulls):
+            return self.request(request, context, view)
+        return self._answer(self.interpreter.understand(text, context, view.catalog), view)
+
+    def request(self, request: Request, context: Context, view: View) -> Answer:
+        want, text = request
+        match want:
+            case Want.OVERVIEW:
+                return overview(view.catalog, self.embedder.name)
+            case Want.GLANCE:
+                return _glance(text, view)
+            case Want.MORE:
+                return self._more(context, view)
+            case Want.FIND:
+                return self._answer(Question(text, (Intent.SEARCH,)), view)
+            case Want.CARD if not _KEY.fullmatch(text) and not _first_reference(text):
+                return self.request(Request(Want.FIND, text), context, view)
+            case Want.PICK if not context.intents:
+                return declining.refuse(_TOO_OLD, Status.NO_MATCH)
+            case Want.PICK if context.intents[0] in tuple(Want):
+                want = Want(context.intents[0])
+        if isinstance(entry := _named(text, context, view), Answer):
+            return replace(entry, context=structs.replace(entry.context, intents=(want,) * bool(entry.pulls)))
+        if want is Want.PICK:
+            return self._answer(self.interpreter.about(entry, context, view.catalog), view)
+        if want is Want.SIMILAR:
+            return exploring.similar(entry, self.searcher, view.catalog)
+        return cards.card(entry, view.catalog)
+
+    def _answer(self, question: Question, view: View) -> Answer:
+        """A search looks at home first. Its answer names the repository, so one from elsewhere misleads nobody."""
+        seeks = view.home and (question.intents[0] in SEARCHES or question.described)
+        if seeks and (found := self.answerer.answer(question, view.home_catalog)).status is Status.ANSWERED:
+            return found
+        return self.answerer.answer(at_home(question, view.home) if view.home else question, view.catalog)
+
+    def _more(self, context: Context, view: View) -> Answer:
+        if not context.more:
+            return declining.refuse(exploring.NO_MORE if context.intents else _TOO_OLD, Status.NO_MATCH)
+        if context.intents[0] in SEARCHES:
+            was_at_home = view.home and context.pulls[0].startswith(f"{view.home.key}#")
+            return exploring.further_hits(context, self.finder, view.home_catalog if was_at_home else view.catalog)
+        tally = replace(self.interpreter.tally_of(context.text, Intent.LIST, view.catalog), skip=context.more)
+        return self._answer(Question(context.text, (Intent.LIST,), tally=tally), view)
+
+
+def _first_reference(text: str) -> Reference | None:
+    """In "http 429 retries" the number is a word of the title."""
+    references = (found for found in find_references(text) if found.certain or found.end - found.start == len(text))
+    return next((found for found in references if found.kind != "branch"), None)
+
+
+def _named(text: str, context: Context, view: View) -> Entry | Answer:
+    """The one PR that a key or a reference names, or else that the last answer was about; or why there is none."""
+    if not text and not context.pulls:
+        return declining.refuse(_TOO_OLD, Status.NO_MATCH)
+    if not text or _KEY.fullmatch(text):
+        return view.catalog.by_key(text or context.pulls[0]) or declining.refuse(_GONE, Status.NO_MATCH)
+    if not (reference := _first_reference(text)):
+        return declining.which_pull()
+    match = matched_at(look_up(reference, view.catalog), view.home)
+    if len(entries := routes.likeliest(match)) == 1:
+        return entries[0]
+    return (
+        declining.which_one(reference, entries)
+        if entries
+        else declining.unknown(match.reference or reference, view.catalog)
+    )
+
+
+def _glance(text: str, view: View) -> Answer:
+    """An issue's number, or one that several repositories have, is passed over."""
+    matches = (matched_at(look_up(reference, view.catalog), view.home) for reference in passing_references(text))
+    entries = {match.entries[0].key: match.entries[0] for match in matches if len(match.entries) == 1 and not match.via}
+    if not entries:
+        return declining.refuse("That names no PR in the data.", Status.NO_MATCH)
+    return cards.glance(list(entries.values())[:_GLANCES], view.catalog)

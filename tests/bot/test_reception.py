@@ -1,0 +1,98 @@
+"""Trends, default repositories, and the requests that can be typed."""
+
+import pytest
+
+from prcite_bot.answer.model import Status
+from tests.builders import merged, rest
+
+DOCK = {"repo": "acme/dock", "user": {"login": "dev-b"}}
+
+
+def landed(number, day, **fields):
+    return merged(number, **dict.fromkeys(("merged_at", "closed_at", "updated_at"), f"{day}T12:00:00Z") | fields)
+
+
+@pytest.fixture
+def history(engine_over):
+    days = ["2024-11-30", "2025-01-01", "2025-01-31", "2025-03-15", "2025-05-02"]
+    return engine_over(*(landed(20 + at, day) for at, day in enumerate(days)), rest(30, "Fix the weekly graph job"))
+
+
+@pytest.mark.parametrize(
+    ("question", "figures"),
+    [
+        ("merged PRs per month this year", "2025-01: 2 · 2025-02: 0 · 2025-03: 1 · 2025-04: 0 · 2025-05: 1 so far"),
+        ("monthly merges in 2024", "2024-11: 1 · 2024-12: 0"),  # the dumps don't reach the months before
+        ("how many PRs landed each year?", "2024: 1 · 2025: 4 so far"),
+        ("plot merged PRs by quarter", "2024 Q4: 1 · 2025 Q1: 3 · 2025 Q2: 1 so far"),
+        ("which year had the most PRs opened?", "2024: 6 · 2025: 0 so far"),
+    ],
+)
+def test_a_trend_gives_each_figure_in_its_text_and_its_chart(history, question, figures):
+    answer = history.answer(question)
+    assert (answer.chart.figures, answer.text.split("\n")[1]) == (figures, figures)
+    assert sum(count for _, count in answer.chart.points) == answer.total
+
+
+def test_a_trend_picks_its_step_and_can_be_followed_up(history):
+    answer = history.answer("merged PRs over time")
+    assert "a week" in answer.text
+    assert history.answer("and per year?", answer.context).chart.points == (("2024", 1), ("2025", 4))
+    assert len(history.answer("merged PRs per day").chart.points) == 60
+
+
+@pytest.mark.parametrize(
+    "question", ["how many PRs mention the weekly job?", "which PR fixed the weekly graph job?", "how many PRs landed?"]
+)
+def test_other_questions_get_no_chart(history, question):
+    answer = history.answer(question)
+    assert (answer.status, answer.chart) == (Status.ANSWERED, None)
+
+
+def test_a_trend_says_when_the_dates_are_missing(engine_over):
+    undated = [rest(number, created_at=None) for number in (12, 13)]
+    assert engine_over(*undated).answer("PRs opened per month").status is Status.NOT_RECORDED
+
+
+def test_a_default_repository_settles_only_what_a_question_leaves_open(engine_over):
+    rows = merged(12), merged(13), merged(12, **DOCK), merged(20, "Paint the hull", body="It was rusty.", **DOCK)
+    engine = engine_over(*rows)
+
+    def ask(question, context=None):
+        return engine.answer(question, context, home="github.com/acme/relay")
+
+    def repo(question, context=None):
+        return ask(question, context).pulls[0].repo
+
+    assert [repo(text) for text in ("who wrote #12?", "who wrote dock#12?", "who wrote #12 in dock?")] == [
+        "acme/relay",
+        "acme/dock",
+        "acme/dock",
+    ]
+    assert repo("who wrote it?", ask("what did dock#12 do?").context) == "acme/dock"
+    assert [repo(f"which PR {did}?") for did in ("retried on timeout", "painted the hull")] == [
+        "acme/relay",
+        "acme/dock",
+    ]
+    assert ask("who wrote #20?").text.startswith("acme/relay#20 is not in the data")
+    assert ask("how many PRs were merged?").text.startswith("There are 2 merged PRs in acme/relay")
+    assert ask("how many PRs were merged in all repos?").total == 4
+
+
+@pytest.mark.parametrize(
+    "question", ["similar PRs", "anything similar?", "PRs like #112", "show me PRs similar to 112"]
+)
+def test_similar_prs_can_be_asked_for_in_words(examples, question):
+    answer = examples.answer(question, examples.answer("who wrote #112?").context)
+    assert answer.text.startswith("The PRs that read most like #112")
+    assert 112 not in [pull.number for pull in answer.pulls]
+    assert examples.answer("who wrote the second one?", answer.context).pulls[0] == answer.pulls[1]
+
+
+def test_more_ends_with_the_list(examples):
+    answer, seen = examples.answer("list the merged PRs"), []
+    total = answer.total
+    while answer.status is Status.ANSWERED:
+        seen += [pull.number for pull in answer.pulls]
+        answer = examples.answer("show more", answer.context)
+    assert (len(set(seen)), len(seen), answer.text) == (total, total, "There are no more results to show.")
