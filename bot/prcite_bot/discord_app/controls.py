@@ -70,9 +70,14 @@ def controls_for(answer: Answer, asking: Asking) -> discord.ui.View:
 def _choices(answer: Answer) -> list[discord.SelectOption]:
     if answer.status is not Status.AMBIGUOUS:
         return []
-    offered = [
-        (key, pull) for key, pull in zip(answer.context.pulls, answer.pulls, strict=False) if len(key) <= CHOICE_LENGTH
+    # The context has keys only for those that the text lists.
+    keys = [
+        *answer.context.pulls,
+        *(f"{pull.repo_key}#{pull.number}" for pull in answer.pulls[len(answer.context.pulls) :]),
     ]
+    offered = list(
+        {key: pull for key, pull in zip(keys, answer.pulls, strict=False) if len(key) <= CHOICE_LENGTH}.items()
+    )
     return [discord.SelectOption(label=choice_label(pull), value=key) for key, pull in offered[:MOST_CHOICES]]
 
 

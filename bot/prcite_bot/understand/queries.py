@@ -10,6 +10,8 @@ _FRAME = re.compile(
     r"(?: the| an?)?|looking for (?:the|a)|that|the)"
     r" (?:prs?|pull requests?|change|commit)(?: (?:that|which|where|for|about|is about|was it that))?"
     r"(?: (?:fixed|fixes|solved|solves) this\b:?)?"
+    r"(?: (?:mention(?:s|ed|ing)?|discuss(?:es|ed|ing)|(?:talk(?:s|ed|ing)?|speaks?) (?:about|of)|refer(?:s|red)? to"
+    r"|says|said|br(?:ings|ought) up)\b)?"
     r"|(?:has|did|is) (?:any|some)(?:one|body) (?:ever |already )?(?:tried|try|attempted|proposed?|working on)(?: to)?)"
     r"|[,.?]? (?:(?:which|what) (?:pr|one)(?: (?:was|is|fixed|fixes|did|added) (?:that|this|it))?|is there a fix"
     r"|any fix|known(?: issue)?|number)\W*$",
