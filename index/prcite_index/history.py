@@ -1,5 +1,6 @@
 """A clone's history without its texts: which commits it has, whose they are, and which tags and branches hold them."""
 
+from datetime import UTC, datetime
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
@@ -65,3 +66,7 @@ class History(NamedTuple):
     summary: Summary
     nodes: list[Node]
     ties: list[tuple[str, Tie, str]]
+
+
+def iso_time(seconds: int) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC).isoformat()[:19]}Z"

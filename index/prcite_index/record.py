@@ -58,7 +58,7 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     at: str | None = None
     pusher: str | None = None
     author: str | None = None  # a name as git has it, which is no login
-    # "own" is on the PR's branch; "history" is a clone's, of a PR that a dump describes better.
+    # "own" is on the PR's branch; "history" is a clone's, where the PR has better words for what it does.
     # The others only refer to the PR, from its repository or from another one.
     place: Literal["own", "history", "repository", "elsewhere"] = "own"
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from prcite_bot.answer import (
+    commits,
     counting,
     declining,
     discussion,
@@ -67,7 +68,9 @@ class Answerer:
         known = [match for match in question.matches if match.entries]
         missing = [match.reference for match in question.matches if not match.entries and match.reference]
         if not known:
-            return declining.unknown(missing[0], catalog)
+            is_hash = missing[0].kind in ("commit", "revision")
+            pushed = commits.without_pull(missing[0].value, catalog) if is_hash else None
+            return pushed or declining.unknown(missing[0], catalog)
         if unclear := next((match for match in known if len(routes.likeliest(match)) > 1), None):
             return declining.which_one(unclear.reference, unclear.entries)
         entries = [routes.likeliest(match)[0] for match in known[:_MOST_PULLS]]
@@ -85,16 +88,22 @@ class Answerer:
         others = [part for line in lines for part in line.parts if isinstance(part, PullRequest)]
         named = tuple({(pull.repo_key, pull.number): pull for pull in pulls + others}.values())
         context = Context(tuple(entry.key for entry in entries))
-        return Answer(found.status, tuple(lines), named, as_of=newest(named), context=context)
+        return Answer(
+            found.status,
+            tuple(lines),
+            named,
+            as_of=max(newest(named) or "", found.as_of or "") or None,
+            context=context,
+        )
 
     def _about(self, match: Match, pull: PullRequest, question: Question, catalog: Catalog) -> Finding:
-        route = routes.route(match, pull)
+        route = commits.route(match.cloned, pull) if match.cloned else routes.route(match, pull)
         if route and match.via is Term.REVERTS:  # what was asked of the reverted change says nothing of the revert
             return Finding([Claim(*route.parts[:-1], *outcomes.which_clause(pull), ".")])
         found = _joined([self._find_out(pull, intent, question, catalog) for intent in question.intents])
         if route and (question.intents[0] is Intent.PURPOSE or match.via is Term.CLOSES):
             return Finding([route, *found.lines])
-        return Finding([*found.lines, route], found.status) if route else found
+        return found._replace(lines=[*found.lines, route]) if route else found
 
     def _find_out(self, pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
         def read_as(reading: Intent) -> Finding:
@@ -103,6 +112,8 @@ class Answerer:
             return from_record(pull, reading, question, catalog)
 
         found = read_as(intent)
+        if found.status is Status.NOT_RECORDED and intent is Intent.AUTHOR:
+            found = found._replace(lines=found.lines + commits.author_line(pull))
         if found.status is Status.NOT_RECORDED and question.otherwise:
             return other if (other := read_as(question.otherwise)).status is Status.ANSWERED else found
         return found
@@ -111,7 +122,8 @@ class Answerer:
 def _joined(findings: list[Finding]) -> Finding:
     """What is known comes first."""
     findings = sorted(findings, key=lambda finding: finding.status is not Status.ANSWERED)
-    return Finding([line for finding in findings for line in finding.lines], findings[0].status)
+    as_of = max((finding.as_of for finding in findings if finding.as_of), default=None)
+    return Finding([line for finding in findings for line in finding.lines], findings[0].status, as_of)
 
 
 def newest(pulls: Sequence[PullRequest]) -> str | None:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from prcite_bot.answer import restating, trends
+from prcite_bot.answer import commits, restating, spans, trends
 from prcite_bot.answer.declining import refuse
 from prcite_bot.answer.model import Answer, Chart, Claim, Line, Note, Part, Status
-from prcite_bot.answer.phrasing import cite, on_day, series, short, titled
+from prcite_bot.answer.phrasing import cite, evidence, on_day, series, short, titled
 from prcite_bot.answer.searching import with_outcome
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Context
@@ -13,7 +13,7 @@ from prcite_bot.understand.tallies import ASKER, Tally, is_conditional, time_fie
 from prcite_bot.wording import plural
 from prcite_index.record import PullRequest
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.filters import EVERYTHING, Filter, Measure, TimeField
+from prcite_index.store.filters import EVERYTHING, Filter, Measure, TimeField, is_within
 from prcite_index.store.terms import TERM_FIELDS, Term
 
 _LISTED, _MOST_LISTED = 5, 10
@@ -26,7 +26,7 @@ _RANKED = {
     Term.APPROVER: "Top approvers", Term.COMMENTER: "Top commenters", Term.LABEL: "Top labels",
     Term.MILESTONE: "Top milestones", Term.PATH: "Most touched files",
 }  # fmt: skip
-_FILTERS = "I can go by author, reviewer, state, label, branch, milestone, path, repository, date and topic."
+_FILTERS = "I can go by author, reviewer, state, label, branch, milestone, release, path, repository, date and topic."
 _EXTREMES = {"size": ("largest", "smallest"), "remarks": ("most discussed", "least discussed")}
 _MEASURED_FROM = {"size": "additions", "remarks": "comments"}
 
@@ -34,9 +34,12 @@ _MEASURED_FROM = {"size": "additions", "remarks": "comments"}
 def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     if any(ASKER in condition.values for condition in tally.filter.conditions):
         return refuse('I don\'t know your GitHub login. Ask again with it in place of "me".', Status.AMBIGUOUS)
-    wanted = replace(tally.filter, ids=tuple(catalog.holding(tally.topic))) if tally.topic else tally.filter
-    total, as_of = catalog.count(wanted), catalog.as_of(wanted.repos)
-    what = restating.restate(tally, total, catalog)
+    between = spans.resolve(tally.span, tally.filter.repos, catalog) if tally.span else None
+    if isinstance(between, Answer):
+        return between
+    wanted = replace(tally.filter, ids=_chosen_ids(tally, between, catalog))
+    total, as_of = catalog.count(wanted), between.history.summary.as_of if between else catalog.as_of(wanted.repos)
+    what = restating.restate(tally, total, catalog, between.words if between else "")
     dated_by = wanted.periods[0].field if wanted.periods else time_field(wanted.outcomes)
     # The field that the answer itself is read from, besides those that the filter needs.
     asked = TERM_FIELDS[tally.ranked] if intent is Intent.RANKING else _MEASURED_FROM.get(tally.measure or "")
@@ -65,7 +68,38 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
         answer = Answer(Status.ANSWERED, tuple(found[0]), total=total, chart=found[1])
     else:
         answer = _listed(replace(tally, filter=wanted), intent, tally.measure or dated_by, total, what, catalog)
-    return replace(answer, lines=(*answer.lines, *restating.caveats(tally, lacking, catalog)), as_of=as_of)
+        answer = _with_proofs(answer, tally, intent, between, catalog)
+    notes = [*restating.caveats(tally, lacking, catalog), *(between.notes if between else ())]
+    return replace(answer, lines=(*answer.lines, *notes), as_of=as_of)
+
+
+def _chosen_ids(tally: Tally, between: spans.Between | None, catalog: Catalog) -> tuple[int, ...] | None:
+    """What the clauses of a filter cannot say."""
+    sets = [set(catalog.holding(tally.topic))] if tally.topic else []
+    sets += [set(between.ids)] if between else []
+    return tuple(set.intersection(*sets)) if sets else tally.filter.ids
+
+
+def _with_proofs(
+    answer: Answer, tally: Tally, intent: Intent, between: spans.Between | None, catalog: Catalog
+) -> Answer:
+    """Cite the tag and the file that the first PR is listed for."""
+    if not answer.pulls:
+        return answer
+    pull, (first, *rest) = answer.pulls[0], answer.lines
+    paths = [
+        path
+        for term, values, negated in tally.filter.conditions
+        if term is Term.PATH and not negated
+        for path in values
+    ]
+    touched = [(path, file) for path in paths for file in pull.files if is_within(file.value, path)]
+    proofs = [cite(pull, "files", file) for _, file in touched[:1]]
+    if between and between.stop.version:
+        proofs.append(evidence(pull, "release", between.stop.name, between.history.summary.source))
+    if touched and intent is Intent.LATEST and not (tally.oldest or tally.measure or between):
+        rest += commits.later_pushes(pull, touched[0][0], catalog)
+    return replace(answer, lines=(type(first)(first.parts[0], *proofs, *first.parts[1:]), *rest))
 
 
 def _limit(tally: Tally, usual: int = _LISTED) -> int:
@@ -82,12 +116,12 @@ def _listed(
     lines: list[Line]
     if intent is Intent.LATEST and shown == 1:
         which = f"The {extreme} of the {total:,} {what}" if total > 1 else f"The only {what}"
-        lines = [Claim(f"{short(which, 160)} is ", *titled(pulls[0], 140), *_measured(pulls[0], order), ".")]
+        lines = [Claim(short(which, 160), " is ", *titled(pulls[0], 140), *_measured(pulls[0], order), ".")]
     else:
         amount = f"{'is' if total == 1 else 'are'} {'about ' * bool(tally.topic and total)}{total:,}"
         part = f"from the {extreme}, {tally.skip + 1} to {shown}" if tally.skip else f"the {shown} {extreme}"
         ending = f"; {part}:" if 0 < len(pulls) < total else ":" if pulls else "."
-        lines = [Note(f"There {amount} {what}{ending}"), *(Claim("• ", *with_outcome(pull)) for pull in pulls)]
+        lines = [Note(f"There {amount} {what}", ending), *(Claim("• ", *with_outcome(pull)) for pull in pulls)]
     context = Context(tuple(entry.key for entry in entries), more=shown if entries and shown < total else 0)
     return Answer(Status.ANSWERED, tuple(lines), pulls, total, context=context)
 

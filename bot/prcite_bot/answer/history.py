@@ -62,7 +62,7 @@ def commits(pull: PullRequest) -> Finding:
         pusher, head = f" by {last.actor}" if last.actor else "", f", to {last.after[:7]}" if last.after else ""
         details = f"{pusher}{on_day(last.at)}{head}"
         lines.append(Claim(pull, f" was last force-pushed{details}", cite(pull, "event", last.fact), "."))
-    for commit in [commit for commit in pull.commits if commit.place == "own" and commit.message][:_SHOWN]:
+    for commit in [commit for commit in pull.commits if commit.place in ("own", "history") and commit.message][:_SHOWN]:
         subject = quote(pull, "commit", commit.message.partition("\n")[0], commit.source, limit=140)
         lines.append(Claim(pull, f" has the commit {commit.sha[:7] + ' ' if commit.sha else ''}", subject))
     return Finding(lines) if lines else not_recorded(silent_on(pull, "which commits", "has"))

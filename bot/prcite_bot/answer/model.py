@@ -176,6 +176,7 @@ class Finding(NamedTuple):
 
     lines: list[Line]
     status: Status = Status.ANSWERED
+    as_of: str | None = None  # where it rests on more than the PR's record
 
 
 def not_recorded(*lines: Line) -> Finding:

@@ -33,12 +33,13 @@ _LACKS = {
 }  # fmt: skip
 
 
-def restate(tally: Tally, total: int, catalog: Catalog) -> str:
+def restate(tally: Tally, total: int, catalog: Catalog, versions: str = "") -> str:
     wanted = tally.filter
     state = _OUTCOMES.get(wanted.outcomes) or " or ".join(sorted(wanted.outcomes))
     conditions = sorted(wanted.conditions, key=lambda condition: list(_CONDITIONS).index(condition.term))
     after = [f"in {repo.name}" for repo in catalog.repositories() if repo.key in wanted.repos]
     after += [f"{'not ' * negated}{_CONDITIONS[term]} {' or '.join(values)}" for term, values, negated in conditions]
+    after += [versions] if versions else []
     after += [f"{VERBS[period.field]} {_stretch(period)}" for period in wanted.periods]
     after += [f'that mention{"s" * (total == 1)} "{" ".join(tally.topic)}"'] if tally.topic else []
     if Outcome.CLOSED in wanted.outcomes and Outcome.MERGED not in wanted.outcomes:

@@ -12,6 +12,7 @@ from typing import Any
 import click
 from sqlite_utils import Database
 
+from prcite_bot.cli.clones import clone_lines
 from prcite_bot.cli.console import index_options, show, start
 from prcite_bot.cli.progress import showing_progress
 from prcite_bot.cli.status import gaps
@@ -21,6 +22,7 @@ from prcite_index import cluster, embedding, forgetting, ingest
 from prcite_index.errors import PrciteError
 from prcite_index.models import loading
 from prcite_index.parsing import as_json, parse_path
+from prcite_index.readers.git.layout import git_dir_of
 from prcite_index.readers.payload import Skipped
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.store import locks, schema, vectors
@@ -56,7 +58,7 @@ def _repository(_context: click.Context, _option: click.Parameter, value: str | 
     return value
 
 
-@click.command(short_help="Read dumps into the index.")
+@click.command(short_help="Read dumps and clones into the index.")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--repo", metavar="OWNER/NAME", callback=_repository, help="The repository of input that doesn't name one."
@@ -74,7 +76,7 @@ def index(
     data: Path | None,
     config: Path | None,
 ) -> None:
-    """Read files, folders and archives of PRs into the index.
+    """Read files, folders and archives of PRs, and git clones, into the index.
 
     The format is told from the content. Reading the same dump again changes nothing.
     """
@@ -102,15 +104,32 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
     with showing_progress(settings.data, "Reading") as progress:
         report = ingest.ingest(db, paths, repo, progress)
     _show_skipped(report.skipped)
+    clones = list(clone_lines(Catalog(db), report.clones)) if report.clones else []
     if not report.ids and not report.forgotten:
-        raise PrciteError(f"No pull request was found in {', '.join(map(str, paths))}.")
+        raise PrciteError(_none_found(paths, has_clones=bool(clones)))
     counts = changes_in_words(report.counts)
     skips = sum(not skip.harmless for skip in report.skipped)
     left_out = f"; {report.forgotten:,} left out as forgotten" if report.forgotten else ""
     show(f"{plural(len(report.ids), 'PR')}: {counts}; {skips:,} skipped{left_out}.")
+    if report.withdrawn:
+        show(f"The clone's history was rewritten, and has lost {plural(report.withdrawn, 'PR')}.")
+    for line in clones:
+        show(line)
     for gap in gaps(Catalog(db), report.ids):
         show(f"Note: {gap}")
     return report
+
+
+def _none_found(paths: Sequence[Path], has_clones: bool) -> str:
+    message = f"No pull request was found in {', '.join(map(str, paths))}."
+    if has_clones:
+        return (
+            f"{message} The clone's tags were kept, and tell which releases have the PRs that dumps give a commit for."
+        )
+    if len(paths) > 1 or not paths[0].is_dir() or git_dir_of(paths[0]):
+        return message
+    top = next((folder for folder in paths[0].resolve().parents if git_dir_of(folder)), None)
+    return f"{message} It is no git clone{f', but lies in one: name {top} to read that' if top else ' either'}."
 
 
 def add_vectors(db: Database, settings: Settings, dask_client: Any = None) -> None:
@@ -155,7 +174,7 @@ def rebuild(no_vectors: bool, data: Path | None, config: Path | None) -> None:
 def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Path | None) -> None:
     """Erase TARGET from the index, and keep it out when dumps are read again.
 
-    TARGET is a PR (12, relay#12, acme/relay#12 or its URL), a repository (acme/relay), or an indexed file.
+    TARGET is a PR (12, relay#12, acme/relay#12 or its URL), a repository (acme/relay), or an indexed file or clone.
     """
     if undo and dry_run:
         raise click.UsageError("--undo and --dry-run cannot be combined.")

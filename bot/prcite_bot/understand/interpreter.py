@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 
-from prcite_bot.understand import people
+from prcite_bot.understand import code_questions, people
 from prcite_bot.understand.classifier import IntentClassifier
 from prcite_bot.understand.intents import ABOUT_ONE_PULL, OFF_TOPIC, PULL_MASK, SEARCHES, TALLIES, Intent
 from prcite_bot.understand.judging import PASTED, SURE, Judge, Odds
@@ -12,12 +12,14 @@ from prcite_bot.understand.lookup import Match
 from prcite_bot.understand.naming import named_pulls, narrowed
 from prcite_bot.understand.pull_questions import about_pulls
 from prcite_bot.understand.question import Context, Question
+from prcite_bot.understand.spans import find_span, only_versions
 from prcite_bot.understand.tallies import Tally, is_conditional, read_tally
 from prcite_bot.understand.tally_words import BREAKDOWN, GROUPS
 from prcite_bot.understand.vocabulary import example_words, tokens
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.store.filters import EVERYTHING
+from prcite_index.store.terms import Term
 
 _PRONOUN = re.compile(
     r"\b(?:its?|(?:this|that) (?:one|change)|this pr|there|(?:this|that)(?: pr)?\W*$|(?:was|is|did|does) "
@@ -64,6 +66,8 @@ class Interpreter:
         if PASTED.search(text):
             return Question(text, (Intent.SEARCH,))
         shown = [entry for key in context.pulls if (entry := catalog.by_key(key))]
+        if shown and context.intents == (Intent.RELEASE,) and only_versions(text):
+            return Question(text, (Intent.RELEASE,), (Match(None, tuple(shown[:1])),))
         return (
             _choice(text, shown, context, judge)
             or self._tally(text, judge, context, catalog)
@@ -74,6 +78,8 @@ class Interpreter:
         odds = judge.odds(text)
         earlier = [Intent(name) for name in context.intents if name in TALLIES]
         continues = bool(earlier and _CONTINUATION.match(text) and not _PRONOUN.search(text))
+        if not continues and (of_code := self._of_code(text.replace("\n", " "), catalog)):
+            return of_code
         likely = odds.mass(TALLIES) > max(odds.mass(SEARCHES), odds[odds.best(set(Intent) - TALLIES)])
         breaks_down = bool(BREAKDOWN.search(text))
         is_short = len(tokens(text)) <= _LONGEST_PLAIN_TALLY
@@ -87,7 +93,8 @@ class Interpreter:
         tally = self.tally_of(text, intent, catalog)
         loose = len(tally.topic) + sum(not is_conditional(word) for word in tally.ignored)
         has_conditions = tally.filter != EVERYTHING
-        if continues and (has_conditions or tally.topic or breaks_down or intent is not earlier[0]):
+        narrows = tally.topic or tally.span or (continues and tally.ignored and find_span(context.text, catalog))
+        if continues and (has_conditions or narrows or breaks_down or intent is not earlier[0]):
             turns = "\n".join([*context.text.split("\n")[-5:], text])
             return Question(turns, (intent,), tally=self.tally_of(turns, intent, catalog))
         if (
@@ -113,6 +120,16 @@ class Interpreter:
                 and odds[Intent.ACTION] < SURE
             )
         return Question(text, (intent,), tally=tally) if is_tally else None
+
+    def _of_code(self, text: str, catalog: Catalog) -> Question | None:
+        if not (intent := code_questions.kind_of(text, catalog)):
+            return None
+        if intent is Intent.LIST:
+            intent = Intent.RANKING if _RANKING.search(text) else Intent.TOTAL if _COUNTING.search(text) else intent
+        tally = self.tally_of(text, intent, catalog)
+        has_path = any(condition.term is Term.PATH for condition in tally.filter.conditions)
+        is_plain = len(tally.topic) <= _MOST_SUBJECTS if tally.span else has_path and not (tally.topic or tally.ignored)
+        return Question(text, (intent,), tally=tally) if is_plain else None
 
     def tally_of(self, turns: str, intent: Intent, catalog: Catalog) -> Tally:
         return read_tally(turns, catalog, self._today(), intent is Intent.RANKING)
@@ -161,6 +178,12 @@ def _unnamed(text: str, shown: list[Entry], context: Context, judge: Judge) -> Q
             and judge.subjects(described[1])
         ):
             return Question(described[1], (field,), described=True)
+    if (
+        not _PRONOUN.search(text)
+        and (asks := code_questions.WHICH_RELEASE.match(text))
+        and judge.subjects(text[asks.end() :])
+    ):
+        return Question(text[asks.end() :], (Intent.RELEASE,), described=True)
     rambling = len(topic_words(text)) > _MOST_SUBJECTS + 1 and odds[intent] < SURE
     seeks = not shown and (rambling or _SEEKS_PULL.search(text))
     another = described and judge.subjects(described[1]) and described[0].rstrip("?. ").endswith(("one", "pr", "PR"))

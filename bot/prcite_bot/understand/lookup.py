@@ -2,10 +2,21 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from prcite_bot.understand.references import Reference
+from prcite_index.history import Tie
 from prcite_index.store.catalog import Catalog, Entry
+from prcite_index.store.histories import histories
 from prcite_index.store.terms import Term
+
+
+class Cloned(NamedTuple):
+    """A commit that a clone ties to a PR."""
+
+    sha: str
+    source: str
+    is_copy: bool
 
 
 @dataclass(frozen=True)
@@ -13,6 +24,7 @@ class Match:
     reference: Reference | None  # None for a PR that the conversation was already about
     entries: tuple[Entry, ...]
     via: Term | None = None  # what led to the PRs, if not their number
+    cloned: Cloned | None = None
 
 
 def in_repo(repo_key: str, written: str) -> bool:
@@ -36,9 +48,24 @@ def look_up(reference: Reference, catalog: Catalog) -> Match:
             found = [] if catalog.known([Term.BASE], [value]) else catalog.by_term(Term.BRANCH, value)
             return Match(reference, tuple(found), Term.BRANCH)
     for term in (Term.REVISION, Term.MERGE_COMMIT, Term.COMMIT, Term.REVERTS):
+        if term is Term.REVERTS and (cloned := _in_clones(reference, catalog)):
+            return cloned
         if found := catalog.by_hash(term, value.lower()) if len(value) >= 7 else catalog.by_term(term, value):
             return Match(reference, tuple(found), term)
     return Match(reference, ())
+
+
+def _in_clones(reference: Reference, catalog: Catalog) -> Match | None:
+    """Any commit that came in with a PR, or that was cherry-picked from one."""
+    for history in histories(catalog):
+        if not (node := history.commit(reference.value.lower())):
+            continue
+        own = history.pull_of(node)
+        sources = (history.pull_named(name) for name in sorted(history.targets(Tie.PICKS, [node.sha])))
+        if entry := own or next(filter(None, sources), None):
+            is_copy = not own or (not node.reach & 1 and node.gist.number == entry.pull.number)
+            return Match(reference, (entry,), Term.COMMIT, Cloned(node.sha, history.summary.source, is_copy))
+    return None
 
 
 def _by_number(reference: Reference, catalog: Catalog) -> Match:

@@ -10,6 +10,7 @@ from prcite_bot.understand import tally_words as words
 from prcite_bot.understand.lookup import in_repo
 from prcite_bot.understand.people import known_people
 from prcite_bot.understand.periods import find_periods
+from prcite_bot.understand.spans import Span, find_span
 from prcite_bot.understand.vocabulary import misspelt
 from prcite_index.record import Outcome
 from prcite_index.search.words import stems_in
@@ -49,6 +50,7 @@ class Tally:
     limit: int | None = None
     measure: Measure | None = None  # what to order by, if not time
     step: words.Step | None = None  # for a trend, what to count by
+    span: Span | None = None  # the versions that the PRs lie between
     skip: int = 0  # of a list, how many were shown before
 
     def over(self, earlier: "Tally") -> "Tally":
@@ -58,8 +60,8 @@ class Tally:
         outcomes = new.outcomes or old.outcomes
         periods = tuple(period._replace(field=time_field(outcomes)) for period in new.periods or old.periods)
         merged = Filter(new.repos or old.repos, outcomes, kept + new.conditions, periods)
-        topic, step = self.topic or earlier.topic, self.step or earlier.step
-        return replace(earlier, filter=merged, topic=topic, ignored=self.ignored, step=step)
+        topic, step, span = self.topic or earlier.topic, self.step or earlier.step, self.span or earlier.span
+        return replace(earlier, filter=merged, topic=topic, ignored=self.ignored, step=step, span=span)
 
 
 def time_field(outcomes: frozenset[Outcome]) -> TimeField:
@@ -71,7 +73,13 @@ def time_field(outcomes: frozenset[Outcome]) -> TimeField:
 def read_tally(text: str, catalog: Catalog, today: date, is_ranking: bool = False) -> Tally:
     """Each line is one turn of a conversation, and changes what the turns before it asked."""
     turns = [_Reader(turn, catalog).read(today, is_ranking) for turn in reversed(text.split("\n"))]
-    return reduce(Tally.over, turns)
+    return reduce(Tally.over, map(_with_loose_topic, turns) if any(turn.span for turn in turns) else turns)
+
+
+def _with_loose_topic(tally: Tally) -> Tally:
+    """Versions say so plainly that a question is about changes, that any other word is their topic."""
+    loose = tuple(word for word in tally.ignored if not is_conditional(word))
+    return replace(tally, topic=tally.topic + loose, ignored=tuple(filter(is_conditional, tally.ignored)))
 
 
 class _Reader:
@@ -111,6 +119,7 @@ class _Reader:
         self._conditions.append(Condition(term, (value,), negated))
 
     def read(self, today: date, is_ranking: bool) -> Tally:
+        span, asks_who_changed = self._read_span(), bool(words.LAST_CHANGE.search(self._text))
         cues = [*words.GROUPS.items(), *words.RANKED.items()] if is_ranking else []
         ranked = next((term for term, cue in cues if self._ranks(cue)), Term.AUTHOR)
         step = self._read_step(is_ranking)
@@ -123,14 +132,13 @@ class _Reader:
         opening = [bool(re.search(rf"{_OPENING}\W*$", self._text[: stretch.span[0]], re.I)) for stretch in stretches]
         for stretch in stretches:
             self._blank(*stretch.span)
-        for found in self._take(
-            rf"{_NEGATION}(?:touch\w* |chang\w+ |modif\w+ |in |under )?"
-            rf"(?P<path>[\w.-]+/[\w./-]*|[a-z_][\w-]+\.[a-z]{{1,4}})"
-        ):
-            self._add(Term.PATH, found["path"], found)
+        self._read_paths(asks_who_changed)
         self._read_people()
         outcomes = self._read_outcomes()
-        if ranked is Term.MERGER or any(condition.term is Term.MERGER for condition in self._conditions):
+        terms = {condition.term for condition in self._conditions}
+        # A PR that is open or was dropped has changed nothing.
+        has_changed = Term.PATH in terms and not outcomes and asks_who_changed
+        if span or has_changed or Term.MERGER in {ranked, *terms}:
             outcomes = frozenset({Outcome.MERGED})
         self._read_bare_names()
         periods = tuple(
@@ -158,8 +166,31 @@ class _Reader:
         if label := self._label_meaning(topic + ignored):
             self._conditions.append(Condition(Term.LABEL, (label,)))
             topic = ignored = ()
+        if span and not (topic or ignored) and re.search(r"\bfix(?:e[sd])?\b", self._text, re.I):
+            topic = ("fix",)
         wanted = Filter(repos, outcomes, tuple(self._conditions), periods)
-        return Tally(wanted, topic, ignored, ranked, oldest, limit, measure, step)
+        return Tally(wanted, topic, ignored, ranked, oldest, limit, measure, step, span)
+
+    def _read_span(self) -> Span | None:
+        if not (found := find_span(self._text, self._catalog)):
+            return None
+        self._blank(*found[1])
+        list(self._take(words.OF_CHANGES))
+        return found[0]
+
+    def _read_paths(self, wants_one_file: bool) -> None:
+        for found in self._take(rf"{_NEGATION}(?:(?:{words.TOUCHING}) )?\"?(?P<path>{words.PATH})\"?"):
+            # Of a repository's many README.md, the one at the top is meant.
+            at_top = wants_one_file and "/" not in found["path"] and self._catalog.known([Term.PATH], [found["path"]])
+            self._add(Term.PATH, f"./{at_top[0]}" if at_top else found["path"], found)
+        # A name with no slash and no ending is a path where the question says so, and some PR has it.
+        for found in re.finditer(rf"{_NEGATION}(?:{words.BARE_PATH})", self._text, re.I):
+            name = found["kind_after"] or found["touched"]
+            if self._catalog.count(Filter(conditions=(Condition(Term.PATH, (name,)),))):
+                self._blank(*found.span())
+                self._add(Term.PATH, name, found)
+        if any(condition.term is Term.PATH for condition in self._conditions):
+            list(self._take(words.OF_PATHS))
 
     def _read_step(self, is_ranking: bool) -> words.Step | None:
         pictured = list(self._take(words.PICTURE))

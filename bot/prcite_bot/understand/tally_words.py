@@ -69,6 +69,23 @@ RANKED = {
     Term.PATH: r"files|(?:which|what) file",
     Term.AUTHOR: r"most active|biggest",
 }
+TOUCHING = r"touch\w*|chang\w+|modif\w+|edit\w*|in|under"
+PATH = r"[\w.@-]+/[\w./@+-]*|(?:[a-z_][\w.-]*\w\.[a-z][a-z0-9]{0,5}|[a-z]\.[chm])|\.[a-z][\w.-]{3,}\w"
+BARE_PATH = (
+    r"(?<![\w/.-])(?P<kind_after>\w[\w-]*) (?:folder|directory|dir)\b"
+    r"|\b(?P<touched>(?-i:[A-Z][a-z]+file|[A-Z]{6,}))(?![\w/-]|\.\w)"
+)
+OF_PATHS = (
+    r"touch(?:ed|es)?|changed?|modif(?:y|ied)|edit(?:ed)?|usually|normally|typically|mostly|generally|tends? to|code"
+)
+_CHANGED = r"(?:touch(?:ed)?|changed?|modif(?:y|ied)|edit(?:ed)?)"
+LAST_CHANGE = re.compile(
+    rf"\b(?:last|most recent(?:ly)?)\b.*\b{_CHANGED}\b|\b{_CHANGED}\b.*\b(?:last|most recently)\W*$", re.I
+)
+OF_CHANGES = (
+    r"changed?|change ?log|release notes|differen(?:t|ces?)|diff|happened|shipped|released?|included|whats|coming|got"
+    r"|upgrad(?:e|ing)|bugs?(?= \w+ fixed)"
+)
 OLDEST = r"oldest|earliest|first(?! time)|longest|smallest|tiniest|least"
 MEASURES: dict[Measure, str] = {
     "size": r"biggest|largest|smallest|tiniest|most lines",

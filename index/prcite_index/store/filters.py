@@ -44,9 +44,9 @@ class Filter:
                 Clause(f"outcome IN {ANY}", [json.dumps(sorted(self.outcomes))], "landed" if splits else "state")
             )
         for term, values, negated in self.conditions:
-            if term is Term.PATH:  # a file, a folder, or the end of a path
-                match = " OR ".join("instr('/' || value || '/', ?)" for _ in values)
-                parameters = [f"/{value.strip('/')}/" for value in values]
+            if term is Term.PATH:
+                match = " OR ".join("instr('./' || value || '/', ?)" for _ in values)
+                parameters = [_needle(value) for value in values]
             else:
                 match, parameters = f"value IN {ANY}", [json.dumps(values)]
             sql = f"pulls.id {'NOT ' * negated}IN (SELECT pull_id FROM terms WHERE kind = ? AND ({match}))"
@@ -55,6 +55,15 @@ class Filter:
         for field, start, end in self.periods:
             found.append(Clause(f"{field} >= ? AND {field} < ?", [start or "", end or "9"], field))
         return found
+
+
+def _needle(path: str) -> str:
+    return f"{'' if path.startswith('./') else '/'}{path.strip('/')}/"
+
+
+def is_within(file: str, path: str) -> bool:
+    """`path` is a file, a folder or the end of a path; with "./" before it, it starts at the top."""
+    return _needle(path) in f"./{file}/"
 
 
 class Clause(NamedTuple):

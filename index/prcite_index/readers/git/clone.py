@@ -14,12 +14,12 @@ import msgspec
 from msgspec.structs import replace
 
 from prcite_index.errors import Unreadable
-from prcite_index.history import Gist, History, Node, Ref, Summary
+from prcite_index.history import Gist, History, Node, Ref, Summary, iso_time
 from prcite_index.readers.git import layout
 from prcite_index.readers.git.graph import Tracer, first_parents, reach_of
 from prcite_index.readers.git.messages import gist_of, messages_of
 from prcite_index.readers.git.process import Git
-from prcite_index.readers.git.pulls import Change, Landed, iso_time, login_in
+from prcite_index.readers.git.pulls import Change, Landed, login_in
 from prcite_index.readers.git.refs import Tip, tips_of
 from prcite_index.readers.git.remotes import Address, remotes_of
 from prcite_index.readers.payload import Payload, Skipped, digest_of

@@ -116,7 +116,7 @@ class Tracer:
     def ties(self, reach: Mapping[str, int]) -> Iterator[tuple[str, Tie, str]]:
         """Only what the default branch lacks can be a cherry-pick of what it has, unless the message says so."""
         gists = self._gists
-        originals = {gist.change: sha for sha, gist in gists.items() if gist.change and reach[sha] & 1}
+        originals = {gist.change: sha for sha, gist in gists.items() if reach[sha] & 1}
         for number, shas in self._found.by_number.items():
             yield from ((sha, Tie.LANDS, f"#{number}") for sha in shas)
         for sha, gist in gists.items():

@@ -11,6 +11,7 @@ from prcite_index.text import NUMBER, REPO
 
 MESSAGE_LIMIT = 65_536  # characters; GitHub's own limit on a description
 
+_LATEST_TIME = 253_402_300_799  # the year 9999; a commit may claim any
 _GITHUBS_ADDRESS = "noreply@github.com"
 _FORMAT = "%H%x00%ct%x00%at%x00%an%x00%ae%x00%ce%x00%B%x00"
 _SQUASH = re.compile(rf"\((?P<repo>{REPO})?(?:#|GH-)(?P<number>{NUMBER})\)(?: ?\[(?:skip.ci|ci.skip)\])?\.?$", re.I)
@@ -35,7 +36,7 @@ _ANNOUNCES_REVERT = re.compile(r"(?i)(?:\[[^\]]*\] *|[\w-]+(?:\([^)]*\))?!?: *)*
 class Message(NamedTuple):
     sha: str
     at: int
-    written_at: str
+    written_at: int
     author: str
     address: str
     by_github: bool
@@ -53,6 +54,10 @@ class Naming(NamedTuple):
     head: str | None = None
 
 
+def seconds_in(written: str) -> int:
+    return min(int(written[:20]), _LATEST_TIME) if written.isdecimal() else 0
+
+
 def messages_of(git: Git, shas: Iterable[str]) -> Iterator[Message]:
     """In the order asked for, from one process."""
     if not (wanted := list(shas)):
@@ -61,8 +66,8 @@ def messages_of(git: Git, shas: Iterable[str]) -> Iterator[Message]:
     fields = git.fields(*arguments, given=wanted)
     for head, at, written_at, author, address, committer, text in zip(*[fields] * 7, strict=False):
         text = text[:MESSAGE_LIMIT].replace("\r\n", "\n").strip()
-        time = int(at) if at.isdigit() else 0
-        yield Message(head.rpartition("\n")[2], time, written_at, author, address, committer == _GITHUBS_ADDRESS, text)
+        sha = head.rpartition("\n")[2]
+        yield Message(sha, seconds_in(at), seconds_in(written_at), author, address, committer == _GITHUBS_ADDRESS, text)
 
 
 def naming_in(text: str, by_github: bool) -> Naming | None:
@@ -95,7 +100,7 @@ def _trailer(body: str, title: str) -> Naming | None:
 def gist_of(message: Message) -> Gist:
     text, subject = message.text, message.text.partition("\n")[0]
     identity = f"{message.address} {subject}".encode()
-    change = int(message.written_at) % (1 << 31) << 32 | zlib.crc32(identity) if message.written_at.isdigit() else 0
+    change = message.written_at % (1 << 31) << 32 | zlib.crc32(identity)
     picks = _PICKED.findall(text) + _PICKED_PULL.findall(text) if "picked" in text or "-From:" in text else []
     reverts = _REVERTED.findall(text) if "This reverts" in text and _ANNOUNCES_REVERT.match(subject[:300]) else []
     if not (naming := naming_in(text, message.by_github)):

@@ -52,11 +52,12 @@ def cannot_start(error: OSError) -> str:
 
 
 class Git:
-    def __init__(self, git_dir: Path) -> None:
+    def __init__(self, git_dir: Path, objects: Path | None = None) -> None:
         self.git_dir = git_dir.absolute()
         # With no index to read, nothing looks at the work tree.
         self._environment = environment(self.git_dir, {}, ("GIT_EXEC_PATH",)) | _OFFLINE
         self._environment["GIT_INDEX_FILE"] = str(self.git_dir / "no-index")
+        self._environment |= {"GIT_OBJECT_DIRECTORY": str(objects)} if objects else {}
 
     def lines(self, *arguments: str, given: Iterable[str] = ()) -> list[str]:
         with self._output(arguments, given) as output:
@@ -88,7 +89,7 @@ class Git:
                     raise
             if process.returncode:
                 stderr.seek(0)
-                raise Unreadable(f"git cannot read it: {cause_in(stderr.read(_CHUNK))}")
+                raise Unreadable(f"git says: {cause_in(stderr.read(_CHUNK))}")
 
     def _start(self, arguments: Iterable[str], stdin: IO[bytes], stderr: IO[bytes]) -> "subprocess.Popen[bytes]":
         try:

@@ -1,7 +1,7 @@
 """What a clone says of one PR: the commits that landed it, as they are stored, and the record that they give."""
 
 import re
-from datetime import UTC, datetime
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -14,7 +14,6 @@ from prcite_index.record import GITHUB, Commit, Fact, Outcome, PullRequest
 from prcite_index.text import LOGIN
 
 _PRIVATE_ADDRESS = re.compile(rf"(?:\d+\+)?({LOGIN})@users\.noreply\.github\.com")
-_LATEST_TIME = 253_402_300_799  # the year 9999; a commit may claim any
 
 
 class Change(msgspec.Struct, omit_defaults=True):
@@ -38,13 +37,16 @@ class Landed(msgspec.Struct, omit_defaults=True):
 _DECODER = msgspec.json.Decoder(Landed)
 
 
-def iso_time(seconds: int) -> str:
-    return f"{datetime.fromtimestamp(min(seconds, _LATEST_TIME), UTC).isoformat()[:19]}Z"
-
-
 def login_in(address: str) -> str | None:
     """A name is no login, but GitHub's private addresses hold one. No address is stored."""
     return found[1] if (found := _PRIVATE_ADDRESS.fullmatch(address)) else None
+
+
+def _commit(change: Change, source: str) -> Commit:
+    """The message that GitHub writes for a merge says nothing that the title doesn't."""
+    is_stock = change.message.startswith("Merge pull request #") and change.message.count("\n") <= 2
+    place: Literal["history", "own"] = "history" if is_stock else "own"
+    return Commit(source, change.message, change.sha, change.at, author=change.author, place=place)
 
 
 def read_landed(text: str, source: str) -> PullRequest:
@@ -75,9 +77,7 @@ def read_landed(text: str, source: str) -> PullRequest:
         base_branch=fact(landed.branch),
         head_branch=fact(naming.head),
         files=tuple(Fact(path, source) for path in landed.files or ()),
-        commits=tuple(
-            Commit(source, commit.message, commit.sha, commit.at, author=commit.author) for commit in landed.commits
-        ),
+        commits=tuple(_commit(commit, source) for commit in landed.commits),
     )
     # The message is not the PR's description, but follows the same conventions.
     described = replace(pull, description=fact(main.message.partition("\n")[2].strip()))

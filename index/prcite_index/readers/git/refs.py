@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from prcite_index.errors import Unreadable
+from prcite_index.readers.git.messages import seconds_in
 from prcite_index.readers.git.process import Git
 from prcite_index.readers.git.remotes import Remote
 from prcite_index.versions import version_of
@@ -22,7 +23,7 @@ class Tip(NamedTuple):
     name: str
     sha: str
     is_branch: bool
-    tagged_at: int | None = None
+    tagged_at: int = 0
     ahead: str | None = None  # the local branch of that name, which counts if it has only added commits
 
     @property
@@ -60,7 +61,7 @@ def tips_of(git: Git, remotes: list[Remote]) -> list[Tip]:
             raise Unreadable("it is a git clone with no commits")
         tips.insert(0, Tip("HEAD", head, True))
     return tips + [
-        Tip(name, commit, False, int(row[3]) if row[3].isdigit() else None)
+        Tip(name, commit, False, seconds_in(row[3]))
         for (name, row), commit in zip(tags.items(), commits, strict=True)
         if commit
     ]
