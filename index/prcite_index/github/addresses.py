@@ -11,7 +11,7 @@ from prcite_index.errors import PrciteError
 from prcite_index.text import REPO
 
 _REPOSITORY = re.compile(
-    rf"(?:(?:https?://|ssh://git@|git@)?(?:www\.)?(?P<host>[a-z0-9-]+(?:\.[a-z0-9-]+)+|(?<=[/@])[a-z0-9-]+)(?::\d+)?[/:])?"
+    rf"(?:(?:https?://)?(?:www\.)?(?P<host>[a-z0-9-]+(?:\.[a-z0-9-]+)+|(?<=/)[a-z0-9-]+)(?::\d+)?/)?"
     rf"(?P<name>{REPO}?)(?:\.git)?(?(host)(?:[/?#].*)?|/?)",
     re.I,
 )
@@ -23,7 +23,7 @@ class Named(NamedTuple):
 
 
 def repository_named(text: str) -> Named:
-    """OWNER/NAME, the URL of any of the repository's pages, or a clone's remote."""
+    """OWNER/NAME, or the URL of any of the repository's pages."""
     if not (found := _REPOSITORY.fullmatch(text.strip())):
         raise PrciteError("Write the repository as OWNER/NAME, such as acme/relay, or give its URL.")
     return Named(found["name"], found["host"] and found["host"].lower())

@@ -214,7 +214,6 @@ def test_the_token_is_not_sent_for_a_url_on_another_host(github, relay, data):
         ("https://www.GitHub.com/acme/relay.git", "acme/relay", "github.com"),
         ("https://github.com/acme/relay.github.io/pull/12#top", "acme/relay.github.io", "github.com"),
         ("https://git:8443/acme/relay?tab=readme", "acme/relay", "git"),
-        ("git@git.acme.test:acme/relay.git", "acme/relay", "git.acme.test"),
     ],
 )
 def test_a_repository_is_named_or_linked(text, name, host):

@@ -87,7 +87,7 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
         state = row.text("state") if anchor_prefix == "pullrequestreview-" else None
         verdict = _VERDICTS.get(state.lower()) if state else None
         body = clean_markdown(storable(row.text("body") or ""))
-        if verdict or (body and not state and row.text("state") != "PENDING"):  # that is a private draft
+        if verdict or (body and not state and row.keys.get("state") != "PENDING"):  # that is a private draft
             author, identifier = login(row), row.count("id")
             fragment = re.search(r"#([a-z_-]{1,30}[0-9]{1,20})$", row.text("url") or "")
             found.append(
