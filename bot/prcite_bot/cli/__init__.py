@@ -23,6 +23,7 @@ _MODULES = {
     "backup": "care",
     "restore": "care",
     "doctor": "care",
+    "feedback": "feedback",
 }
 
 
