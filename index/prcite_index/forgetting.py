@@ -169,6 +169,7 @@ def allow_again(db: Database, target: str) -> str:
     targets = [row[0] for row in db.execute("SELECT DISTINCT target FROM forgotten ORDER BY target")]
     spellings = (target.lower(), f"#{target}", str(place_of(Path(target))).lower())
     named = [known for known in targets if known.lower() in spellings or Path(known).name == target]
+    named = named or [known for known in targets if known.endswith(f"#{target.lstrip('#')}")]
     if len(named) != 1:
         raise PrciteError(f"Name one of what was forgotten: {', '.join(targets) or 'nothing was'}.")
     with locks.transaction(db):

@@ -5,6 +5,7 @@ from prcite_bot.answer.phrasing import evidence, short
 from prcite_bot.understand.lookup import Cloned
 from prcite_index.history import iso_time
 from prcite_index.record import PullRequest
+from prcite_index.releases import How, presence_of
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
 
@@ -53,3 +54,14 @@ def author_line(pull: PullRequest) -> list[Line]:
         )
         for commit in written[:1]
     ]
+
+
+def reverted_lines(pull: PullRequest, catalog: Catalog) -> list[Line]:
+    """Where the default branch has lost the PR to a revert that is no PR itself."""
+    presence = presence_of(pull, catalog)
+    step = presence.last_step(presence.history.tags.trunk) if presence else None
+    if not (presence and step and step.how is How.REVERT) or presence.history.pull_of(step.node):
+        return []
+    proof = evidence(pull, "revert", step.node.sha, presence.history.summary.source)
+    day = iso_time(step.node.gist.at)[:10]
+    return [Claim(pull, f" was reverted on {day} by the commit {step.node.sha[:7]}", proof, ", which names no PR.")]

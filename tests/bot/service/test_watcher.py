@@ -7,7 +7,8 @@ import pytest
 import watchfiles
 
 from prcite_bot.service.watcher import Watcher
-from tests.builders import write
+from tests.builders import rest, write
+from tests.repos import Repo
 
 
 def names(watcher, *moments):
@@ -58,3 +59,20 @@ async def test_a_file_is_found_by_an_event_or_else_by_a_rescan(tmp_path, monkeyp
         assert await anext(arrivals) == {}
         asyncio.get_running_loop().call_later(1, write, tmp_path, "a.json", "{}")
         assert await anext(found async for found in arrivals if found) == {tmp_path / "a.json": 2}
+
+
+def test_a_clone_is_handed_over_whole_when_its_refs_move(tmp_path):
+    watcher, repo = Watcher(tmp_path, 30), Repo.new(tmp_path / "relay")
+    repo.git("init", tmp_path / "being-cloned")
+    assert names(watcher, 0, 2, 4) == [[], ["relay"], []]
+    write(repo.path, "src/edited.c", "int main;")
+    assert names(watcher, 6, 8) == [[], []]
+    repo.tag("v1.0")
+    assert names(watcher, 10, 12) == [[], ["relay"]]
+
+
+def test_a_folder_of_dumps_that_is_kept_in_git_is_watched_for_dumps(tmp_path):
+    watcher, _ = Watcher(tmp_path, 30), Repo.new(tmp_path)
+    names(watcher, 0, 2)
+    write(tmp_path, "pull.json", rest())
+    assert names(watcher, 4, 6) == [[], ["README.md", "pull.json"]]

@@ -53,11 +53,11 @@ class Clone:
         if not (git_dir := layout.git_dir_of(folder)):
             raise Unreadable("it is no git clone")
         self.git, self.source = Git(git_dir), storable(layout.place_of(folder).name)
-        self.git.lines("rev-parse", "--git-dir")  # for its clear complaint
+        is_bare = self.git.is_bare()  # first, since it has the clearest complaint about a damaged clone
         remotes = remotes_of(self.git)
         self.address = next(filter(None, (remote.address for remote in remotes)), None)
         self.has_trees = not any("tree:" in remote.filter for remote in remotes)
-        self.tips = tips_of(self.git, remotes)
+        self.tips = tips_of(self.git, remotes, is_bare)
         shallow = layout.common_dir(git_dir) / "shallow"
         self.edge = frozenset(shallow.read_text("ascii", "replace").split() if shallow.is_file() else ())
 

@@ -45,7 +45,7 @@ def fetch(path: Path, timeout: float = TIMEOUT) -> bool:
 def _fetch(clone: Git, remote: Remote, scratch: Path, folder: Path, timeout: float) -> bool:
     shared, before = layout.common_dir(clone.git_dir), _refs(clone)
     _lay_out(scratch, shared, before, clone.lines("rev-parse", "--show-object-format")[0])
-    refspecs = _refspecs(remote, is_bare=clone.lines("config", "--bool", "--default=no", "core.bare") == ["true"])
+    refspecs = _refspecs(remote, clone.is_bare())
     config = {"remote.source.url": remote.url, "maintenance.auto": "false", "fetch.writeCommitGraph": "false"}
     if remote.filter:
         config |= {"remote.source.promisor": "true", "remote.source.partialCloneFilter": remote.filter}

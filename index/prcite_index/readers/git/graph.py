@@ -10,6 +10,7 @@ from prcite_index.history import Gist, Marker, Tie
 
 Parents = Mapping[str, Sequence[str]]  # children come before their parents
 
+_LEAST_AGAINST_A_REMOTE = 5  # commits that name another repository, before that is taken for a former name
 _NEIGHBOURS = 5
 _LEAST_SLACK, _SLACK = 20, 0.5  # how far a PR's number may lie from those that landed around the same time
 
@@ -53,7 +54,7 @@ class Tracer:
         for place, tip in enumerate(tips):
             lines |= dict.fromkeys(list(first_parents(parents, tip, lines)), place)
         marked = [gists[sha] for sha in lines if gists[sha].marker]
-        self.usual_repo = _usual_repo(marked)
+        self.usual_repo = _usual_repo(marked, _LEAST_AGAINST_A_REMOTE if repo else 1)
         self._names = {name.rpartition("/")[2].lower() for name in (repo, self.usual_repo) if name}
         self._timeline = sorted((gist.at, gist.number) for gist in marked if self._is_ours(gist))
         self._taken = {number for _, number in self._timeline}
@@ -129,7 +130,7 @@ class Tracer:
                     yield sha, Tie.PICKS, originals[gist.change]
 
 
-def _usual_repo(marked: Sequence[Gist]) -> str | None:
+def _usual_repo(marked: Sequence[Gist], least: int) -> str | None:
     """The repository that the messages themselves name, if they do so as a rule."""
     named = Counter(gist.repo for gist in marked if gist.repo).most_common(1)
-    return named[0][0] if named and 3 * named[0][1] > len(marked) else None
+    return named[0][0] if named and named[0][1] >= max(least, len(marked) / 3) else None

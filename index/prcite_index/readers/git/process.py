@@ -59,6 +59,9 @@ class Git:
         self._environment["GIT_INDEX_FILE"] = str(self.git_dir / "no-index")
         self._environment |= {"GIT_OBJECT_DIRECTORY": str(objects)} if objects else {}
 
+    def is_bare(self) -> bool:
+        return self.lines("rev-parse", "--is-bare-repository") == ["true"]
+
     def lines(self, *arguments: str, given: Iterable[str] = ()) -> list[str]:
         with self._output(arguments, given) as output:
             return output.read().decode(errors="surrogateescape").split("\n")[:-1]

@@ -32,7 +32,7 @@ class Tip(NamedTuple):
         return self.is_branch or version_of(self.name) is not None
 
 
-def tips_of(git: Git, remotes: list[Remote]) -> list[Tip]:
+def tips_of(git: Git, remotes: list[Remote], is_bare: bool) -> list[Tip]:
     """The default branch, then the other long-lived ones, then the tags."""
     listed = git.lines("for-each-ref", f"--format={_FORMAT}", "refs/heads", "refs/remotes", "refs/tags")
     rows = {name: rest for name, *rest in (line.split("\0") for line in listed)}
@@ -46,7 +46,7 @@ def tips_of(git: Git, remotes: list[Remote]) -> list[Tip]:
     default = tracked.pop("HEAD")[1].removeprefix(prefix) if prefix and "HEAD" in tracked else None
     checked_out = next((name for name, (_, _, head, _) in local.items() if head == "*"), None)
     # Only in a bare clone does HEAD stay on the default branch.
-    guesses = (checked_out, *_TRUNKS) if remotes and not tracked else (*_TRUNKS, checked_out)
+    guesses = (checked_out, *_TRUNKS) if is_bare else (*_TRUNKS, checked_out)
     branches = local | tracked
     trunk = next((name for name in (default, *guesses) if name in branches), None)
 
