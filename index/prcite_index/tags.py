@@ -37,7 +37,7 @@ class Tags:
             if version and version.is_final and any(reach_of(sha) & bit for sha in finer.get(version[:2], ())):
                 versions[bit] = None
         tags = [_tag(ref, bit, versions[bit]) for bit, ref in placed if bit in versions]
-        self.all = sorted(tags, key=lambda tag: (tag.committed_at, order_of(tag)))
+        self.all = sorted(tags, key=lambda tag: (tag.at, order_of(tag)))
         self._families = Counter(tag.version.family for tag in tags if tag.version)
 
     @property
@@ -66,7 +66,7 @@ class Tags:
         """The release that `tag` followed."""
         releases = self.releases(tag.version.family if tag.version else self.families()[0])
         lower = (other for other in releases if not tag.version or order_of(other) < order_of(tag))
-        return max((other for other in lower if other.committed_at <= tag.committed_at), key=order_of, default=None)
+        return max((other for other in lower if other.at <= tag.at), key=order_of, default=None)
 
     def named(self, written: str, family: str) -> list[Tag]:
         """The tags that a person may mean, lowest first: "1.2" is v1.2.0 and the rest of its series."""

@@ -37,6 +37,7 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     between = spans.resolve(tally.span, tally.filter.repos, catalog) if tally.span else None
     if isinstance(between, Answer):
         return between
+    between = between or (spans.on_trunk(tally.filter, catalog) if intent is Intent.LATEST else None)
     wanted = replace(tally.filter, ids=_chosen_ids(tally, between, catalog))
     total, as_of = catalog.count(wanted), between.history.summary.as_of if between else catalog.as_of(wanted.repos)
     what = restating.restate(tally, total, catalog, between.words if between else "")
@@ -55,7 +56,7 @@ def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     if any(period.start and as_of and period.start > as_of for period in wanted.periods):
         first = Note(f"I can't tell about {what}: the data ends before then.")
         return Answer(Status.NOT_RECORDED, (first,), total=total, as_of=as_of)
-    if blind := _blinding(lacking, asked, total, catalog, Filter(wanted.repos)):
+    if blind := _blinding(lacking, asked, total, catalog, wanted):
         first = Note(f"I can't tell: {restating.silence(blind, lacking[blind])}.")
         notes = restating.caveats(tally, {}, catalog)
         return Answer(Status.NOT_RECORDED, (first, *notes), total=total, as_of=as_of)
@@ -97,7 +98,7 @@ def _with_proofs(
     proofs = [cite(pull, "files", file) for _, file in touched[:1]]
     if between and between.stop.version:
         proofs.append(evidence(pull, "release", between.stop.name, between.history.summary.source))
-    if touched and intent is Intent.LATEST and not (tally.oldest or tally.measure or between):
+    if touched and intent is Intent.LATEST and not (tally.oldest or tally.measure or tally.span):
         rest += commits.later_pushes(pull, touched[0][0], catalog)
     return replace(answer, lines=(type(first)(first.parts[0], *proofs, *first.parts[1:]), *rest))
 
@@ -126,11 +127,11 @@ def _listed(
     return Answer(Status.ANSWERED, tuple(lines), pulls, total, context=context)
 
 
-def _blinding(lacking: dict[str, int], asked: str | None, total: int, catalog: Catalog, repos: Filter) -> str | None:
+def _blinding(lacking: dict[str, int], asked: str | None, total: int, catalog: Catalog, wanted: Filter) -> str | None:
     """The field for lack of which "none" would mislead. Where most PRs carry it, a caveat is enough."""
-    if asked and total and lacking.get(asked, 0) >= total:
+    if asked and total and lacking.get(asked, 0) >= total and not catalog.any_carries(asked, wanted):
         return asked
-    half = catalog.count(repos) / 2
+    half = catalog.count(repos := Filter(wanted.repos)) / 2
     return next((field for field in lacking if not total and catalog.lacking(field, repos) >= half), None)
 
 

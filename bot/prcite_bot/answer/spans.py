@@ -8,8 +8,11 @@ from prcite_bot.answer.phrasing import series, short
 from prcite_bot.answer.releases import NEEDS_A_CLONE
 from prcite_bot.understand.spans import LATEST, Span, tags_named
 from prcite_bot.wording import plural
+from prcite_index.record import Outcome
 from prcite_index.store.catalog import Catalog
+from prcite_index.store.filters import Filter
 from prcite_index.store.histories import StoredHistory, histories
+from prcite_index.store.terms import Term
 from prcite_index.tags import Tag
 
 
@@ -33,6 +36,19 @@ def resolve(span: Span, repos: Collection[str], catalog: Catalog) -> Between | A
         choices = series([[short(name)] for name in names])
         return Answer(Status.AMBIGUOUS, (Note("That fits ", *choices, ". Ask again with the repository's name."),))
     return _between(span, next((history for history in fitting if not history.summary.is_shallow), fitting[0]))
+
+
+def on_trunk(wanted: Filter, catalog: Catalog) -> Between | None:
+    """What touched a file last is not a backport to an old branch. None if the newest PR is none."""
+    terms = {condition.term for condition in wanted.conditions}
+    if Term.PATH not in terms or Term.BASE in terms or wanted.outcomes != {Outcome.MERGED}:
+        return None
+    for newest in catalog.listing(wanted, "merged_at", False, 1):
+        history = next((history for history in histories(catalog) if history.is_of(newest.pull)), None)
+        if history and newest.id in (aside := set(history.pulls_off_trunk())):
+            ids, trunk = [pull_id for pull_id in catalog.ids(wanted) if pull_id not in aside], history.tags.trunk
+            return Between(ids, f"on {short(trunk.name)}", trunk, history, []) if ids else None
+    return None
 
 
 def _between(span: Span, history: StoredHistory) -> Between | Answer:

@@ -12,6 +12,7 @@ from typing import Any
 import click
 from sqlite_utils import Database
 
+from prcite_bot.access import access_notes
 from prcite_bot.cli.clones import clone_lines
 from prcite_bot.cli.console import index_options, show, start
 from prcite_bot.cli.progress import showing_progress
@@ -115,6 +116,8 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
         show(f"The clone's history was rewritten, and has lost {plural(report.withdrawn, 'PR')}.")
     for line in clones:
         show(line)
+    for note in access_notes(settings, Catalog(db).repositories()):
+        show(f"Note: {note}")
     for gap in gaps(Catalog(db), report.ids):
         show(f"Note: {gap}")
     return report

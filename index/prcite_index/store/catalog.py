@@ -160,6 +160,9 @@ class Catalog:
         rest = f"GROUP BY terms.value ORDER BY count(*) DESC, terms.value LIMIT {limit}"
         return self.select("terms.value, count(*)", clauses, rest, "JOIN terms ON pull_id = pulls.id")
 
+    def any_carries(self, field: str, wanted: Filter) -> bool:
+        return bool(self.select("1", [*wanted.clauses(), Clause("instr(carries, ?)", [f" {field} "])], "LIMIT 1"))
+
     def lacking(self, field: str, wanted: Filter = EVERYTHING) -> int:
         """How many PRs don't carry the field, among those that the filter's other clauses don't rule out."""
         others = [clause for clause in wanted.clauses() if clause.needs != field]

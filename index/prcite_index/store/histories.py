@@ -1,7 +1,7 @@
 """Questions to what clones said of their histories. A catalog sees only the clones of the repositories in its scope."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
 import msgspec
@@ -93,11 +93,7 @@ class StoredHistory:
 
     def pulls_between(self, old: int, new: int) -> tuple[list[int], int]:
         """The ids of the PRs that one ref has and another hasn't, by their bits, and how many commits name none."""
-        db = self._catalog.db
-        reaches = db.execute("SELECT id, refs FROM clone_reaches WHERE clone_id = ?", [self._id])
-        wanted = [reach_id for reach_id, refs in reaches if int.from_bytes(refs) & (old | new) == new and old != new]
-        sql = f"SELECT sha, pull OR is_merge FROM clone_commits WHERE clone_id = ? AND reach_id IN {ANY}"
-        added = dict(db.execute(sql, [self._id, json.dumps(wanted)]).fetchall())
+        added = self._where(lambda reach: bool(reach & new and not reach & old))
         unnamed = [sha for sha, is_named in added.items() if not is_named]
         # A cherry-pick that has a PR of its own is listed as that PR.
         names = {*added, *self.targets(Tie.PICKS, unnamed)}
@@ -108,6 +104,18 @@ class StoredHistory:
         had |= {number for number, node in landings if node.sha in had}
         had |= {node.sha for number, node in landings if number in had}
         return self._ids_of(names - had), len(unnamed)
+
+    def pulls_off_trunk(self) -> list[int]:
+        """The ids of the PRs that landed on other branches than the default one."""
+        return self._ids_of(set(self._where(lambda reach: not reach & self.tags.trunk.bit)))
+
+    def _where(self, is_wanted: Callable[[int], bool]) -> dict[str, bool]:
+        """The commits of some reaches, each with whether it is a PR's or a merge."""
+        db = self._catalog.db
+        reaches = db.execute("SELECT id, refs FROM clone_reaches WHERE clone_id = ?", [self._id])
+        wanted = [reach_id for reach_id, refs in reaches if is_wanted(int.from_bytes(refs))]
+        sql = f"SELECT sha, pull OR is_merge FROM clone_commits WHERE clone_id = ? AND reach_id IN {ANY}"
+        return dict(db.execute(sql, [self._id, json.dumps(wanted)]).fetchall())
 
     def _ids_of(self, names: set[str]) -> list[int]:
         shas = [spelling for name in names if name[0] != "#" for spelling in (name, name[:_SHORT_HASH])]

@@ -119,6 +119,15 @@ def test_tags_that_move_and_go(repo, data, released):
         assert released() == expected
 
 
+def test_a_tag_that_was_made_late_is_still_the_first(repo, data, released):
+    sha = repo.squash("Retry on timeout (#12)")
+    repo.squash("Close the pool (#13)")
+    repo.tag("v1.1")
+    repo.tag("v1.0", sha)
+    index(data, repo.path)
+    assert released() == {12: "v1.0", 13: "v1.1"}
+
+
 def test_another_clone_at_the_same_path_loses_nothing(repo, tmp_path, data, stored):
     for number in (11, 12, 13):
         repo.squash(f"Something (#{number})")

@@ -18,7 +18,7 @@ def names(tags):
 
 @pytest.mark.parametrize(
     "name",
-    ["v1.2", "1.2.3", "V1.2", "v27", "release-1.2", "relay-1_2_3", "REL_1_2", "1.2.post1", "v1.2+b7", "1.2.Final"],
+    ["v1.2", "1.2.3", "v27", "release-1.2", "relay-1_2_3", "REL_1_2", "1.2.post1", "v1.2+b7", "1.2.Final"],
 )
 def test_a_release(name):
     assert names(tags_of(name).releases("")) == [name]

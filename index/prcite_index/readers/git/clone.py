@@ -4,6 +4,7 @@ A dozen git processes serve the whole history, and none reads a file's content.
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -154,11 +155,7 @@ class Reading:
             Node(sha, gists[owner].number if owner else None, len(self._parents[sha]) > 1, self._reach[sha], gists[sha])
             for sha, owner in ((sha, owners.get(sha)) for sha in gists)
         ]
-        refs = tuple(
-            Ref(storable(tip.name), tip.sha, iso_time(tip.tagged_at or at), iso_time(at), tip.is_branch)
-            for tip in self._tips
-            for at in [gists[tip.sha].at]
-        )
+        refs = self._refs()
         summary = Summary(
             source=self._clone.source,
             repo_key=self.address.key if self.address else "",
@@ -169,6 +166,20 @@ class Reading:
             hint=self._hint,
         )
         return History(summary, nodes, list(self._tracer.ties(self._reach)))
+
+    def _refs(self) -> tuple[Ref, ...]:
+        """A tag that was made after a later version's says nothing of when its own came out."""
+        tips, refs, earlier = self._tips, {}, 0
+        bits_at: dict[str, int] = defaultdict(int)
+        for place in sorted(range(len(tips)), key=lambda at: tips[at].tagged_at or self._gists[tips[at].sha].at):
+            tip, committed = tips[place], self._gists[tips[place].sha].at
+            is_late = self._reach[tip.sha] & earlier & ~bits_at[tip.sha]
+            at = committed if is_late else tip.tagged_at or committed
+            refs[place] = Ref(storable(tip.name), tip.sha, iso_time(at), iso_time(committed), tip.is_branch)
+            if tip.is_followed and not tip.is_branch:
+                earlier |= 1 << place
+                bits_at[tip.sha] |= 1 << place
+        return tuple(refs[place] for place in sorted(refs))
 
 
 def clone_payloads(folder: Path, hint: str | None) -> Iterator[Payload | Skipped]:
