@@ -70,7 +70,7 @@ def apply_conventions(pull: PullRequest) -> PullRequest:
         pull,
         revision=next(revisions, None),
         closes=pull.closes
-        if "closes" in pull.complete
+        if pull.closes and "closes" in pull.complete
         else _distinct([*pull.closes, *_closed(pull, description + title)]),
         reverts=_distinct(_reverted(pull)),
     )

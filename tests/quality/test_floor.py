@@ -19,6 +19,7 @@ FLOORS = {
     "search": 0.65,
     "discussion": 0.75,
     "review": 0.9,
+    "links": 0.9,
     "decline": 0.9,
 }
 

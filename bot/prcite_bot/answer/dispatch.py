@@ -1,15 +1,20 @@
 """Which part answers each question about one PR."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from prcite_bot.answer import closing, discussion, facts, history, mentions, releases, reverts, reviews
+from prcite_bot.answer import closing, discussion, facts, history, releases, reviews
+from prcite_bot.answer.afterword import NEWS, WARNINGS, afterword
 from prcite_bot.answer.model import Finding
 from prcite_bot.answer.progress import progress
 from prcite_bot.answer.purpose import purpose
-from prcite_bot.understand.intents import Intent
+from prcite_bot.answer.relations import relations
+from prcite_bot.answer.timeline import timeline
+from prcite_bot.understand.intents import ABOUT_LINKS, Intent
 from prcite_bot.understand.question import Question
+from prcite_index.links.model import Kind
 from prcite_index.record import Outcome, PullRequest
 from prcite_index.store.catalog import Catalog
+from prcite_index.store.terms import Term
 
 _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
     Intent.APPROVERS: reviews.approvers,
@@ -22,9 +27,29 @@ _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
     Intent.NAME: history.title,
     Intent.LINK: history.link,
 }
+# The answers that end with what became of the PR, and what they tell besides a revert or a successor.
+_AFTERWORDS: dict[Intent, Collection[Kind]] = {
+    **dict.fromkeys((Intent.PURPOSE, Intent.COMPARE), NEWS),
+    **dict.fromkeys((Intent.STATUS, Intent.PROGRESS, Intent.WHY_CLOSED), ()),
+}
 
 
 def from_record(pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
+    found = _asked(pull, intent, question, catalog)
+    asked = question.intents if intent in question.intents else (intent,)
+    if intent is not asked[-1] or Intent.TIMELINE in asked or Intent.REVERTS in asked:
+        return found
+    wanted = [_AFTERWORDS[each] for each in asked if each in _AFTERWORDS]
+    # Whatever is asked of "the PR that fixed it", the PR is being offered as the fix.
+    if question.described or any(match.via is Term.CLOSES for match in question.matches):
+        wanted.append(WARNINGS)
+    also = {kind for kinds in wanted for kind in kinds}
+    return found._replace(lines=found.lines + afterword(pull, catalog, also)) if wanted else found
+
+
+def _asked(pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
+    if intent in ABOUT_LINKS or (intent is Intent.STACK and not pull.stack):
+        return relations(pull, intent, question, catalog)
     if intent in facts.FACTS:
         return facts.state_fact(pull, intent)
     if intent in _FROM_RECORD:
@@ -32,17 +57,12 @@ def from_record(pull: PullRequest, intent: Intent, question: Question, catalog: 
     match intent:
         case Intent.RELEASE:
             return releases.release(pull, question, catalog)
-        case Intent.REVERTS:
-            return reverts.reverts(pull, catalog)
-        case Intent.RELATED:
-            return mentions.related(pull, question.text, catalog)
+        case Intent.TIMELINE:
+            return timeline(pull, catalog)
         case Intent.OPINION:
             return discussion.opinion(pull, question.people)
         case Intent.WHY_CLOSED | Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
             return closing.why_closed(pull)
         case Intent.STATUS | Intent.PROGRESS | Intent.WHY_CLOSED:
-            found = progress(pull, catalog)
-        case _:
-            found = purpose(pull)
-    successor = mentions.successor_lines(pull, catalog) if pull.outcome is Outcome.CLOSED else []
-    return found._replace(lines=found.lines + reverts.reverted_lines(pull, catalog) + successor)
+            return progress(pull, catalog)
+    return purpose(pull)

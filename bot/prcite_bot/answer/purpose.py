@@ -31,7 +31,7 @@ _CHANGE = re.compile(
 )
 _POINTER = re.compile(
     r"^\W*(?:follow[ -]?up|see|cc|ref|refs|related|based on|depends on|part of|split (?:out |off )?from"
-    r"|supersedes|reverts|alternative to|closes?"
+    r"|supersedes|(?:this )?reverts|alternative to|closes?"
     r"|fix(?:es)?:? (?:#|http)|resolves|thanks|thank you|hi\b|hello|hey|note|todo|edit|sorry|imported from"
     r"|co-authored)",
     re.I,
@@ -40,12 +40,8 @@ _POINTER = re.compile(
 
 def purpose(pull: PullRequest) -> Finding:
     after = outcomes.outcome_line(pull)
-    for field, text, source in authored_texts(pull, own_only=True)[:3]:
-        if quotes := _key_quotes(pull, field, text, source):
-            rest: list[Line] = [
-                Claim(start, later) for start, later in zip(("It goes on: ", "And: "), quotes[1:], strict=False)
-            ]
-            return Finding([Claim(pull, f"'s {place_of(field)} says: ", quotes[0]), *rest, *after])
+    if lines := explanation(pull):
+        return Finding([*lines, *after])
     if not pull.title:
         return not_recorded(silent_on(pull, "what", "does"), *after)
     title = quote(pull, "title", pull.title.quote, pull.title.source)
@@ -54,6 +50,17 @@ def purpose(pull: PullRequest) -> Finding:
     if "description" in pull.complete:
         return Finding([Claim(pull, " has no description; its title says: ", title), *after])
     return not_recorded(Claim("The dump holds no description of ", pull, ", only its title: ", title), *after)
+
+
+def explanation(pull: PullRequest) -> list[Line]:
+    """Its author's own words, where they say more than the title."""
+    for field, text, source in authored_texts(pull, own_only=True)[:3]:
+        if quotes := _key_quotes(pull, field, text, source):
+            rest: list[Line] = [
+                Claim(start, later) for start, later in zip(("It goes on: ", "And: "), quotes[1:], strict=False)
+            ]
+            return [Claim(pull, f"'s {place_of(field)} says: ", quotes[0]), *rest]
+    return []
 
 
 def _key_quotes(pull: PullRequest, field: Field, text: str, source: str) -> list[Quoted]:

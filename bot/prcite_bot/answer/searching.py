@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from prcite_bot.answer import closing, discussion, outcomes
+from prcite_bot.answer.afterword import afterword
 from prcite_bot.answer.conviction import Conviction, telling_gaps
 from prcite_bot.answer.model import Claim, Line, Note, Part
 from prcite_bot.answer.phrasing import quote, short, titled
-from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.understand.queries import query_of
+from prcite_index.links.titles import is_backport, without_backport_tag
 from prcite_index.record import Outcome, PullRequest, Remark, value_of
 from prcite_index.search.fusion import Hit, Results, Searcher
 from prcite_index.search.words import stem, stems_in
@@ -23,7 +24,6 @@ _REMARK_SHARE = 0.6  # of the weight that the same words would have in the descr
 _LANDED_BONUS, _UNLANDED_BONUS, _BACKPORT_PENALTY = 1.0, 0.6, 1.0
 _WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
 _WANTS_DONE = re.compile(r"\b(?:which|what) pr \w+ed\b", re.I)  # "which PR added ...?" leans to landed ones too
-_BACKPORT = re.compile(r"^\W*backport[^\]:]*[\]:]?|^\[v?\d+\.[\dx.]+\]", re.I)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Finder:
             pull = entries[hit.id].pull
             landed = pull.outcome is Outcome.MERGED
             bonus = _UNLANDED_BONUS * (not landed) if attempts else _LANDED_BONUS * landed * leaning
-            return hit.score + bonus - _BACKPORT_PENALTY * _is_backport(pull)
+            return hit.score + bonus - _BACKPORT_PENALTY * is_backport(pull)
 
         hits = _without_backports(
             sorted((hit for hit in results.hits if hit.id in entries), key=merit, reverse=True), entries
@@ -59,21 +59,17 @@ class Finder:
         return Found(ranked, len(sure), results, lacks)
 
 
-def _is_backport(pull: PullRequest) -> bool:
-    return bool(_BACKPORT.match(value_of(pull.title) or "") or re.match(r"backport", value_of(pull.head_branch) or ""))
-
-
 def _without_backports(hits: list[Hit], entries: dict[int, Entry]) -> list[Hit]:
     """A PR and its backports are one hit, at the rank of the best of them."""
 
     def original(hit: Hit) -> Hit:
         pull = entries[hit.id].pull
-        if not _is_backport(pull):
+        if not is_backport(pull):
             return hit
-        title = fingerprint(_BACKPORT.sub("", value_of(pull.title) or ""))
+        title = fingerprint(without_backport_tag(value_of(pull.title) or ""))
         others = ((other, entries[other.id].pull) for other in hits)
         return next(
-            (other for other, source in others if source.repo_key == pull.repo_key and not _is_backport(source)
+            (other for other, source in others if source.repo_key == pull.repo_key and not is_backport(source)
              and source.outcome is Outcome.MERGED and fingerprint(value_of(source.title) or "") == title),
             hit,
         )  # fmt: skip
@@ -84,7 +80,7 @@ def _without_backports(hits: list[Hit], entries: dict[int, Entry]) -> list[Hit]:
 def hit_lines(found: Found, catalog: Catalog, attempts: bool) -> list[Line]:
     best, *others = (entry.pull for entry in found.entries[: found.convincing])
     lines: list[Line] = [Claim("The best match is ", *with_outcome(best), "."), *_why(best, found.results, always=True)]
-    lines += reverted_lines(best, catalog)
+    lines += afterword(best, catalog)
     if found.lacks:
         lacked = " or ".join(f'"{short(word, 30)}"' for word in found.lacks)
         lines.append(Note(f"It doesn't mention {lacked}, so check that it is the one you mean."))
@@ -94,7 +90,7 @@ def hit_lines(found: Found, catalog: Catalog, attempts: bool) -> list[Line]:
         lines += [
             Claim("Also close: ", *with_outcome(pull), "."),
             *_why(pull, found.results),
-            *reverted_lines(pull, catalog),
+            *afterword(pull, catalog),
         ]
     return lines
 

@@ -30,7 +30,13 @@ class Intent(StrEnum):
     REVISION = auto()
     REVERTS = auto()
     RELEASE = auto()
-    RELATED = auto()
+    BACKPORTS = auto()
+    SUCCESSORS = auto()
+    FOLLOW_UPS = auto()
+    REGRESSIONS = auto()
+    DEPENDENCIES = auto()
+    RELATED = auto()  # by any of those, or by a mention
+    TIMELINE = auto()
     TEST_PLAN = auto()
     COMMITS = auto()
     NAME = "title"
@@ -56,6 +62,10 @@ class Intent(StrEnum):
 SEARCHES = frozenset({Intent.SEARCH, Intent.TRIED})
 TALLIES = frozenset({Intent.TOTAL, Intent.LIST, Intent.LATEST, Intent.RANKING})
 OFF_TOPIC = frozenset({Intent.HELP, Intent.ACTION, Intent.CHATTER})
+ABOUT_LINKS = frozenset({
+    Intent.REVERTS, Intent.BACKPORTS, Intent.SUCCESSORS, Intent.FOLLOW_UPS, Intent.REGRESSIONS, Intent.DEPENDENCIES,
+    Intent.RELATED,
+})  # fmt: skip
 ABOUT_ONE_PULL = frozenset(Intent) - SEARCHES - TALLIES - OFF_TOPIC
 
 PULL_MASK, USER_MASK = "#N", "@user"  # how the examples write a reference and a login

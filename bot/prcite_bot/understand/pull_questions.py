@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from prcite_bot.understand import people
-from prcite_bot.understand.intents import ABOUT_ONE_PULL, PULL_MASK, Intent
+from prcite_bot.understand.intents import ABOUT_LINKS, ABOUT_ONE_PULL, PULL_MASK, Intent
 from prcite_bot.understand.judging import ASKING_CLAUSE, SURE, Judge
 from prcite_bot.understand.lookup import Match
 from prcite_bot.understand.question import Context, Question
@@ -13,7 +13,8 @@ from prcite_index.record import Outcome, PullRequest, value_of
 from prcite_index.search.words import stem, stems_in, topic_words
 
 _PER_SUBJECT, _WEAK = 2, 0.35
-_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.RELATED, Intent.WHY_CLOSED, Intent.COMMITS})
+_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.WHY_CLOSED, Intent.COMMITS, Intent.TIMELINE})
+_ALSO_DISCUSSED |= ABOUT_LINKS - {Intent.REVERTS, Intent.BACKPORTS}
 _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
@@ -26,7 +27,14 @@ _SECOND_QUESTION = re.compile(
     r"(?:,? and|[,?;]|,? also|,? plus) +(?=(?:who|when|what|which|how|why|is|was|did|does|has)(?:'?s)?\b)", re.I
 )
 _ANSWERED_BY = {
-    _WHY.pattern: {Intent.PURPOSE, Intent.PROGRESS, Intent.WHY_CLOSED, Intent.OPINION, Intent.REVERTS},
+    _WHY.pattern: {
+        Intent.PURPOSE,
+        Intent.PROGRESS,
+        Intent.WHY_CLOSED,
+        Intent.OPINION,
+        Intent.REVERTS,
+        Intent.BACKPORTS,
+    },
     r"^\W*(?:but |and |so )?(?:since )?when\b|\b(?:what|which) (?:date|day)\b": {
         Intent.CREATED_AT,
         Intent.MERGED_AT,
@@ -35,6 +43,8 @@ _ANSWERED_BY = {
         Intent.COMMITS,
         Intent.PROGRESS,
         Intent.REVERTS,
+        Intent.BACKPORTS,
+        Intent.SUCCESSORS,
         Intent.APPROVERS,
     },
 }
@@ -96,7 +106,7 @@ def _readings(
             return Intent.DETAIL, Intent.OPINION if judge.logins else Intent.PURPOSE
         plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
-    discussed = field in _ALSO_DISCUSSED and (subjects or field is Intent.RELATED)
+    discussed = field in _ALSO_DISCUSSED and subjects
     if field in _MISTAKEN_FOR and odds[_MISTAKEN_FOR[field]] > odds[field] / 4:
         return field, _MISTAKEN_FOR[field]
     return field, Intent.DETAIL if discussed else None

@@ -1,12 +1,13 @@
 """Turn statements into links between the PRs that a catalog can see."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from prcite_index.links.mentions import mentions
 from prcite_index.links.model import Kind, Name, Statement
-from prcite_index.links.statements import statements
+from prcite_index.links.statements import made, own_commits, reported
 from prcite_index.links.titles import title_name
-from prcite_index.record import Outcome, PullRequest, value_of
+from prcite_index.record import Fact, Outcome, PullRequest, value_of
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
 from prcite_index.text import fingerprint, same_commit
@@ -36,8 +37,8 @@ class Link:
 
     @property
     def landed(self) -> bool:
-        """Whether it took effect. With no actor to look at, that is the word of the subject's thread."""
-        return self.actor.outcome is Outcome.MERGED if self.actor else self.kind is not Kind.FAILED_BACKPORT
+        """Whether it took effect. With no actor to look at, only a revert is taken at the thread's word."""
+        return self.actor.outcome is Outcome.MERGED if self.actor else self.kind is Kind.REVERT
 
     @property
     def branch(self) -> str | None:
@@ -74,32 +75,43 @@ def landed_reverts(pull: PullRequest, catalog: Catalog) -> list[Link]:
     return [link for link in links_to(pull, catalog, [Kind.REVERT]) if link.landed]
 
 
-def relands(links: Iterable[Link], catalog: Catalog) -> list[Link]:
-    """Out of the links to a PR: the PRs that say they reland it, and those that revert its reverts."""
-    found = []
-    for link in links:
-        if link.kind is Kind.RELAND:
-            found.append(link)
-        elif link.kind is Kind.REVERT and link.actor and link.landed:
-            undone = links_to(link.actor, catalog, [Kind.REVERT])
-            found += [replace(again, kind=Kind.RELAND) for again in undone if again.actor]
-    return sorted(_distinct(found, as_subject=True), key=lambda link: link.at or "9")
+def with_relands(links: list[Link], catalog: Catalog) -> list[Link]:
+    """The links to a PR, and the reverts of its reverts, which reland it without naming it."""
+    reverters = [link.actor for link in links if link.kind is Kind.REVERT and link.actor and link.landed]
+    undone = (link for reverter in reverters for link in links_to(reverter, catalog, [Kind.REVERT]) if link.actor)
+    found = _distinct([*links, *(replace(link, kind=Kind.RELAND) for link in undone)], as_subject=True)
+    return sorted(found, key=lambda link: link.at or "9")
+
+
+def mentioning(pull: PullRequest, catalog: Catalog) -> Iterator[tuple[PullRequest, Fact[str]]]:
+    """The PRs whose description names this one, each with the first sentence that does."""
+    key = Name("number", str(pull.number)).key(pull.repo)
+    for other in _naming(pull, catalog, Term.NAMED):
+        if other.description and (pull.repo or _is_beside(pull, other)):
+            found = mentions(other.description.value, other)
+            naming = (mention.words for mention in found if any(name.key(other.repo) == key for name in mention.names))
+            if words := next(naming, None):
+                yield other, Fact(words, other.description.source)
+
+
+def _naming(pull: PullRequest, catalog: Catalog, term: Term) -> list[PullRequest]:
+    """The PRs that name this one, whatever they say of it, oldest first."""
+    keys = {name.key(pull.repo) for name in _names_of(pull)}
+    return [entry.pull for entry in reversed(catalog.by_term(term, *keys, limit=_MOST_READ))]
 
 
 def _links(pull: PullRequest, catalog: Catalog, as_subject: bool) -> list[Link]:
     keys = {name.key(pull.repo) for name in _names_of(pull)}
-    holders = [entry.pull for entry in catalog.by_term(Term.LINKS, *keys, limit=_MOST_READ)]
+    read_own, read_theirs = (reported, made) if as_subject else (made, reported)
     theirs = []
-    for holder in reversed(holders):
-        stated = [statement for statement in statements(holder) if statement.passive != as_subject]
-        kinds = {said.kind for said in stated if said.other and said.other.key(holder.repo) in keys}
-        # A title is weighed against the holder's other names for the same kind, so those are resolved too.
-        stated = [said for said in stated if said.other and (said.other.key(holder.repo) in keys or
-                  (said.kind in kinds and said.kind is not Kind.BACKPORT))]  # fmt: skip
-        for link in _resolved(holder, stated, catalog, pull):
-            if (link.subject if as_subject else link.actor) is pull:
-                theirs.append(link)
-    own = _resolved(pull, [said for said in statements(pull) if said.passive == as_subject], catalog, pull)
+    for holder in _naming(pull, catalog, Term.NAMED if as_subject else Term.NAMED_IN_THREAD):
+        stated = [(said, said.other) for said in read_theirs(holder) if said.other]
+        ours = [said for said, name in stated if name.key(holder.repo) in keys]
+        # A title is weighed against the holder's other names for the same kind of link.
+        by_title = {said.kind for said, name in stated if name.by == "title" and said in ours}
+        found = _resolved(holder, [said for said, _ in stated if said in ours or said.kind in by_title], catalog, pull)
+        theirs += [link for link in found if (link.subject if as_subject else link.actor) is pull]
+    own = _resolved(pull, read_own(pull), catalog, pull)
     return _distinct(theirs + own if as_subject else own + theirs, as_subject)
 
 
@@ -113,7 +125,7 @@ def _names_of(pull: PullRequest) -> Iterator[Name]:
 
 
 def _commits(pull: PullRequest) -> list[str]:
-    own = [commit.sha for commit in pull.commits if commit.place == "own"]
+    own = [commit.sha for commit in own_commits(pull)]
     return [sha for sha in (value_of(pull.merge_commit), value_of(pull.head_commit), *own) if sha]
 
 
@@ -134,7 +146,7 @@ def _resolved(holder: PullRequest, stated: list[Statement], catalog: Catalog, kn
             kind = (
                 statement.unless.get(subject.outcome, statement.kind) if subject and subject.outcome else statement.kind
             )
-            if kind and (not actor or not subject or _is_possible(kind, actor, subject)):
+            if kind and (not actor or not subject or _is_possible(kind, actor, subject, statement)):
                 links.append(Link(kind, actor, subject, statement, _is_partial(statement, actor, subject)))
     return links
 
@@ -146,15 +158,15 @@ def _pull_named(name: Name, holder: PullRequest, catalog: Catalog) -> PullReques
             return next((pull for pull in numbered if pull.repo_key == f"{holder.host}/{name.repo}".lower()), None)
         return next((pull for pull in numbered if _is_beside(pull, holder)), None)
     if name.by == "commit":
-        entries = catalog.by_hash(Term.MERGE_COMMIT, name.value) + catalog.by_hash(Term.COMMIT, name.value)
+        if merges := [found.pull for found in catalog.by_hash(Term.MERGE_COMMIT, name.value)]:
+            return next((pull for pull in merges if _is_beside(pull, holder)), None)
+        entries = catalog.by_hash(Term.COMMIT, name.value)
         entries = [entry for entry in entries if any(same_commit(sha, name.value) for sha in _commits(entry.pull))]
     elif name.by == "revision":
         entries = catalog.by_term(Term.REVISION, name.value)
     else:
         entries = catalog.by_ids(catalog.holding([name.value], "title")[-_MOST_NAMESAKES:])
-        wanted = fingerprint(name.value)
-        titled = ((entry, title_name(value_of(entry.pull.title) or "")) for entry in reversed(entries))
-        entries = [entry for entry, title in titled if title and fingerprint(title.value) == wanted]
+        entries = [entry for entry in reversed(entries) if _title_of(entry.pull) == fingerprint(name.value)]
         entries.sort(key=lambda entry: value_of(entry.pull.base_branch) != value_of(holder.base_branch))
     landed = (entry.pull for entry in entries if entry.pull.outcome is Outcome.MERGED)
     return next((pull for pull in landed if _is_beside(pull, holder) and _came_first(pull, holder)), None)
@@ -165,9 +177,9 @@ def _is_same(one: PullRequest, other: PullRequest) -> bool:
 
 
 def _is_beside(one: PullRequest, other: PullRequest) -> bool:
-    """Whether they are of one repository. Where none is named, only coming from one file says so."""
-    if one.repo or other.repo:
-        return one.repo_key == other.repo_key
+    """Whether they are of one repository. Where nothing else says so, coming from one file does."""
+    if one.project or other.project:
+        return one.project == other.project
     return bool(one.title and other.title and one.title.source == other.title.source)
 
 
@@ -178,22 +190,33 @@ def _came_first(subject: PullRequest, actor: PullRequest) -> bool:
     return subject.number < actor.number or subject.repo_key != actor.repo_key
 
 
-def _is_possible(kind: Kind, actor: PullRequest, subject: PullRequest) -> bool:
+def _is_possible(kind: Kind, actor: PullRequest, subject: PullRequest, statement: Statement) -> bool:
     if _is_same(actor, subject) or (kind in _WITHIN_A_REPOSITORY and not _is_beside(actor, subject)):
         return False
     if kind is Kind.BACKPORT:
         return not actor.base_branch or value_of(actor.base_branch) != value_of(subject.base_branch)
-    return kind not in _AFTERWARDS or _came_first(subject, actor)
+    if kind is Kind.REVERT and _title_of(actor) and _title_of(actor) == _title_of(subject):
+        return False  # under the same title it lands the change again, whichever commit it names
+    return kind not in _AFTERWARDS or _came_first(subject, actor) or _names_its_merge(statement, subject)
+
+
+def _names_its_merge(statement: Statement, subject: PullRequest) -> bool:
+    name, commit = statement.other, value_of(subject.merge_commit)
+    return bool(name and commit and name.by == "commit" and same_commit(name.value, commit))
+
+
+def _title_of(pull: PullRequest) -> str:
+    """Empty if it is too short to tell PRs apart."""
+    title = title_name(value_of(pull.title) or "")
+    return fingerprint(title.value) if title else ""
 
 
 def _is_partial(statement: Statement, actor: PullRequest | None, subject: PullRequest | None) -> bool:
     """To revert one commit of several is to revert a part, unless the revert bears the PR's title."""
     if statement.partial or not (statement.other and statement.other.by == "commit" and actor and subject):
         return statement.partial
-    title = title_name(value_of(subject.title) or "")
-    is_titled = title and fingerprint(title.value) in fingerprint(value_of(actor.title) or "")
-    is_merge = subject.merge_commit and same_commit(subject.merge_commit.value, statement.other.value)
-    return statement.kind is Kind.REVERT and not (is_titled or is_merge) and (value_of(subject.commit_count) or 1) > 1
+    is_whole = _title_of(subject) in _title_of(actor) or _names_its_merge(statement, subject)
+    return statement.kind is Kind.REVERT and not is_whole and (value_of(subject.commit_count) or 1) > 1
 
 
 def _distinct(links: list[Link], as_subject: bool) -> list[Link]:

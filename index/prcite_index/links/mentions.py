@@ -12,8 +12,7 @@ HERE, ELSEWHERE = "¤", "§"  # in a mention's context: the PRs that it is about
 
 _LONGEST_TEXT = 20_000
 _MOST_MENTIONS = 200
-_REACH = 160  # characters of a sentence, on each side of a reference
-_MAY_REFER = re.compile(r"#\d|/pull/\d|/issues/\d|GH-\d|PR \d")
+_LEAD, _QUOTED = 160, 280  # characters: of a sentence before a reference, and of a quote
 # Each way starts with a literal, which keeps the scan of a long thread quick.
 _REFERENCE = re.compile(
     rf"https?://(?:www\.)?(?P<host>[\w.:-]{{1,90}})/(?P<repo>{REPO})/(?:pull|issues)/(?P<linked>{NUMBER})\b"
@@ -21,11 +20,12 @@ _REFERENCE = re.compile(
 )
 _OWNER = re.compile(rf"(?:(?P<repo>{REPO})|(?P<word>[\w.-]+))\Z")
 _LINK_TEXT = re.compile(r"\[[^\[\]\n]{0,120}\]\(\Z")
-_JOINER = re.compile(r"\]?(?: ?\([^()\n]{0,80}\))?,? ?(?:and |& |\+ |/ ?)?(?:PR ?)?\[?")
+_JOINER = re.compile(r"\]?(?: ?\([^()\n]{0,80}\))?,?\s{0,2}(?:and\s|& |\+ |/ ?)?(?:PR ?)?\[?")
 _STRUCK = re.compile(r"~~.{1,600}?~~|(?<!\S)~[^~\n]{1,300}~(?!\w)|<(s|del|strike)>.{1,600}?</\1>", re.S)
 # Commit messages are wrapped, so a line that starts in lower case goes on with the sentence.
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n\s*\n\s*|(?<=[^a-z,\s])[ \t]*\n(?![a-z]+ )\s*|\n(?=[A-Z]|\s*[-*+] |#+ )\s*"
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n\s*\n\s*|(?<=[^a-z,\s])[ \t]*\n(?![a-z]+ )\s*"
+    r"|\n(?=[A-Z]|\s*[-*+] |#+ |[\w-]+-id: )\s*|(?<=Summary:)\s+"
 )
 _BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\][ \t]+)?)?(?:PR ?)?\[?")
 _ITEM = re.compile(r"[ \t]*(?:[-*+] |\d+[.)] |#\d|https?://|$)")
@@ -52,8 +52,12 @@ def standing_words(text: str) -> str:
     return _STRUCK.sub("\n\n", text) if "~" in text or "</" in text else text
 
 
+def numbers_in(text: str, pull: PullRequest) -> list[Name]:
+    return [span.name for span in _spans(text[:_LONGEST_TEXT], pull) if span.name] if _may_refer(text) else []
+
+
 def mentions(text: str, pull: PullRequest) -> Iterator[Mention]:
-    if not _MAY_REFER.search(text):
+    if not _may_refer(text):
         return
     text = standing_words(text)
     spans = _spans(text, pull)
@@ -65,7 +69,7 @@ def mentions(text: str, pull: PullRequest) -> Iterator[Mention]:
         listed = bool(_BULLET.fullmatch(text, line, start))
         if listed and _BULLET.fullmatch(before) and (heading := _heading(text, line)):
             before = f"{_masked(text, *heading, spans)} "
-            if last - heading[0] < 2 * _REACH and "\n\n" not in text[heading[0] : last]:
+            if last - heading[0] < _QUOTED and "\n\n" not in text[heading[0] : last]:
                 first = heading[0]
         context = " ".join(re.sub(r"[*`\[\]]", "", f"{before}{HERE}{after}").lower().replace("’", "'").split())
         names = tuple(span.name for span in run if span.name)
@@ -74,13 +78,17 @@ def mentions(text: str, pull: PullRequest) -> Iterator[Mention]:
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     """Its bounds, or those of the whole words within reach."""
-    low, high = max(0, start - _REACH), min(len(text), end + _REACH)
+    low, high = max(0, start - _LEAD), min(len(text), end + _QUOTED)
     first = max((found.end() for found in _SENTENCE_END.finditer(text, low, start + 1)), default=None)
     if first is None:
         first = text.find(" ", low, start) + 1 or low if low else 0
     if following := _SENTENCE_END.search(text, end, high):
         return min(first, start), following.start()
     return min(first, start), high if high == len(text) else max(end, text.rfind(" ", end, high))
+
+
+def _may_refer(text: str) -> bool:
+    return "#" in text or "/pull/" in text or "/issues/" in text or "GH-" in text or "PR " in text
 
 
 def _spans(text: str, pull: PullRequest) -> list[_Span]:
@@ -108,7 +116,8 @@ def _spans(text: str, pull: PullRequest) -> list[_Span]:
 def _runs(text: str, spans: list[_Span]) -> list[list[_Span]]:
     runs: list[list[_Span]] = []
     for span in spans:
-        if span.name and runs and _JOINER.fullmatch(text, runs[-1][-1].end, span.start):
+        gap = text[runs[-1][-1].end : span.start] if runs else "\n\n"
+        if span.name and "\n\n" not in gap and _JOINER.fullmatch(gap):
             runs[-1].append(span)
         elif span.name:
             runs.append([span])

@@ -25,6 +25,13 @@ class Kind(StrEnum):
     STACK = auto()
 
 
+# The same words mean something else, or nothing, for some outcomes of the subject: "Continues #12".
+Unless = Mapping[Outcome, Kind | None]
+_UNLANDED = (Outcome.CLOSED, Outcome.OPEN, Outcome.DRAFT)
+LANDED_ONLY: Unless = dict.fromkeys(_UNLANDED)
+OR_A_SUCCESSOR: Unless = dict.fromkeys(_UNLANDED, Kind.SUCCESSOR)
+
+
 class Name(NamedTuple):
     """How a text names the other PR."""
 
@@ -47,7 +54,7 @@ class Name(NamedTuple):
         return self.value.lower()
 
 
-Place = Literal["title", "description", "commit", "comment", "branch", "stack"]
+Place = Literal["title", "description", "commit", "comment", "branch", "stack", "closes"]
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,7 @@ class Statement:
     words: Fact[str]
     place: Place
     passive: bool = False  # the record's PR is the subject: "Superseded by #12"
-    # The same words mean something else, or nothing, for some outcomes of the subject: "Continues #12".
-    unless: Mapping[Outcome, Kind | None] = field(default_factory=dict)
+    unless: Unless = field(default_factory=dict)
     tentative: bool = False  # it holds only if the name is that of an indexed PR: "Closes #12" is mostly an issue
     partial: bool = False
     branch: str | None = None  # that a backport is for

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from prcite_index.links.model import Kind, Name, Statement
-from prcite_index.record import Fact, Outcome, PullRequest, value_of
+from prcite_index.links.model import LANDED_ONLY, OR_A_SUCCESSOR, Kind, Name, Statement, Unless
+from prcite_index.record import Fact, PullRequest, value_of
 from prcite_index.text import NUMBER, fingerprint
 
 _SHORTEST_TITLE = 8  # letters
@@ -16,22 +16,20 @@ _RELEASE_TAG = re.compile(r"\[(?:release|stable|branch)\W?v?\d[^\]]*\]", re.I)
 _AGAIN = r"re-?(?:land|apply|submit)|redo"
 _WRAPPER = re.compile(
     rf"(?:\[[^\]]{{0,60}}\]:?\s*|[\w()/.,-]{{1,30}}:\s+){{0,4}}?(?P<partly>partial(?:ly)? )?"
-    rf"(?:(?P<undo>revert|back ?out)|{_AGAIN})\b(?:\([^)]*\))?!?(?: of)?:?\s*"
+    rf"(?:(?P<undo>revert(?:s|ed|ing)?|back ?out)|{_AGAIN})\b(?:\([^)]*\))?!?(?: of)?:?\s*"
     r"(?:(?P<revision>D\d{3,})\b:?\s*)?(?:[\"“](?P<quoted>.+)[\"”]|[\"“]?(?P<plain>.*))",
     re.I,
 )
-_RELAND_TAG = re.compile(rf"[\[(][^\[\]()]{{0,20}}\b(?:{_AGAIN}|take (?:2|two))\b[^\[\]()]{{0,12}}[\])]", re.I)
-# A squash appends the PR's number. "Fix #12" at the end is an issue's.
-_SQUASHED = re.compile(rf"(?<!fix)(?<!fixes)(?<!closes) (?:\((?:#|GH-)({NUMBER})\)|#({NUMBER}))$", re.I)
+_RELAND_TAG = re.compile(rf"[\[(][^\[\]()]{{0,20}}\b(?:{_AGAIN})\b[^\[\]()]{{0,12}}[\])]", re.I)
+# A squash appends the PR's number, with brackets or without. In "… from #12" the number is part of the words.
+_BEFORE_ANOTHER = ("fix", "fixes", "close", "closes", "issue", "from", "in", "of", "for", "to", "by", "after", "since")
+_UNBOUND = "".join(rf"(?<!\b{word} )" for word in _BEFORE_ANOTHER)
+_SQUASHED = re.compile(rf" (?:\((?:#|GH-)({NUMBER})\)|{_UNBOUND}#({NUMBER}))$", re.I)
 _BRANCH = re.compile(
     rf"(?:[\w-]+:)?(?:(?P<revert>revert)|backport|cherry-pick|automated-cherry-pick-of)[-/]#?(?P<number>{NUMBER})"
     r"-(?(revert)|(?:to|upstream|origin)-)"
 )
-_OTHERWISE: dict[Kind, dict[Outcome, Kind | None]] = {
-    Kind.REVERT: dict.fromkeys((Outcome.CLOSED, Outcome.OPEN, Outcome.DRAFT)),
-    Kind.RELAND: dict.fromkeys((Outcome.CLOSED, Outcome.OPEN, Outcome.DRAFT), Kind.SUCCESSOR),
-    Kind.BACKPORT: {},
-}
+_OTHERWISE: dict[Kind, Unless] = {Kind.REVERT: LANDED_ONLY, Kind.RELAND: OR_A_SUCCESSOR, Kind.BACKPORT: {}}
 
 
 def is_backport(pull: PullRequest) -> bool:

@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from prcite_index.conventions import TRAILER
-from prcite_index.links.statements import statements
+from prcite_index.links.statements import named_by_author, named_in_thread
 from prcite_index.record import Fact, PullRequest, value_of
 from prcite_index.stances import stances
 from prcite_index.text import PULL_URL, URL, own_words, squash
@@ -38,7 +38,9 @@ class Term(StrEnum):
     REVISION = "revision"
     CLOSES = "closes"
     REVERTS = "reverts"
-    LINKS = "links"  # the PRs that a record states a link to, so that they can find it
+    # The PRs that a record names, so that they can find it and read what it says of them.
+    NAMED = "named"
+    NAMED_IN_THREAD = "named_in_thread"
 
 
 # The record's field without which a filter on the term cannot tell.
@@ -90,13 +92,14 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
     yield from ((term, fact.value) for term, listed in facts.items() for fact in listed if fact)
     author = value_of(pull.author)
     reviewers = [remark.author for remark in pull.reviews + pull.code_comments if not remark.bot]
-    names = {
+    names: dict[Term, Iterable[str | None]] = {
         Term.REVIEWER: [name for name in reviewers + [stance.author for stance in stances(pull)] if name != author],
         Term.APPROVER: [review.author for review in pull.approvals],
         Term.COMMENTER: [remark.author for remark in pull.comments + pull.code_comments if not remark.bot],
         Term.COMMIT: [commit.sha for commit in pull.commits if commit.place == "own"]
         + [sha for event in pull.events if event.kind == "push" for sha in (event.before, event.after)],
-        Term.LINKS: [statement.other and statement.other.key(pull.repo) for statement in statements(pull)],
+        Term.NAMED: [name.key(pull.repo) for name in named_by_author(pull)],
+        Term.NAMED_IN_THREAD: [name.key(pull.repo) for name in named_in_thread(pull)],
     }
     yield from ((term, name) for term, listed in names.items() for name in dict.fromkeys(listed) if name)
 
