@@ -56,9 +56,10 @@ class StandIn:
         await self._dispatch(self.socket, "MESSAGE_CREATE", message)
         return await asyncio.wait_for(reply, PATIENCE)
 
-    async def comes_to_say(self, words, question):
+    async def comes_to_say(self, words, question, user=None):
         async def says():
-            return words in await self.ask(question)
+            await asyncio.sleep(3.5 * bool(user))  # or one person would ask too fast
+            return words in await self.ask(question, user)
 
         await until(says)
 
@@ -78,7 +79,12 @@ class StandIn:
         if request.path == "/":
             return await self._gateway(request)
         body = {"/users/@me": BOT, "/oauth2/applications/@me": APPLICATION}.get(request.path, [])
-        if request.path.endswith("/messages"):
+        if "/members/" in request.path:
+            body = {"user": BOT | {"id": request.path.rpartition("/")[2]}, "roles": [], "flags": 0}
+        elif request.path == "/users/@me/channels":  # a direct channel has its person's id here
+            person = str((await request.json())["recipient_id"])
+            body = {"id": person, "type": 1, "recipients": [BOT | {"id": person}]}
+        elif request.path.endswith("/messages"):
             body = await self._receive(request.path.split("/")[2], await request.json())
         status = 200 if request.headers["Authorization"] == f"Bot {TOKEN}" else 401
         return web.Response(status=status, body=json.dumps(body).encode(), headers={"Content-Type": "application/json"})

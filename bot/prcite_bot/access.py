@@ -7,7 +7,9 @@ from prcite_index.store.catalog import Repository, Scope
 
 
 def _names(repository: Repository) -> set[str]:
-    return {repository.key, repository.key.partition("/")[2]} if repository.key else {"unknown"}
+    """A rule outlasts a rename."""
+    keys = (repository.key, *repository.former_keys)
+    return {name for key in keys for name in (key, key.partition("/")[2])} if repository.key else {"unknown"}
 
 
 def _places(settings: Settings, repository: Repository) -> frozenset[int] | None:

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from prcite_bot.answer.model import Answer
+from prcite_bot.answer.model import Answer, Note
+from prcite_bot.answer.news import News
 from prcite_bot.engine import Engine
 from prcite_bot.settings import load_settings
 from prcite_bot.understand.question import Context
@@ -29,6 +31,8 @@ class Chat:
             self._contexts[conversation] = answer.context
         if len(self._contexts) > _REMEMBERED:
             del self._contexts[next(iter(self._contexts))]
+        if isinstance(answer, News) and not answer.is_due:
+            return replace(answer, lines=(*answer.lines, Note("Only in Discord can I tell you later.")))
         return answer
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from prcite_bot.answer.searching import Finder
 from prcite_bot.reception import Reception, View
 from prcite_bot.settings import Settings
 from prcite_bot.understand.classifier import IntentClassifier
-from prcite_bot.understand.home import home_for
+from prcite_bot.understand.home import home_for, with_present_names
 from prcite_bot.understand.interpreter import Interpreter
 from prcite_bot.understand.question import Context
 from prcite_bot.understand.requests import Request, text_of
@@ -78,6 +78,7 @@ class Engine:
                 answer = declining.refuse(f"That is too long for me. Please keep it to {QUESTION_LIMIT:,} characters.")
             else:
                 text = _DISCORD_TAGS.sub(" ", storable(text)).replace("\r", "").strip()
+                text = with_present_names(text, catalog)
                 repository = home_for(text, home, catalog)
                 view = View(catalog, repository, self._catalog(frozenset({repository.key})) if repository else catalog)
                 if isinstance(asked, str):
@@ -94,6 +95,10 @@ class Engine:
     def repositories(self, scope: Sight = None) -> list[Repository]:
         with self._snapshot(scope) as catalog:
             return catalog.repositories()
+
+    def version(self) -> int:
+        """Changes whenever the index has been written to."""
+        return self._catalog(None).version()
 
     @contextmanager
     def _snapshot(self, scope: Sight) -> Iterator[Catalog]:

@@ -8,6 +8,7 @@ from msgspec import structs
 from prcite_bot.answer import cards, declining, exploring, routes
 from prcite_bot.answer.answerer import Answerer
 from prcite_bot.answer.model import Answer, Status
+from prcite_bot.answer.news import news
 from prcite_bot.answer.overview import overview
 from prcite_bot.answer.searching import Finder
 from prcite_bot.understand.home import at_home, matched_at
@@ -61,6 +62,8 @@ class Reception:
                 return _glance(text, view)
             case Want.MORE:
                 return self._more(context, view)
+            case Want.UNWATCH:
+                return declining.refuse("In Discord, /watches lists what you wait for, and cancels it.")
             case Want.FIND:
                 return self._answer(Question(text, (Intent.SEARCH,)), view)
             case Want.CARD if not _KEY.fullmatch(text) and not _first_reference(text):
@@ -75,6 +78,8 @@ class Reception:
             return self._answer(self.interpreter.about(entry, context, view.catalog), view)
         if want is Want.SIMILAR:
             return exploring.similar(entry, self.searcher, view.catalog)
+        if want in (Want.LANDING, Want.RELEASING):
+            return news(entry, want, view.catalog)
         return cards.card(entry, view.catalog)
 
     def _answer(self, question: Question, view: View) -> Answer:

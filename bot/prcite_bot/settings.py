@@ -57,6 +57,9 @@ class Settings(BaseSettings):
     feedback_days: int = Field(0, ge=0)
     data: Folder = Field(default_factory=lambda: _FOLDERS.user_data_path)
     dumps: Folder | None = None
+    sync: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)] = ()
+    clones: Annotated[tuple[Folder, ...], NoDecode, BeforeValidator(_split_commas)] = ()
+    sync_minutes: float = Field(5, gt=0)
     cache: Folder = Field(default_factory=default_cache)
     model: str = DEFAULT_MODEL
     reranker: str = DEFAULT_RERANKER
@@ -92,6 +95,8 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
     for name in ("data", "dumps", "cache"):  # relative to the file, since a service starts in any folder
         if isinstance(written.get(name), str):
             written[name] = file.parent / Path(written[name]).expanduser()
+    if isinstance(clones := written.get("clones"), list):
+        written["clones"] = [file.parent / Path(str(clone)).expanduser() for clone in clones]
     given = {name: value for name, value in flags.items() if value is not None}
     try:
         return Settings(**written | EnvSettingsSource(Settings)() | given)

@@ -14,3 +14,9 @@ def plural(count: int, noun: str) -> str:
 
 def changes_in_words(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{counts.get(change, 0):,} {change}" for change in ("new", "updated", "unchanged"))
+
+
+def freshness(as_of: str | None, synced_at: str | None) -> str:
+    if synced_at:
+        return f"synced with GitHub on {synced_at[:10]} at {synced_at[11:16]} UTC"
+    return f"as of {as_of[:10] if as_of else 'an unknown date'}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from prcite_bot.answer import facts, outcomes
 from prcite_bot.answer.answerer import dated, newest
 from prcite_bot.answer.dispatch import from_record
-from prcite_bot.answer.model import Answer, Claim, Heading, Line, Part, Status
+from prcite_bot.answer.model import Answer, Claim, Heading, Line, Part, Status, evidence_in
 from prcite_bot.answer.phrasing import cite, on_day, short, titled
 from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.understand.intents import Intent
@@ -17,11 +17,13 @@ from prcite_index.store.catalog import Catalog, Entry
 def card(entry: Entry, catalog: Catalog) -> Answer:
     pull = entry.pull
     lines: list[Line] = [Claim(pull, " was ", *opened, ".")] if (opened := _opened(pull)) else []
-    lines += from_record(pull, Intent.PURPOSE, Question("", (Intent.PURPOSE,)), catalog).lines
+    told = lines_on(pull, Intent.PURPOSE, catalog)
+    only_title = [cited.field for cited in evidence_in(told[0].parts)] == ["title"]  # which the heading has
+    lines += told[1:] if only_title and lines else told
     for intent in (Intent.SIZE, *[Intent.LABELS] * bool(pull.labels)):
         if (found := facts.state_fact(pull, intent)).status is Status.ANSWERED:
             lines.append(Claim("It", *found.lines[0].parts[1:]))
-    return _about([entry], [*lines, Heading(pull, " is titled", *titled(pull)[1:], ".")])
+    return answer_about([entry], lines)
 
 
 def glance(entries: Sequence[Entry], catalog: Catalog) -> Answer:
@@ -35,8 +37,11 @@ def glance(entries: Sequence[Entry], catalog: Catalog) -> Answer:
             *([", and " if opened else " ", *standing] if standing else []),
         ]
         lines += [Claim(*subject, *told, "."), *reverted_lines(pull, catalog)]
-    headings = [Heading(*titled(entry.pull)) for entry in entries if len(entries) == 1]
-    return _about(entries, [*lines, *headings])
+    return answer_about(entries, lines)
+
+
+def lines_on(pull: PullRequest, intent: Intent, catalog: Catalog) -> list[Line]:
+    return from_record(pull, intent, Question("", (intent,)), catalog).lines
 
 
 def _opened(pull: PullRequest) -> list[Part]:
@@ -47,9 +52,10 @@ def _opened(pull: PullRequest) -> list[Part]:
     return ["opened", *by, *on] if by or on else []
 
 
-def _about(entries: Sequence[Entry], lines: list[Line]) -> Answer:
+def answer_about(entries: Sequence[Entry], lines: list[Line]) -> Answer:
     pulls = tuple(entry.pull for entry in entries)
     context = Context(tuple(entry.key for entry in entries), (Intent.PURPOSE,), choosing=len(entries) > 1)
+    lines = [*lines, *(Heading(pull, " is titled", *titled(pull)[1:], ".") for pull in pulls if len(pulls) == 1)]
     first = next(line for line in lines if isinstance(line, Claim))
     ordered = (first, *(line for line in lines if line is not first))
     return dated(Answer(Status.ANSWERED, ordered, pulls, as_of=newest(pulls), context=context))

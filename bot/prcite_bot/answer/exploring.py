@@ -12,9 +12,11 @@ from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.answer.searching import LISTED, Finder, with_outcome
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Context
+from prcite_index.record import value_of
 from prcite_index.search.fusion import Searcher
 from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.store.terms import texts_of
+from prcite_index.text import fingerprint
 
 NO_MORE = "There are no more results to show."
 
@@ -36,7 +38,12 @@ def further_hits(context: Context, finder: Finder, catalog: Catalog) -> Answer:
 
 def similar(entry: Entry, searcher: Searcher, catalog: Catalog) -> Answer:
     hits = searcher.search(catalog, texts_of(entry.pull).gist[:_COMPARED]).hits if entry.pull.title else []
-    if not (entries := catalog.by_ids([hit.id for hit in hits if hit.id != entry.id][:LISTED])):
+    # A backport has its original's title, and would only repeat it. The original is the older.
+    distinct: dict[str, Entry] = {}
+    for other in [entry, *catalog.by_ids([hit.id for hit in hits])]:
+        title = fingerprint(value_of(other.pull.title) or "")
+        distinct[title] = min(distinct.get(title, other), other, key=lambda alike: alike.pull.number)
+    if not (entries := list(distinct.values())[1 : LISTED + 1]):
         return Answer(Status.NO_MATCH, (Note("I found no PR like ", entry.pull, "."),))
     first = Claim("The PRs that read most like ", *titled(entry.pull), " are:")
     return _listing(Status.ANSWERED, first, entries, Context(intents=(Intent.SEARCH,)), catalog)

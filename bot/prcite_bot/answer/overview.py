@@ -1,7 +1,7 @@
 """What is indexed and how fresh it is, as far as the asker may see."""
 
 from prcite_bot.answer.model import Answer, Note, Status
-from prcite_bot.wording import plural
+from prcite_bot.wording import freshness, plural
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import Clause
 
@@ -12,8 +12,8 @@ def overview(catalog: Catalog, model: str) -> Answer:
     repositories, total = catalog.repositories(), catalog.size()
     lines = [Note(f"I know {plural(total, 'PR')} here.")]
     for repo in repositories[:_LISTED]:
-        as_of = repo.as_of[:10] if repo.as_of else "an unknown date"
-        lines.append(Note(f"• {repo.name or 'No known repository'}: {repo.pull_requests:,}, as of {as_of}"))
+        name = repo.name or "No known repository"
+        lines.append(Note(f"• {name}: {repo.pull_requests:,}, {freshness(repo.as_of, repo.synced_at)}"))
     if len(repositories) > _LISTED:
         lines.append(Note(f"• and {len(repositories) - _LISTED:,} more"))
     embedded = catalog.select("count(*)", [Clause("model = ?", [model])], joined="JOIN vectors USING (text_hash)")

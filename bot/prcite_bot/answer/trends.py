@@ -26,6 +26,10 @@ _LABELS: dict[str, Callable[[date], str]] = {
 }
 
 
+class Figures(Note):
+    """A chart's points in words. Discord sets them as a table."""
+
+
 def trend(wanted: Filter, field: TimeField, step: Step, what: str, catalog: Catalog) -> tuple[list[Line], Chart] | None:
     """`what` is the number of PRs with the restated filter. None if no PR has the date."""
     if not (daily := {date.fromisoformat(day): count for day, count in catalog.daily(wanted, field)}):
@@ -51,7 +55,7 @@ def trend(wanted: Filter, field: TimeField, step: Step, what: str, catalog: Cata
         f"Of the {short(what, 260)}, the most were {VERBS[field]} {where} {label(peak)} ({counts[peak]:,});"
         f" the average{recent} is {mean:,.{int(mean < 10)}f} a {unit}."
     )
-    return [Note(first_line), Note(chart.figures)], chart
+    return [Note(first_line), Figures(chart.figures)], chart
 
 
 def _data_end(wanted: Filter, catalog: Catalog) -> date:

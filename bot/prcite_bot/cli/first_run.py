@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,6 +11,7 @@ from prcite_bot.cli.asking import converse, show_answer
 from prcite_bot.cli.console import show, start
 from prcite_bot.cli.indexing import add_vectors, read_dumps
 from prcite_bot.cli.serving import run_serve
+from prcite_bot.cli.syncing import sync_and_tell
 from prcite_index.errors import PrciteError
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
@@ -28,14 +28,21 @@ _TOUR = [
 
 def first_run(dumps: Path) -> None:
     # Invented PRs never reach a real index.
-    invented = dumps.resolve().is_relative_to(_EXAMPLES.resolve())
-    flags: dict[str, Any] = {"dumps": dumps, "data": _EXAMPLES_DATA if invented else None}
-    settings = start(None, **flags)
+    invented, settings = dumps.resolve().is_relative_to(_EXAMPLES.resolve()), start(None)
+    if invented and (settings.sync or settings.clones):  # the examples are only the default
+        invented = False
+    else:
+        settings = start(None, dumps=dumps, data=_EXAMPLES_DATA if invented else None)
     if settings.discord_token:
         run_serve(settings)
         return
     with writing(settings.data) as db:
-        read_dumps(db, settings, [dumps])
+        for repository in settings.sync:
+            sync_and_tell(db, settings, repository)
+        if paths := [*filter(None, [settings.dumps]), *settings.clones]:
+            read_dumps(db, settings, paths)
+        if not Catalog(db).size():
+            raise PrciteError("There is no pull request to ask about.")
         add_vectors(db, settings)
         questions = _TOUR if invented else example_questions(Catalog(db))
     with Chat(settings.data) as session:
@@ -44,8 +51,9 @@ def first_run(dumps: Path) -> None:
             show(f"\n> {question}")
             show_answer(answer)
         show(
-            "\nTo ask in Discord, create a bot as docs/discord.md shows, then: DISCORD_TOKEN=... make run"
-            " DUMPS=your/folder\n"
+            "\nTo ask in Discord, create a bot as docs/discord.md shows, and run this again with DISCORD_TOKEN set."
+            + " For your own PRs, add DUMPS=your/folder, or PRCITE_SYNC=owner/name and GITHUB_TOKEN." * invented
+            + "\n"
         )
         if sys.stdin.isatty():
             converse(session)

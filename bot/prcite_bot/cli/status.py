@@ -4,22 +4,26 @@ import json
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
 
 from prcite_bot.access import access_notes, restriction
+from prcite_bot.cli.clones import clone_lines, clones_as_json
 from prcite_bot.cli.console import index_options, show, start
 from prcite_bot.service.abandoned import abandoned
-from prcite_bot.wording import plural
-from prcite_index.store import locks, vectors
+from prcite_bot.service.failures import failures_in
+from prcite_bot.settings import Settings
+from prcite_bot.wording import freshness, plural
+from prcite_index.store import locks, syncs, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import open_index
 from prcite_index.store.filters import Filter
 
 _LOSSES = {
-    "title": "no title (as in GitHub's event feeds since October 2025): they can't be searched for",
-    "description": "no description: what they fixed can't be answered",
+    "title": "no title (as in event feeds since October 2025, and some merge commits): they can't be searched for",
+    "description": "no description: what they fixed is told from commit messages at best",
     "author": "no author: who opened them can't be answered",
     "landed": "no merge field: whether they landed can't be answered",
     "reviews": "no reviews: approvals can't be answered",
@@ -51,37 +55,60 @@ def gaps(catalog: Catalog, ids: tuple[int, ...] | None = None) -> Iterator[str]:
 def status(as_json: bool, data: Path | None, config: Path | None) -> None:
     """Show what is indexed, how fresh it is, and what the dumps lack."""
     settings = start(config, data=data)
-    with closing(open_index(settings.data)) as db:
-        repositories = Catalog(db).repositories()
-        embedded = vectors.count(db, settings.model_spec.vector_name())
-        lacks = [*access_notes(settings, repositories), *gaps(Catalog(db))]
-    working, failed = locks.activities(settings.data), abandoned(settings.data)
-    total = sum(repository.pull_requests for repository in repositories)
+    with closing(open_index(settings.data)) as db, db.atomic():
+        catalog = Catalog(db)
+        summary = _summary(settings, catalog)
+        for line in [json.dumps(summary)] if as_json else _in_words(settings, catalog, summary):
+            show(line)
+
+
+def _summary(settings: Settings, catalog: Catalog) -> dict[str, Any]:
     listed = [
-        {"repo": repo.name, "pull_requests": repo.pull_requests, "as_of": repo.as_of and repo.as_of[:10],
-         "private": bool(repo.is_private), "restriction": restriction(settings, repo)}
-        for repo in repositories
-    ]  # fmt: skip
-    if as_json:
-        as_of = max((repo.as_of[:10] for repo in repositories if repo.as_of), default=None)
-        summary = {"pull_requests": total, "vectors": embedded, "as_of": as_of, "repositories": listed}
-        summary |= {"working": msgspec.to_builtins(working), "abandoned": list(map(str, failed))}
-        click.echo(json.dumps(summary | {"model": settings.model, "data": str(settings.data)}))
-        return
-    if not total:
-        show(f"The index in {settings.data} is empty. Fill it with `prcite index PATH`.")
+        {
+            "repo": repo.name,
+            "pull_requests": repo.pull_requests,
+            "as_of": repo.as_of and repo.as_of[:10],
+            "synced_at": repo.synced_at,
+            "private": bool(repo.is_private),
+            "restriction": restriction(settings, repo),
+        }
+        for repo in catalog.repositories()
+    ]
+    # The index knows how a sync failed, whoever ran it. Only the bot knows of a crash, or of a clone.
+    failures = {one.name: one.failure for one in syncs.statuses(catalog.db) if one.key and one.failure}
+    known = {failure.message for failure in failures.values()}
+    failures |= {source: one for source, one in failures_in(settings.data).items() if one.message not in known}
+    return {
+        "pull_requests": catalog.size(),
+        "vectors": vectors.count(catalog.db, settings.model_spec.vector_name()),
+        "as_of": (catalog.as_of() or "")[:10] or None,
+        "repositories": listed,
+        "clones": clones_as_json(catalog),
+        "working": msgspec.to_builtins(locks.activities(settings.data)),
+        "abandoned": list(map(str, abandoned(settings.data))),
+        "failures": [{"source": source, "at": one.at, "message": one.message} for source, one in failures.items()],
+        "model": settings.model,
+        "data": str(settings.data),
+    }
+
+
+def _in_words(settings: Settings, catalog: Catalog, summary: dict[str, Any]) -> Iterator[str]:
+    if not (total := catalog.size()):
+        yield f"The index in {settings.data} is empty. Fill it with `prcite index PATH` or `prcite sync OWNER/NAME`."
     else:
-        show(f"{plural(total, 'PR')} in {settings.data}")
-        for repo in listed:
-            show(
-                f"  {repo['repo'] or '(no repository)'}: {repo['pull_requests']:,}, as of"
-                f" {repo['as_of'] or 'an unknown date'}" + (f"; {repo['restriction']}" if repo["restriction"] else "")
-            )
-        pending = "" if embedded == total or working else "; `prcite index` or `prcite serve` adds the rest"
-        show(f"Vectors: {embedded:,} of {total:,}, by {settings.model}{pending}")
-        for gap in lacks:
-            show(f"Note: {gap}")
-    for activity in working:
-        show(f"At work: {activity}")
-    for dump, cause in failed.items():
-        show(f"Left alone until it changes: {dump}. {cause}")
+        yield f"{plural(total, 'PR')} in {settings.data}"
+        for repo in catalog.repositories():
+            where = f"; {rule}" if (rule := restriction(settings, repo)) else ""
+            fresh = freshness(repo.as_of, repo.synced_at)
+            yield f"  {repo.name or '(no repository)'}: {repo.pull_requests:,}, {fresh}{where}"
+        yield from clone_lines(catalog)
+        is_idle = summary["vectors"] < total and not summary["working"]
+        pending = "; `prcite index` or `prcite serve` adds the rest" * is_idle
+        yield f"Vectors: {summary['vectors']:,} of {total:,}, by {settings.model}{pending}"
+        yield from (f"Note: {note}" for note in (*access_notes(settings, catalog.repositories()), *gaps(catalog)))
+    for one in syncs.statuses(catalog.db):
+        if one.since:
+            yield f"Note: {one.name} was synced without the PRs last updated before {one.since[:10]}."
+    yield from (f"At work: {locks.Activity(**activity)}" for activity in summary["working"])
+    yield from (f"Failed at {one['at']}: {one['source']}: {one['message']}" for one in summary["failures"])
+    yield from (f"Left alone until it changes: {dump}. {cause}" for dump, cause in abandoned(settings.data).items())

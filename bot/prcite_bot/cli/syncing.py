@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from sqlite_utils import Database
 
+from prcite_bot.access import access_notes
 from prcite_bot.cli.console import index_options, show, start
 from prcite_bot.cli.indexing import add_vectors, catch_up_with_readers
 from prcite_bot.cli.progress import showing_progress
@@ -15,6 +16,7 @@ from prcite_index.errors import PrciteError
 from prcite_index.github import sync as github
 from prcite_index.github.addresses import repository_named
 from prcite_index.github.client import Api
+from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
 
 _NUMBERS_SHOWN = 10
@@ -52,18 +54,24 @@ def sync(repository: str, since: date | None, no_vectors: bool, data: Path | Non
     """
     settings = start(config, data=data)
     with writing(settings.data) as db:
-        report = sync_repository(db, settings, repository, since)
-        for name in report.renamed_from:
-            show(f"{name} is now {report.repository}. Both names work.")
-        if fetched := report.counts.total():
-            show(f"{report.repository}: fetched {plural(fetched, 'PR')}; {changes_in_words(report.counts)}.")
-        elif not report.missing:
-            show(f"{report.repository}: no PR is new or changed{f' since {since}' if since else ''}.")
-        if missing := report.missing:
-            numbers = ", ".join(f"#{n}" for n in missing[:_NUMBERS_SHOWN]) + ", ..." * (len(missing) > _NUMBERS_SHOWN)
-            show(f"GitHub failed to give {plural(len(missing), 'PR')} ({numbers}). A later sync asks again.", err=True)
+        sync_and_tell(db, settings, repository, since)
         if not no_vectors:
             add_vectors(db, settings)
+
+
+def sync_and_tell(db: Database, settings: Settings, repository: str, since: date | None = None) -> None:
+    report = sync_repository(db, settings, repository, since)
+    for name in report.renamed_from:
+        show(f"{name} is now {report.repository}. Both names work.")
+    if fetched := report.counts.total():
+        show(f"{report.repository}: fetched {plural(fetched, 'PR')}; {changes_in_words(report.counts)}.")
+    elif not report.missing:
+        show(f"{report.repository}: no PR is new or changed{f' since {since}' if since else ''}.")
+    if missing := report.missing:
+        numbers = ", ".join(f"#{n}" for n in missing[:_NUMBERS_SHOWN]) + ", ..." * (len(missing) > _NUMBERS_SHOWN)
+        show(f"GitHub failed to give {plural(len(missing), 'PR')} ({numbers}). A later sync asks again.", err=True)
+    for note in access_notes(settings, Catalog(db).repositories()):
+        show(f"Note: {note}")
 
 
 def sync_repository(db: Database, settings: Settings, repository: str, since: date | None = None) -> github.Report:

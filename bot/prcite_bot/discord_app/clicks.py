@@ -9,6 +9,7 @@ from prcite_bot.discord_app.controls import Control, follow_up_form
 from prcite_bot.discord_app.escaping import asked_caption
 from prcite_bot.discord_app.outlets import InteractionOutlet, tell
 from prcite_bot.discord_app.responder import Responder
+from prcite_bot.discord_app.watching import show_watches
 from prcite_bot.engine import QUESTION_LIMIT
 from prcite_bot.service.desk import Asking
 from prcite_bot.understand.requests import Request, Want
@@ -25,6 +26,10 @@ async def on_control(responder: Responder, interaction: discord.Interaction) -> 
     match control := Control(name):
         case Control.MORE | Control.SIMILAR:  # browsing is one person's business
             await responder.interact(interaction, Request(Want(name)), private=True)
+        case Control.WATCH:
+            await responder.interact(interaction, Request(Want.LANDING), private=True)
+        case Control.UNWATCH:
+            await show_watches(responder, interaction, cancelled=[int(value) for value in data["values"]])
         case Control.FOLLOW_UP:
             await interaction.response.send_modal(follow_up_form(QUESTION_LIMIT))
         case Control.FOLLOWED_UP:

@@ -1,4 +1,4 @@
-"""`/ask`, `/pr`, `/help`, `/status`, and "Find the PR" on a message."""
+"""`/ask`, `/pr`, `/help`, `/status`, `/watches`, and "Find the PR" on a message."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -14,6 +14,7 @@ from prcite_bot.discord_app.escaping import asked_caption
 from prcite_bot.discord_app.messages import NO_ATTACHMENTS
 from prcite_bot.discord_app.outlets import InteractionOutlet, Payload, tell
 from prcite_bot.discord_app.responder import Responder
+from prcite_bot.discord_app.watching import show_watches
 from prcite_bot.engine import QUESTION_LIMIT
 from prcite_bot.service.conversations import Place
 from prcite_bot.service.desk import Asking
@@ -23,6 +24,7 @@ _COMPLETION_SECONDS = 2  # of Discord's three
 _WAYS = (
     "Mention me or use /ask, and reply to an answer to follow it up. /pr shows a PR, and /status what I know.",
     'For a pasted error, right-click the message and choose Apps, then "Find the PR".',
+    'Say "tell me when #12 lands" or "is released" for a direct message then; /watches lists those.',
     "Edit your question and I'll answer anew; delete it and my answer goes too.",
 )
 
@@ -61,6 +63,10 @@ def add_commands(tree: app_commands.CommandTree, responder: Responder) -> None:
     @tree.command(description="What is indexed, and how fresh it is")
     async def status(interaction: discord.Interaction) -> None:
         await responder.interact(interaction, Request(Want.OVERVIEW), private=True)
+
+    @tree.command(description="List or cancel the PRs that you wait to hear of")
+    async def watches(interaction: discord.Interaction) -> None:
+        await show_watches(responder, interaction, cancelled=[])
 
     @tree.context_menu(name="Find the PR")
     async def find_the_pr(interaction: discord.Interaction, message: discord.Message) -> None:

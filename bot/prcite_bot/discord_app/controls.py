@@ -3,20 +3,25 @@
 A control's id holds all that it needs besides its message, so it works after a restart and nothing stays in memory.
 """
 
+from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
 
 import discord
 
 from prcite_bot.answer.model import Answer, Status, printable
+from prcite_bot.answer.news import News
 from prcite_bot.answer.phrasing import short
 from prcite_bot.discord_app.rendering import subject_of
 from prcite_bot.service.desk import Asking
 from prcite_bot.understand.requests import Want
-from prcite_index.record import PullRequest, value_of
+from prcite_index.record import Outcome, PullRequest, value_of
 
 MOST_CHOICES, CHOICE_LENGTH = 25, 100
 
-_LINK_LENGTH = 512
+_LINK_LENGTH, _ROW = 512, 5
+
+Item = discord.ui.Item[discord.ui.View]
+Button = discord.ui.Button[discord.ui.View]
 
 
 class Control(StrEnum):
@@ -30,9 +35,14 @@ class Control(StrEnum):
     LIKE = auto()
     DISLIKE = auto()
     DISMISS = auto()
+    WATCH = auto()
+    UNWATCH = auto()
 
-    def id(self, argument: int = 0) -> str:
-        return f"{self}:{argument}"
+    def id(self, asker: int = 0) -> str:
+        return f"{self}:{asker}"
+
+
+_THUMBS = (Control.LIKE, "\N{THUMBS UP SIGN}"), (Control.DISLIKE, "\N{THUMBS DOWN SIGN}")
 
 
 def choice_label(pull: PullRequest) -> str:
@@ -40,31 +50,49 @@ def choice_label(pull: PullRequest) -> str:
 
 
 def controls_for(answer: Answer, asking: Asking) -> discord.ui.View:
-    view, asker = discord.ui.View(timeout=None), asking.place.user
-
-    def button(control: Control, label: str | None, row: int, emoji: str | None = None) -> None:
-        view.add_item(discord.ui.Button(label=label, emoji=emoji, custom_id=control.id(asker), row=row))
-
-    if asking.want is not Want.GLANCE:
-        if choices := _choices(answer):
-            view.add_item(discord.ui.Select(custom_id=Control.PICK.id(asker), placeholder="Which PR?", options=choices))
-        if pull := subject_of(answer):
-            if pull.url and len(pull.url) <= _LINK_LENGTH:
-                view.add_item(discord.ui.Button(label="Open on GitHub", url=pull.url, row=1))
-            if pull.title:
-                button(Control.SIMILAR, "Similar PRs", 1)
-        if answer.status is Status.ANSWERED or answer.pulls:  # a refusal only carries on the context before it
-            if answer.context.more:
-                button(Control.MORE, "More results", 1)
-            if answer.context.intents and not choices and asking.want is not Want.OVERVIEW:
-                button(Control.FOLLOW_UP, "Ask a follow-up", 1)
-        if asking.is_question and not choices:
-            button(Control.LIKE, None, 2, "\N{THUMBS UP SIGN}")
-            button(Control.DISLIKE, None, 2, "\N{THUMBS DOWN SIGN}")
+    asker, is_card = asking.place.user, asking.want is Want.GLANCE
+    choices = [] if is_card else _choices(answer)
+    exploring = [] if is_card or choices else list(_ways_on(answer, asking.want is Want.OVERVIEW))
+    judging = [
+        Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if asking.is_question and not choices
+    ]
     if not asking.place.private:  # Discord has its own for those
-        button(Control.DISMISS, "Dismiss", 2)
+        judging.append(Button(label="Dismiss", custom_id=Control.DISMISS.id(asker)))
+    rows = [exploring + judging] if len(exploring + judging) <= _ROW else [exploring, judging]
+    return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] * bool(choices), *rows)
+
+
+def _ways_on(answer: Answer, is_aside: bool) -> Iterator[Button]:
+    if pull := subject_of(answer):
+        if pull.url and len(pull.url) <= _LINK_LENGTH:
+            yield Button(label="Open on GitHub", url=pull.url)
+        if pull.title:
+            yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
+        if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and not isinstance(answer, News):
+            yield Button(label="Tell me when it lands", custom_id=Control.WATCH.id())
+    # A refusal and `/status` only carry on the context before them.
+    if answer.pulls or (answer.status is Status.ANSWERED and answer.context.intents and not is_aside):
+        if answer.context.more:
+            yield Button(label="More results", custom_id=Control.MORE.id())
+        yield Button(label="Ask a follow-up", custom_id=Control.FOLLOW_UP.id())
+
+
+def _menu(custom_id: str, placeholder: str, options: list[discord.SelectOption], most: int = 1) -> Item:
+    return discord.ui.Select(custom_id=custom_id, placeholder=placeholder, options=options, max_values=most)
+
+
+def _view(*rows: Sequence[Item]) -> discord.ui.View:
+    view = discord.ui.View(timeout=None)
+    for position, row in enumerate(rows):
+        for item in row:
+            item.row = position
+            view.add_item(item)
     view.stop()  # or discord.py would keep it for good, to dispatch what `clicks` does
     return view
+
+
+def cancelling_menu(options: list[discord.SelectOption]) -> discord.ui.View:
+    return _view([_menu(Control.UNWATCH.id(), "Cancel…", options, len(options))] * bool(options))
 
 
 def _choices(answer: Answer) -> list[discord.SelectOption]:

@@ -86,6 +86,14 @@ class MessageOutlet(Outlet):
         return (await self._message.channel.send(**_given(payload), files=files)).id
 
 
+class DirectOutlet(Outlet):
+    def __init__(self, channel: discord.DMChannel, caption: str) -> None:
+        self._channel, self.caption, self.permissions = channel, caption, discord.Permissions.all()
+
+    async def _post(self, payload: Payload, files: list[discord.File]) -> int | None:
+        return (await self._channel.send(**_given(payload), files=files)).id
+
+
 class InteractionOutlet(Outlet):
     """`in_place` replaces the message whose control was used."""
 

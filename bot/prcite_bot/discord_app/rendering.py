@@ -1,18 +1,21 @@
 """An answer as one embed: the PR's linked title, a colour for its outcome, the answer, then the sources."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import discord
 
-from prcite_bot.answer.model import Answer, Heading, Line, Status, Style, printable
+from prcite_bot.answer.model import Answer, Chart, Heading, Line, Status, Style, printable
 from prcite_bot.answer.phrasing import short
 from prcite_bot.answer.sources import Source, sources_of
+from prcite_bot.answer.trends import Figures
 from prcite_bot.discord_app.escaping import escape, escape_within
 from prcite_index.record import Outcome, PullRequest
 
 _TITLE, _DESCRIPTION, _FIELD, _FIELDS, _TOTAL = 256, 4096, 1024, 25, 6000
 _CONTENT, _CUT = 2000, "(The rest didn't fit.)"
 _KNOWN = (Status.ANSWERED, Status.NOT_RECORDED)
+_TABLE_WIDTH = 42  # characters, for a phone
 _REPORT_LINE = 600  # six of them fit a description
 # GitHub's own colours, so that they need no explaining.
 _COLOURS = {Outcome.MERGED: 0x8250DF, Outcome.OPEN: 0x1F883D, Outcome.DRAFT: 0x6E7781, Outcome.CLOSED: 0xCF222E}
@@ -36,12 +39,25 @@ def subject_of(answer: Answer) -> PullRequest | None:
 
 def render_plainly(answer: Answer) -> str:
     """For a channel without Embed Links, in which no link unfurls either."""
-    lines = [answer.write(line, _STYLE) for line in answer.lines]
+    lines = [_written(answer, line) for line in answer.lines]
     for count in range(len(lines), 0, -1):
         sources = (f"-# {_source_line(source, terse=False)}" for source in sources_of(answer, answer.lines[:count]))
         if len(text := "\n".join([*lines[:count], *[_CUT] * (count < len(lines)), *sources])) <= _CONTENT:
             return text
     return escape_within(answer.write(answer.lines[0]), _CONTENT)
+
+
+def _written(answer: Answer, line: Line) -> str:
+    return _table(answer.chart) if answer.chart and isinstance(line, Figures) else answer.write(line, _STYLE)
+
+
+def _table(chart: Chart) -> str:
+    """A trend's labels are dates, so nothing in them can end the block."""
+    width = len(f"{max(count for _, count in chart.points):,}")
+    cells = [f"{label} {count:>{width},}" for label, count in chart.points]
+    height = math.ceil(len(cells) / (_TABLE_WIDTH // (len(cells[0]) + 3)))
+    cells[-1] += " so far" * chart.ends_early
+    return "```\n" + "\n".join(" | ".join(cells[row::height]) for row in range(height)) + "```"
 
 
 def _fits(embed: discord.Embed) -> bool:
@@ -51,7 +67,7 @@ def _fits(embed: discord.Embed) -> bool:
 
 
 def _embed(answer: Answer, lines: Sequence[Line], dropped: int, terse: bool = False) -> discord.Embed:
-    written = [answer.write(line, _STYLE) for line in lines] + [_CUT] * bool(dropped)
+    written = [_written(answer, line) for line in lines] + [_CUT] * bool(dropped)
     embed = discord.Embed(description="\n".join(written), colour=_NEUTRAL if answer.status in _KNOWN else _DECLINED)
     if pull := subject_of(answer):
         embed.url, embed.colour = pull.url, _COLOURS[pull.outcome] if pull.outcome else _NEUTRAL

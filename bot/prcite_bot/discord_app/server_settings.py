@@ -103,7 +103,12 @@ class ServerSettings(app_commands.Group):
     async def _in_words(self, interaction: discord.Interaction) -> str:
         desk, place = self._responder.desk, self._responder.place_of(interaction)
         preferences = desk.servers.of(place.guild)
-        names = {repo.key: escape(repo.name) for repo in await desk.repositories(place) if repo.name}
+        names = {
+            key: escape(repo.name)
+            for repo in await desk.repositories(place)
+            if repo.name
+            for key in (repo.key, *repo.former_keys)
+        }
         defaults = [
             names.get(key, "one that is not shown here")
             + (f" in <#{where}>" if where != place.guild else " for the server")

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
@@ -11,10 +11,12 @@ from typing import NamedTuple, TypeVar
 from prcite_bot.access import scope_at
 from prcite_bot.answer.declining import refuse
 from prcite_bot.answer.model import Answer, Note, Status
+from prcite_bot.answer.news import News
 from prcite_bot.engine import Engine, Sight
 from prcite_bot.service.conversations import Conversations, Exchange, Place
 from prcite_bot.service.feedback import Feedback
 from prcite_bot.service.servers import Servers
+from prcite_bot.service.watches import Watch, Watches
 from prcite_bot.settings import Settings
 from prcite_bot.understand.question import Context
 from prcite_bot.understand.requests import Request, Want, text_of
@@ -73,6 +75,10 @@ class Desk:
     def _feedback(self) -> Feedback:
         return Feedback(self._conversations.db, self._settings.feedback_days)
 
+    @cached_property
+    def _watches(self) -> Watches:
+        return Watches(self._conversations.db)
+
     async def _run(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
 
@@ -90,6 +96,7 @@ class Desk:
         while True:
             await self._run(lambda: self._conversations.expire())
             await self._run(lambda: self._feedback.expire())
+            await self._run(lambda: self._watches.expire())
             await asyncio.sleep(_TIDY_EVERY)
 
     def _sight(self, place: Place) -> Sight:
@@ -114,9 +121,35 @@ class Desk:
             return Reply(refuse(why, Status.NO_MATCH), context)
         if asking.want not in (Want.MORE, Want.SIMILAR, Want.GLANCE):  # these are asides, and don't change "it"
             self._conversations.note_question(place, answer.context)
+        if isinstance(answer, News) and not answer.is_due:
+            answer = replace(answer, lines=(*answer.lines, Note(self._watch(place.user, answer))))
         if reading and (answer.total is not None or answer.status is Status.NO_MATCH):
             answer = replace(answer, lines=(*answer.lines, Note("I'm still reading dumps, so this may change.")))
         return Reply(answer, context)
+
+    def _watch(self, user: int, news: News) -> str:
+        if not self._news(news.key, news.awaited):
+            return "I can't watch it: my host keeps this repository out of direct messages."
+        return self._watches.add(user, news.key, news.awaited)
+
+    def _news(self, key: str, awaited: Want) -> News | None:
+        """As a direct message may tell it. None if the PR is gone, or is not to be shown there."""
+        with suppress(EmptyIndex):
+            answer = self._engine.answer(Request(awaited, key), None, self._sight(Place(0, 0)))
+            return answer if isinstance(answer, News) else None
+        return None
+
+    async def news(self, watch: Watch) -> News | None:
+        return await self._run(lambda: self._news(watch.pull, watch.awaited))
+
+    async def watches(self, user: int | None = None) -> list[Watch]:
+        return await self._run(lambda: self._watches.of(user))
+
+    async def unwatch(self, user: int, ids: list[int]) -> None:
+        await self._run(lambda: self._watches.drop(user, ids))
+
+    async def version(self) -> int:
+        return await self._run(lambda: self._engine.version())
 
     async def remember(self, message_id: int, asking: Asking, reply: Reply) -> None:
         def note() -> None:

@@ -1,12 +1,17 @@
 """What the bot's children do. They return plain values, so that the bot need not import what they use."""
 
+from datetime import date
 from pathlib import Path
 
 from prcite_bot.cli.indexing import catch_up_with_readers
 from prcite_bot.cli.progress import showing_progress
 from prcite_bot.settings import Settings
 from prcite_index import embedding, ingest
+from prcite_index.errors import PrciteError
+from prcite_index.github.addresses import repository_named
+from prcite_index.readers.git import fetching
 from prcite_index.search.embedder import SentenceEmbedder
+from prcite_index.store import repositories, syncs
 from prcite_index.store.database import writing
 
 
@@ -18,6 +23,28 @@ def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[st
             report = ingest.ingest(db, dumps, None, progress)
     counts = {str(change): count for change, count in report.counts.items()}
     return counts, [str(skip) for skip in report.newly_skipped if not skip.harmless]
+
+
+def sync(settings: Settings, repository: str) -> dict[str, int]:
+    """It reaches back no further than an earlier `prcite sync --since` did."""
+    from prcite_bot.cli.syncing import sync_repository  # the other jobs need no HTTP client
+
+    with writing(settings.data) as db:
+        name = repositories.with_present_name(db, repository_named(repository).name).lower()
+        earlier = next((status for status in syncs.statuses(db) if status.name.lower() == name), None)
+        since = date.fromisoformat(earlier.since[:10]) if earlier and earlier.since else None
+        return {str(change): count for change, count in sync_repository(db, settings, repository, since).counts.items()}
+
+
+def fetch(settings: Settings, clone: Path) -> dict[str, int]:
+    """What the clone already has is read even if the fetch fails."""
+    try:
+        fetching.fetch(clone)
+    finally:
+        counts, skips = read(settings, [clone])
+    if skips:
+        raise PrciteError(f"Skipped {skips[0]}")
+    return counts
 
 
 def rebuild(settings: Settings) -> None:

@@ -10,14 +10,16 @@ from prcite_bot.wording import UNPRINTABLE
 class _OneLine(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self._token = settings.discord_token and settings.discord_token.get_secret_value().strip()
+        secrets = filter(None, (settings.discord_token, settings.github_token))
+        self._tokens = [token for secret in secrets if (token := secret.get_secret_value().strip())]
         self._log_questions = settings.log_questions
 
     def format(self, record: logging.LogRecord) -> str:
         message = record.getMessage()
         if record.exc_info and (error := record.exc_info[1]):
             message += f" {self._describe(error, record.name)}"
-        message = message.replace(self._token, "[token]") if self._token else message
+        for token in self._tokens:
+            message = message.replace(token, "[token]")
         return f"{self.formatTime(record)} {record.levelname} {UNPRINTABLE.sub(' ', message)}"
 
     def _describe(self, error: BaseException, logger: str) -> str:

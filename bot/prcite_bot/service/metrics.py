@@ -13,6 +13,7 @@ class Metrics:
         self.waiting = self._gauge("questions_in_flight", "Questions taken on and not yet answered")
         self.questions = self._counter("questions", "Questions, by their answer's status or why they got none")
         self.votes = self._counter("votes", "Thumbs, up or down")
+        self.watches = self._counter("watches", "Watches that came due: sent, or closed to DMs, or an outsider's")
         self.answer_seconds = Histogram(
             "prcite_answer_seconds", "From a question to its answer", buckets=_SECONDS, registry=self.registry
         )
@@ -20,7 +21,9 @@ class Metrics:
         self.vectors = self._gauge("vectors", "PRs that have a vector")
         self.imports = self._counter("imports", "Imports: read, read with something skipped, or abandoned")
         self.last_import = self._gauge("last_import_timestamp_seconds", "When an import last ended")
-        self.stalled = self._gauge("stalled", "Above 0 while reading or embedding keeps failing")
+        self.stalled = self._gauge("stalled", "Above 0 while reading, embedding, a sync or a fetch keeps failing")
+        self.refreshes = self._counter("refreshes", "Syncs and fetches: done or failed")
+        self.last_refresh = self._gauge("last_refresh_timestamp_seconds", "When all of them last succeeded")
 
     def _gauge(self, name: str, meaning: str) -> Gauge:
         return Gauge(f"prcite_{name}", meaning, registry=self.registry)

@@ -9,12 +9,14 @@ from contextlib import nullcontext, suppress
 
 from prcite_bot.discord_app.client import PrciteClient
 from prcite_bot.discord_app.connecting import connect
+from prcite_bot.discord_app.watching import Notifier
 from prcite_bot.engine import Engine
 from prcite_bot.service import health, state
 from prcite_bot.service.admission import Admission
 from prcite_bot.service.desk import Desk
 from prcite_bot.service.importer import Importer
 from prcite_bot.service.metrics import Metrics
+from prcite_bot.service.refresher import Refresher
 from prcite_bot.service.reports import Reporter
 from prcite_bot.service.upkeep import Upkeep
 from prcite_bot.settings import Settings
@@ -35,9 +37,13 @@ class Service:
         self._reporter = Reporter(self._metrics)
         self._upkeep = Upkeep(settings, self._reporter, self._metrics)
         self._importer = Importer(settings, self._reporter, self._upkeep.note_change)
-        self._desk = Desk(lambda: Engine(settings), settings, self._importer.is_reading)
+        self._refresher = Refresher(settings, self._reporter, self._metrics, self._upkeep.note_change)
+        self._desk = Desk(lambda: Engine(settings), settings, self._is_reading)
         self._admission = Admission(settings.questions_per_minute, self._metrics)
         self._client = PrciteClient(self._desk, settings, self._admission, self._metrics)
+
+    def _is_reading(self) -> bool:
+        return self._importer.is_reading() or self._refresher.is_reading()
 
     async def run(self) -> None:
         stop = asyncio.Event()
@@ -65,8 +71,7 @@ class Service:
 
     async def _work(self) -> None:
         await self._desk.open()
-        repositories = await self._desk.repositories(None)
-        if not repositories and not self._settings.dumps:
+        if not (await self._desk.repositories(None) or self._settings.dumps or self._refresher.is_reading()):
             data = self._settings.data
             log.warning("The index in %s is empty. Run `prcite index PATH`, or start with --dumps DIR.", data)
         address = self._settings.http
@@ -74,6 +79,8 @@ class Service:
         async with listening, asyncio.TaskGroup() as tasks:
             tasks.create_task(self._connect())
             tasks.create_task(self._importer.run())
+            tasks.create_task(self._refresher.run())
+            tasks.create_task(Notifier(self._client.responder).run())
             tasks.create_task(self._desk.keep_tidy())
             if channel := self._settings.report_channel:
                 tasks.create_task(self._client.post_reports(channel, self._reporter.outbox))

@@ -42,7 +42,12 @@ def remember_servers_and_people(db: Database) -> None:
     db.table("feedback").create({"answer": int, "question": str, "status": str, "reply": str, "at": float}, pk="answer")
     db.table("feedback").create_index(["at"])
     db.table("votes").create({"answer": int, "user": int, "liked": bool}, pk=("answer", "user"))
-    db.table("watches").create({"user": int, "pull": str, "event": str, "at": float}, pk=("user", "pull", "event"))
+    db.table("failures").create({"source": str, "at": str, "message": str}, pk="source")
+    # An id stands in menus, so none is used again.
+    db.execute(
+        "CREATE TABLE watches (id INTEGER PRIMARY KEY AUTOINCREMENT, user INTEGER, pull TEXT, event TEXT, at REAL)"
+    )
+    db.table("watches").create_index(["user", "pull", "event"], unique=True)
 
 
 @contextmanager

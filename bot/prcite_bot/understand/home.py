@@ -1,4 +1,4 @@
-"""A default repository: what "#12" and "how many PRs" mean where a question names none."""
+"""Which repository a question means: the default one where it names none, and the present one for a former name."""
 
 import re
 from dataclasses import replace
@@ -13,11 +13,25 @@ _EVERYWHERE = re.compile(r"\b(?:all|any|every|across)(?: the| our)? (?:repos?|re
 def home_for(text: str, key: str | None, catalog: Catalog) -> Repository | None:
     """None where the default has no say: it is out of sight, it is all there is, or the text names another."""
     repositories = catalog.repositories()
-    home = next((repository for repository in repositories if repository.key == key), None)
+    home = next((repository for repository in repositories if key in (repository.key, *repository.former_keys)), None)
     if not home or len(repositories) == 1 or _EVERYWHERE.search(text):
         return None
     words = [word for word in repo_words(text) if not in_repo(home.key, word)]
     return None if any(in_repo(other.key, word) for other in repositories for word in words) else home
+
+
+def with_present_names(text: str, catalog: Catalog) -> str:
+    """A former name may be an ordinary word, so without its owner it counts only before a number or after "in"."""
+    repositories = catalog.repositories()
+    for repository in repositories:
+        for _, owner, name in (key.split("/") for key in repository.former_keys):
+            is_taken = any(in_repo(other.key, name) for other in repositories)
+            bare = (
+                "" if is_taken else rf"|(?<![\w./-]){re.escape(name)}(?=#\d)|(?<=\bin ){re.escape(name)}(?![\w/-]|\.\w)"
+            )
+            pattern = rf"(?<![\w.-]){re.escape(f'{owner}/{name}')}(?![\w-]|\.\w){bare}"
+            text = re.sub(pattern, repository.name or "", text, flags=re.I)
+    return text
 
 
 def at_home(question: Question, home: Repository) -> Question:

@@ -1,4 +1,4 @@
-"""What a control asks for, where a person would have to find the words. Two of them can be typed too."""
+"""What a control asks for, where a person would have to find the words. Some can be typed too."""
 
 import re
 from enum import StrEnum, auto
@@ -15,6 +15,9 @@ class Want(StrEnum):
     GLANCE = auto()  # at the PRs that a message happens to name
     FIND = auto()  # `text` is searched for, however it reads
     OVERVIEW = auto()  # of what is indexed
+    LANDING = auto()  # to be told of it, for the PR in `text` or else the last answer's.
+    RELEASING = auto()  # the same. Watches store these two values
+    UNWATCH = auto()
 
 
 class Request(NamedTuple):
@@ -23,6 +26,7 @@ class Request(NamedTuple):
 
 
 _LONGEST_MESSAGE, _MOST_REFERENCES = 4000, 10
+_PULL = r"(?:it|(?:this|that)(?: one| pr)?|(?:(?:pr|pull request) )?(?P<pull>\S*\d))"
 _MORE = re.compile(
     r"(?:(?:show|give|list)(?: me)? |any |and )?"
     r"(?:(?:some )?more(?: results| prs| of them)?|(?:the )?next(?: page| ones)?)(?: please)?\W*",
@@ -32,7 +36,28 @@ _SIMILAR = re.compile(
     r"(?:(?:show|find|list)(?: me)? |(?:are there |is there )?any(?:thing)? |(?:what|which)(?:'s| is| are)? )?"
     r"(?:other )?"
     r"(?:similar (?:prs|pull requests|ones)|(?:(?:prs|pull requests) (?:that )?(?:are )?)?similar|(?:prs|more) like)"
-    r"(?: to)?(?: (?:it|this|that)(?: one| pr)?| (?:pr )?(?P<pull>\S*\d))?\W*",
+    rf"(?: to)?(?: {_PULL})?\W*",
+    re.I,
+)
+
+_PLEASE = r"(?:(?:hey|ok|please|pls|can you|could you|would you|will you),? )*"
+_THANKS = r"(?:,? (?:please|pls|thanks|thx|for me))?\W*"
+_BECOMES = r"(?:(?: is|'s| gets| has been| has)(?: finally)?)"
+# "Tell me when #12 was merged" and "tell me if #12 is merged" are questions, and stay so.
+_WATCH = re.compile(
+    rf"{_PLEASE}(?:(?:(?:ping|notify|dm|message|alert|remind) me|let me know"
+    rf"|i(?:'d like| want) (?:to know|a (?:dm|ping)))"
+    rf" (?:when|once|if|as soon as)|tell me (?:when|once|as soon as)) {_PULL}"
+    rf"(?:(?P<release>{_BECOMES} (?:released|shipped|tagged|out)| ships"
+    rf"| (?:is|lands|gets|makes it) in(?:to)? a(?:ny)? (?:\w+ )?(?:release|version))"
+    rf"|{_BECOMES} (?:merged|landed|in|closed|done)|(?: finally)? (?:lands|merges|goes in|gets in|makes it in|closes))"
+    rf"(?: or (?:is |gets )?(?:closed|closes))?{_THANKS}",
+    re.I,
+)
+_WATCH_PLAINLY = re.compile(rf"{_PLEASE}(?:watch|track|subscribe(?: me)? to|keep an eye on) {_PULL}{_THANKS}", re.I)
+_UNWATCH = re.compile(
+    rf"{_PLEASE}(?:(?:unwatch|stop watching|unsubscribe(?: from)?)(?: {_PULL})?|(?:list |show |cancel )?my watches"
+    rf"|what am i watching){_THANKS}",
     re.I,
 )
 
@@ -42,8 +67,13 @@ def text_of(asked: str | Request) -> str:
 
 
 def typed_request(text: str) -> Request | None:
+    text = text.replace("’", "'")
     if similar := _SIMILAR.fullmatch(text):
         return Request(Want.SIMILAR, similar["pull"] or "")
+    if watch := _WATCH.fullmatch(text) or _WATCH_PLAINLY.fullmatch(text):
+        return Request(Want.RELEASING if watch.groupdict().get("release") else Want.LANDING, watch["pull"] or "")
+    if _UNWATCH.fullmatch(text):
+        return Request(Want.UNWATCH, text)
     return Request(Want.MORE) if _MORE.fullmatch(text) else None
 
 

@@ -1,14 +1,14 @@
 """Every question to the index goes through a catalog, which sees only the repositories in its scope."""
 
 import json
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from sqlite_utils import Database
 
 from prcite_index.record import PullRequest
 from prcite_index.search.keywords import all_of
-from prcite_index.store import records
+from prcite_index.store import records, repositories, syncs
 from prcite_index.store.filters import ANY, EVERYTHING, Clause, Filter, Measure, TimeField
 from prcite_index.store.terms import Term
 
@@ -37,6 +37,8 @@ class Repository(NamedTuple):
     as_of: str | None
     highest_number: int
     is_private: bool  # any of its dumps says so
+    synced_at: str | None = None
+    former_keys: tuple[str, ...] = ()
 
 
 class Catalog:
@@ -77,7 +79,7 @@ class Catalog:
         return [entries[pull_id] for pull_id in ids if pull_id in entries]
 
     def by_key(self, key: str) -> Entry | None:
-        return next(iter(self._entries([Clause("key = ?", [key])])), None)
+        return next(iter(self._entries([Clause("key = ?", [self.present_key(key)])])), None)
 
     def by_number(self, number: int) -> list[Entry]:
         return self._entries([Clause("number = ?", [str(number)])])
@@ -117,9 +119,27 @@ class Catalog:
         return self.remembered(term, lambda: [value for value, _ in self.tally(term)])
 
     def repositories(self) -> list[Repository]:
+        return self.remembered("repositories", lambda: list(self._repositories()))
+
+    def _repositories(self) -> Iterator[Repository]:
+        """A sync shows that nothing happened after the newest PR, so the data is as of then."""
+        synced, renamed = {status.key: status.synced_at for status in syncs.statuses(self.db)}, self._renamed()
         columns = "repo_key, max(repo), count(*), max(as_of), max(number), max(private)"
-        rest = "GROUP BY repo_key ORDER BY count(*) DESC, repo_key"
-        return self.remembered("repositories", lambda: [Repository(*row) for row in self.select(columns, [], rest)])
+        for row in self.select(columns, [], "GROUP BY repo_key ORDER BY count(*) DESC, repo_key"):
+            found = Repository(*row)
+            yield found._replace(
+                as_of=max(filter(None, (found.as_of, synced.get(found.key))), default=None),
+                synced_at=synced.get(found.key),
+                former_keys=tuple(old for old, new in renamed.items() if new == found.key),
+            )
+
+    def _renamed(self) -> dict[str, str]:
+        return self.remembered("renamed", lambda: repositories.renamed(self.db))
+
+    def present_key(self, key: str) -> str:
+        """Of a repository or a PR. Keys are kept outside the index, and their repository may be renamed since."""
+        repo_key, sign, number = key.partition("#")
+        return self._renamed().get(repo_key, repo_key) + sign + number
 
     def as_of(self, repos: Collection[str] = ()) -> str | None:
         """The newest time in these repositories, or in all."""

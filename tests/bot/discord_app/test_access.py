@@ -80,6 +80,7 @@ async def every_way_in(bot, where, old_answers):
         await through("completion", bot.member.autocomplete(where, "pr", "which", typed))
     for which in ("12", "50", "gas leak", "github.com/acme/vault#50"):
         await through("pr", bot.slash("pr", where, which=which))
+    await through("watches", bot.slash("watches", where))
     for command in ("help", "status"):
         await through(command, bot.slash(command, where))
     pasted = await bot.member.send(where, "the airship leaked gas")
@@ -106,7 +107,10 @@ async def test_a_hidden_repository_leaks_through_no_way_in(serving, stock, how):
         await bot.restart(access={"acme/vault": [bot.channel.id]})
         allowed = await every_way_in(bot, bot.channel, old)
         # So each way does reach the repository where it may, and the check below can fail.
-        assert [way for way, sent in allowed.items() if not SECRET.search(re.sub(r"\d{15,}", "", sent))] == ["direct"]
+        assert [way for way, sent in allowed.items() if not SECRET.search(re.sub(r"\d{15,}", "", sent))] == [
+            "direct",
+            "watches",
+        ]
         admin = bot.person("owner", administrator=True)
         await bot.slash("settings repository", who=admin, name="acme/vault")
         elsewhere = bot.guild.create_text_channel("staff")
@@ -151,12 +155,13 @@ async def test_another_server_gets_nothing_by_any_way_in(serving, stock):
             await bot.slash("pr", which="50"),
             await bot.slash("help"),
             await bot.slash("status"),
+            await bot.slash("watches"),
             await bot.slash("settings show", who=admin),
             await bot.follow_up(old[0], "who wrote it?"),
             (await bot.press(old[1], "More results")).response,
             (await bot.member.context_menu(bot.channel, "Find the PR", bot.question)).response,
         ]
-        assert ["only answer in" in said(refusal) for refusal in refusals] == [True] * 8
+        assert ["only answer in" in said(refusal) for refusal in refusals] == [True] * 9
         assert not re.search("acme|Retry|zeppelin|agent-x", bot.sent_since(start))
         assert len(bot.env.errors) == 1  # the check of /settings
 

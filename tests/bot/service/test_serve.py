@@ -7,7 +7,6 @@ import resource
 import signal
 import zipfile
 from contextlib import closing, suppress
-from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -16,7 +15,7 @@ from prcite_bot.service import state
 from prcite_bot.service.admission import QUEUE_LIMIT
 from prcite_index.store.database import open_index
 from tests.builders import ROOT, index, jsonl, merged, rest, write
-from tests.stand_in import TOKEN, discord_on_loopback, until
+from tests.stand_in import TOKEN, until
 
 # As sitecustomize.py, this makes the reader crash its process on one PR, as a bug in a C library would.
 CRASHING_READER = """
@@ -26,22 +25,6 @@ if "prcite_index.aside" in sys.orig_argv:
     read = ingest.read_pull
     ingest.read_pull = lambda payload: os.kill(os.getpid(), 9) if "Poison" in payload.text else read(payload)
 """
-
-
-@pytest.fixture
-async def host(tmp_path, examples):
-    data, dumps = tmp_path / "data", tmp_path / "dumps"
-    write(dumps, "first.json", rest(12))
-    async with discord_on_loopback() as (discord, start):
-
-        async def serve(**settings):
-            return await start("serve", "--dumps", dumps, "--data", data, **{"PRCITE_REPORT_CHANNEL": "77"} | settings)
-
-        async def command(*arguments, **settings):
-            process = await start(*arguments, "--data", data, **settings)
-            return await process.status(), process.log
-
-        yield SimpleNamespace(discord=discord, serve=serve, command=command, data=data, dumps=dumps)
 
 
 def many(count):
@@ -71,7 +54,7 @@ async def test_new_changed_and_broken_dumps_need_no_restart(host):
     bot.process.send_signal(signal.SIGTERM)
     assert await bot.status() == 0
     assert [channel for channel, text in host.discord.posts if r"Skipped \@everyone .png" in text] == ["77"]
-    assert "client_id=1000&scope=bot+applications.commands&permissions=274877991936" in bot.log
+    assert "client_id=1000&scope=bot+applications.commands&permissions=274878024704" in bot.log
     assert [line for line in bot.log.splitlines() if not re.match(r"\d{4}-\d\d-\d\d [\d:,]+ [A-Z]+ ", line)] == []
     assert not re.search(f"{TOKEN}|who wrote|Traceback", bot.log)
 
