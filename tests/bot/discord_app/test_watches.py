@@ -5,7 +5,8 @@ import pytest
 from prcite_bot.discord_app.watching import Notifier
 from prcite_bot.service.watches import MOST_WATCHES
 from prcite_bot.understand.requests import Request, Want, typed_request
-from tests.builders import merged, rest
+from tests.builders import index, merged, rest
+from tests.repos import Repo
 from tests.simulated import labels, said
 
 CLOSED = {"state": "closed", "closed_at": "2024-02-01T00:00:00Z", "updated_at": "2024-02-01T00:00:00Z"}
@@ -53,8 +54,21 @@ async def test_one_cited_message_comes_when_the_data_shows_it(serving, stock, la
         (message,) = await direct_messages(bot)
         assert (words in said(message), message.embeds[0].fields[0].name) == (True, "Sources")
         assert "acme/relay#12 lands" in message.content
-        await bot.member.user.send_dm("who wrote it?", reply_to=message)
-        assert "dev-a" in said(bot.member.user.dm_channel.last_message)
+        assert "dev-a" in said(await bot.follow_up(message, "who wrote it?", bot.member.user))
+
+
+async def test_a_revert_ends_the_wait_for_a_release(serving, tmp_path):
+    repo = Repo.new(tmp_path / "clone")
+    repo.tag("v1.0.0")
+    landed = repo.squash("Cap the queue (#12)")
+    index(tmp_path / "data", repo.path)
+    async with serving(tmp_path / "data") as bot:
+        assert "not released yet" in said(await bot.mention("tell me when #12 is released"))
+        assert await direct_messages(bot) == []
+        repo.revert(landed, message='Revert "Cap the queue (#12)" (#13)')
+        index(tmp_path / "data", repo.path)
+        (message,) = await direct_messages(bot)
+        assert ("reverted" in said(message), "#13" in said(message)) == (True, True)
 
 
 async def test_an_open_prs_answer_has_a_button(serving, stock):

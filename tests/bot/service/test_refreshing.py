@@ -3,9 +3,9 @@
 import json
 
 import httpx
-from tests.repositories import Repo
 
 from tests.github_stand_in import TOKEN, GitHub, hour
+from tests.repos import Repo
 from tests.stand_in import until
 
 QUICKLY = {"PRCITE_SYNC_MINUTES": "0.005"}
