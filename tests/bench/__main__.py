@@ -1,4 +1,4 @@
-"""python -m tests.bench DUMP... [--questions FILE] [--growth SMALL LARGE | --soak QUESTIONS]"""
+"""python -m tests.bench DUMP... [--questions FILE] [--growth SMALL LARGE | --soak QUESTIONS], or CLONE..."""
 
 import json
 import os
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from tests.bench import growth, side_by_side, soak
+from prcite_index.readers.finding import is_clone
+from tests.bench import clones, growth, side_by_side, soak
 from tests.bench.dumps import read_rows
 from tests.bench.measuring import Sheet, ask_all, prcite
 from tests.builders import ROOT
@@ -25,7 +26,13 @@ _QUESTIONS = 200
 @click.option("--growth", "sizes", type=(int, int), help="Instead of txtai, compare two sizes, such as 20000 200000.")
 @click.option("--soak", "count", type=click.IntRange(100), help="Instead of txtai, serve this many questions.")
 def main(dumps, questions, sizes, count):
-    """Measure prcite on DUMPS beside txtai. Exits with 1 if a target is missed."""
+    """Measure prcite on DUMPS beside txtai, or on clones beside git. Exits with 1 if a target is missed."""
+    sheet = Sheet()
+    if all(map(is_clone, dumps)):
+        with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
+            for clone in dumps:
+                clones.measure(sheet, Path(scratch), clone.resolve())
+        raise SystemExit(sheet.missed > 0)
     rows = read_rows(dumps)
     if not rows:
         raise click.ClickException("The dumps hold no PR.")
@@ -35,7 +42,6 @@ def main(dumps, questions, sizes, count):
     else:
         searches = [f"which PR was about {row.title}" for row in rows[:: max(len(rows) // _QUESTIONS, 1)]]
     print(f"{len(rows):,} PRs, {len(searches)} searches, {os.cpu_count()} cores, {platform.platform()}")
-    sheet = Sheet()
     with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
         # Downloads, exports and the classifier are made once for each user, and are not timed on either side.
         prcite("index", ROOT / "examples", "--data", examples := Path(scratch, "examples"))

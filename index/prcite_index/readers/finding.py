@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
@@ -19,11 +20,13 @@ from prcite_index.readers.git.process import Git
 from prcite_index.readers.payload import MB, Payload, Skipped
 from prcite_index.record import PullRequest
 
-_FILES_WEIGHED, _LARGEST_TRIED, _OTHERS_TRIED, _PARTS_TRIED = 2000, 6, 18, 20
+_FILES_WEIGHED, _LARGEST_TRIED, _OTHERS_TRIED, _PARTS_TRIED = 1000, 6, 18, 20
 _START = 2 * MB  # holds a dump's first PR
 _COMMITS_TRIED = 500
 _LIKELY_A_DUMP = re.compile(r"[^.]*|.*\.(?:\w*json\w*|[ct]sv|txt|html?|md|t?gz|bz2|xz|zst|zip|tar)", re.I)
-_SIGN_OF_A_PULL = re.compile(rb"(?i)/pulls?/\d|pull.?request|conversation|number|wants to merge|merged")
+# Reading a source file as a page takes long, so only what starts as JSON or a table, or has a page's words, is read.
+_START_OF_AN_EXPORT = re.compile(rb'\W{0,200}\{\s*"|[^\n]{0,2000}title')
+_WORDS_OF_A_PAGE = (b"conversation", b"to merge", b"pull request #", b"this suggestion")
 
 
 def sources_under(paths: Iterable[Path]) -> Iterator[Path | Skipped]:
@@ -68,10 +71,10 @@ def _share_of_dumps(folder: Path) -> float:
         folders[:] = [other for other in folders if other not in inner]
         for file in files:
             with suppress(OSError):
-                found[file] = file.stat()
+                found |= {file: status} if stat.S_ISREG((status := file.stat()).st_mode) else {}
         if len(found) >= _FILES_WEIGHED:
             break
-    by_size = sorted((file for file in found if file.is_file()), key=lambda file: found[file].st_size, reverse=True)
+    by_size = sorted(found, key=lambda file: found[file].st_size, reverse=True)
     likely = [file for file in by_size[_LARGEST_TRIED:] if _LIKELY_A_DUMP.fullmatch(file.name)]
     step = len(likely) // _OTHERS_TRIED + 1
     weights = dict.fromkeys(by_size[:_LARGEST_TRIED], 1) | dict.fromkeys(likely[::step], step)
@@ -88,7 +91,9 @@ def _is_dump(path: Path, *_stamp: int) -> bool:
     with suppress(OSError, Unreadable), path.open("rb") as file:
         for member in islice(Unpacker(file).members(path.name), _PARTS_TRIED):
             start = b"" if isinstance(member, Skipped) else member[1].read(_START)
-            if _SIGN_OF_A_PULL.search(start.replace(b"\0", b"")):
+            plain = start.replace(b"\0", b"").lower()
+            is_export = _START_OF_AN_EXPORT.match(plain) and (b"number" in plain or b"/pull" in plain)
+            if is_export or any(words in plain for words in _WORDS_OF_A_PAGE):
                 parts = islice(split_file(io.BytesIO(start), path.name), _PARTS_TRIED)
                 if any(isinstance(part, Payload) and isinstance(read_pull(part), PullRequest) for part in parts):
                     return True

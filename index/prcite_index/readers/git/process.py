@@ -4,9 +4,10 @@ import io
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -17,7 +18,7 @@ from prcite_index.errors import Unreadable
 _DISARMED = {"core.hooksPath": os.devnull, "core.fsmonitor": "", "core.alternateRefsCommand": "", "gc.auto": "0"}
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
-_CHUNK = 1 << 16
+_CHUNK, _PIPE_SIZE = 1 << 16, 1 << 20
 
 
 def environment(git_dir: Path, config: Mapping[str, str], kept: tuple[str, ...] = ()) -> dict[str, str]:
@@ -49,6 +50,15 @@ def cannot_start(error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
         return "it is a git clone, and git is not installed"
     return f"it is a git clone, and git cannot be started: {error.strerror or error}"
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """So that git works ahead while a batch is stored."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the user's pipes may have taken their share of memory
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
 
 
 class Git:
@@ -85,6 +95,7 @@ class Git:
             stdin.seek(0)
             with self._start(arguments, stdin, stderr) as process:
                 assert isinstance(process.stdout, io.BufferedReader)
+                _widen(process.stdout)
                 try:
                     yield process.stdout
                 except BaseException:
