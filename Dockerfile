@@ -1,7 +1,7 @@
 # conda-forge has a CPU-only PyTorch for x86-64 and Arm; pip's default brings gigabytes of CUDA.
 FROM mambaorg/micromamba:2.3.2-debian12-slim
 
-RUN micromamba install --yes --name base --channel conda-forge python=3.11 pip pytorch-cpu=2.13.0 \
+RUN micromamba install --yes --name base --channel conda-forge python=3.11 pip git pytorch-cpu=2.13.0 \
     && micromamba clean --all --yes
 ENV PATH=/opt/conda/bin:$PATH
 

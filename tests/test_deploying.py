@@ -57,3 +57,8 @@ async def test_the_images_health_check_follows_healthz(trouble, status):
     async with health.listening(Address("127.0.0.1", port := free_port()), Metrics(), lambda: trouble):
         check = await asyncio.create_subprocess_exec(sys.executable, *arguments, env={"PRCITE_HTTP": f"0.0.0.0:{port}"})
         assert await check.wait() == status
+
+
+def test_the_image_has_git_for_reading_clones():
+    installed = re.search(r"^RUN micromamba install (.*)", (ROOT / "Dockerfile").read_text("utf-8"), re.M)[1]
+    assert "git" in installed.split()

@@ -1,8 +1,9 @@
 """Paths in, a report out. Look-ups, counts and keyword search work as soon as a batch is stored."""
 
+import gc
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from prcite_index.text import storable
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
 _PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
 
 
@@ -38,6 +40,18 @@ class Report:
     withdrawn: int = 0  # PRs that a clone had, before its history was rewritten
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Reading makes millions of objects and hardly a cycle, and the search for cycles took a twentieth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def ingest(
     db: Database, paths: Sequence[Path], repo: str | None = None, progress: Progress = lambda *_: None
 ) -> Report:
@@ -196,11 +210,10 @@ class _Run:
 
     def _derive(self, parsed: dict[tuple[str, str], PullRequest], holders: dict[str, list[scans.Scan]]) -> None:
         changes = []
-        for number, repo_key in dict.fromkeys((pull.number, pull.repo_key) for pull in parsed.values()):
-            for key, change, digests in sightings.derive(self._db, number, repo_key, parsed):
-                for scan in (scan for digest in digests for scan in holders.get(digest, ())):
-                    scan.add(key)
-                    changes.append((key, change))
+        for key, change, digests in sightings.derive_kept(self._db, parsed):
+            for scan in (scan for digest in digests for scan in holders.get(digest, ())):
+                scan.add(key)
+                changes.append((key, change))
         self._note(changes)
 
     def _note(self, changes: Iterable[tuple[str, records.Change]]) -> None:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import watchfiles
 
 from prcite_index.readers.finding import sources_under
-from prcite_index.readers.git.layout import git_dir_of, ref_files
+from prcite_index.readers.git.layout import git_dir_of, stamp_of
 
 log = logging.getLogger(__name__)
 
@@ -112,12 +112,9 @@ def _stamp_of_file(path: Path) -> _Stamp:
 
 
 def _stamp_of_clone(folder: Path) -> _Stamp | None:
-    """Git writes a ref once its commits are all there. A clone with no ref is still being made."""
-    git_dir, stamps = git_dir_of(folder), []
-    for file in ref_files(git_dir) if git_dir else ():
-        with suppress(OSError):
-            stamps.append((file, _stamp_of_file(file)))
-    return _Stamp(_CLONE_SIZE, len(stamps), hash(frozenset(stamps))) if stamps else None
+    """Git writes a ref once its commits are all there."""
+    refs = stamp_of(git_dir) if (git_dir := git_dir_of(folder)) else None
+    return None if refs is None else _Stamp(_CLONE_SIZE, refs, refs)
 
 
 def _is_being_written(path: Path) -> bool:

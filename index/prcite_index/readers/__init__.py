@@ -14,8 +14,6 @@ from prcite_index.readers.export.fields import read_export
 from prcite_index.readers.formats import split_file
 from prcite_index.readers.git.layout import place_of
 from prcite_index.readers.git.pulls import read_landed
-from prcite_index.readers.page.html import read_html
-from prcite_index.readers.page.text import read_text
 from prcite_index.readers.payload import CANNOT_READ, Payload, Skipped
 from prcite_index.record import PullRequest
 from prcite_index.text import REPO, storable
@@ -49,9 +47,13 @@ def read_pull(payload: Payload) -> PullRequest | Skipped:
         match payload.kind:
             case "export":
                 pull = read_export(json.loads(payload.text), payload.source)
-            case "html":
+            case "html":  # the readers of pages take a tenth of a second to import
+                from prcite_index.readers.page.html import read_html
+
                 pull = read_html(payload.text, payload.source, payload.url)
             case "text":
+                from prcite_index.readers.page.text import read_text
+
                 pull = read_text(payload.text, payload.source, payload.url)
             case "git":
                 return read_landed(payload.text, payload.source)

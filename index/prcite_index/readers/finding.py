@@ -23,7 +23,10 @@ from prcite_index.record import PullRequest
 _FILES_WEIGHED, _LARGEST_TRIED, _OTHERS_TRIED, _PARTS_TRIED = 1000, 6, 18, 20
 _START = 2 * MB  # holds a dump's first PR
 _COMMITS_TRIED = 500
-_LIKELY_A_DUMP = re.compile(r"[^.]*|.*\.(?:\w*json\w*|[ct]sv|txt|html?|md|t?gz|bz2|xz|zst|zip|tar)", re.I)
+_OF_SOURCES = re.compile(
+    r"\.(?:[cht]|[ch](?:c|h|pp|xx)|cs|css|cu|go|java|[cm]?[jt]sx?|kt|lua|m|php|pl|pyi?|rb|rs|scala|sh|swift|vim|vue"
+    r"|zig|rst|po|lock|toml|ya?ml|gif|jpe?g|png|svg|webp|woff2?)"
+)
 # Reading a source file as a page takes long, so only what starts as JSON or a table, or has a page's words, is read.
 _START_OF_AN_EXPORT = re.compile(rb'\W{0,200}\{\s*"|[^\n]{0,2000}title')
 _WORDS_OF_A_PAGE = (b"conversation", b"to merge", b"pull request #", b"this suggestion")
@@ -57,12 +60,19 @@ def is_clone(folder: Path) -> bool:
     """People keep dumps in git too. Such a folder is mostly dumps, or has some and no PR in its own history."""
     if not (git_dir := layout.git_dir_of(folder)):
         return False
-    share = 0 if git_dir == folder else _share_of_dumps(folder)
-    return not share or (share < 0.5 and _names_pulls(git_dir))
+    if git_dir == folder:
+        return True
+    files, holds_clones = _some_files(folder)
+    others = {file: status for file, status in files.items() if not _OF_SOURCES.fullmatch(file.suffix)}
+    half = sum(status.st_size for status in files.values()) / 2
+    if sum(status.st_size for status in others.values()) < half and _names_pulls(git_dir):
+        return True
+    in_dumps = _bytes_in_dumps(others)
+    return not (in_dumps or holds_clones) or (in_dumps < half and _names_pulls(git_dir))
 
 
-def _share_of_dumps(folder: Path) -> float:
-    """Of the work tree's bytes, estimated from a sample. A clone inside it makes it a folder of sources."""
+def _some_files(folder: Path) -> tuple[dict[Path, os.stat_result], bool]:
+    """Those of a work tree, and whether there are clones among them."""
     found: dict[Path, os.stat_result] = {}
     holds_clones = False
     for files, folders in _walk(folder, []):
@@ -74,20 +84,21 @@ def _share_of_dumps(folder: Path) -> float:
                 found |= {file: status} if stat.S_ISREG((status := file.stat()).st_mode) else {}
         if len(found) >= _FILES_WEIGHED:
             break
-    by_size = sorted(found, key=lambda file: found[file].st_size, reverse=True)
-    likely = [file for file in by_size[_LARGEST_TRIED:] if _LIKELY_A_DUMP.fullmatch(file.name)]
-    step = len(likely) // _OTHERS_TRIED + 1
-    weights = dict.fromkeys(by_size[:_LARGEST_TRIED], 1) | dict.fromkeys(likely[::step], step)
-    in_dumps = sum(
-        weight * found[file].st_size
-        for file, weight in weights.items()
-        if _is_dump(file, found[file].st_size, found[file].st_ctime_ns)
+    return found, holds_clones
+
+
+def _bytes_in_dumps(files: dict[Path, os.stat_result]) -> int:
+    """Estimated from the largest files and a sample of the others."""
+    by_size = sorted(files, key=lambda file: files[file].st_size, reverse=True)
+    step = len(by_size[_LARGEST_TRIED:]) // _OTHERS_TRIED + 1
+    weights = dict.fromkeys(by_size[:_LARGEST_TRIED], 1) | dict.fromkeys(by_size[_LARGEST_TRIED::step], step)
+    return sum(
+        weight * files[file].st_size for file, weight in weights.items() if _is_dump(file, files[file].st_ctime_ns)
     )
-    return (in_dumps + holds_clones) / (1 + sum(status.st_size for status in found.values()))
 
 
 @lru_cache(4096)
-def _is_dump(path: Path, *_stamp: int) -> bool:
+def _is_dump(path: Path, _stamp: int) -> bool:
     with suppress(OSError, Unreadable), path.open("rb") as file:
         for member in islice(Unpacker(file).members(path.name), _PARTS_TRIED):
             start = b"" if isinstance(member, Skipped) else member[1].read(_START)
@@ -101,6 +112,11 @@ def _is_dump(path: Path, *_stamp: int) -> bool:
 
 
 def _names_pulls(git_dir: Path) -> bool:
+    return _named_pulls(git_dir, layout.stamp_of(git_dir))
+
+
+@lru_cache(256)  # the watcher asks at every look
+def _named_pulls(git_dir: Path, _stamp: int | None) -> bool:
     arguments = ("rev-list", "--all", f"--max-count={_COMMITS_TRIED}", "--format=%x00%B%x00")
     with suppress(Unreadable), closing(Git(git_dir).fields(*arguments)) as fields:
         return any(naming_in(message, by_github=False) for message in islice(fields, 1, None, 2))

@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from bs4 import UnicodeDammit
-
 from prcite_index.readers.export.csv_rows import csv_payloads, find_header
 from prcite_index.readers.export.json_rows import json_payloads, jsonl_payloads
 from prcite_index.readers.page.markup import page_payload
@@ -24,6 +22,8 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of binary fi
 
 
 def split_file(stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]:
+    from bs4 import UnicodeDammit  # a tenth of a second, which a clone and an unchanged dump are spared
+
     content = stream.read(WHOLE_FILE_LIMIT + 1)
     if content and len(content) <= WHOLE_FILE_LIMIT:
         content = (UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or "").encode()

@@ -132,5 +132,26 @@ def derive(
     ]
 
 
+def derive_kept(db: Database, parsed: Mapping[tuple[str, str], PullRequest]) -> Iterator[Derived]:
+    """For a batch that was just kept. Most PRs of a first run have one sighting, and need no queries to find it."""
+    numbers = json.dumps([pull.number for pull in parsed.values()])
+    rows = db.execute(
+        "SELECT digest, name, kind FROM sightings JOIN sighting_files ON sighting_id = sightings.id"
+        f" JOIN files ON files.id = file_id WHERE number IN {ANY} AND number NOT IN"
+        f" (SELECT number FROM pulls WHERE number IN {ANY}) GROUP BY number HAVING count(*) = 1 AND repo_hint IS NULL",
+        [numbers, numbers],
+    )
+    lone = {(digest, source): kind for digest, source, kind in rows}
+    done = set()
+    for (digest, source), pull in parsed.items():
+        if kind := lone.get((digest, source)):
+            sighting = Sighting(repositories.restate(db, pull, source), digest, kind)
+            (key,) = group_sightings([sighting])
+            yield Derived(key, records.save(db, key, merge([sighting])), {digest})
+        elif (pull.number, pull.repo_key) not in done:
+            done.add((pull.number, pull.repo_key))
+            yield from derive(db, pull.number, pull.repo_key, parsed)
+
+
 def _is_covered(sighting: Sighting, group: list[Sighting]) -> bool:
     return any(covers(other, sighting) for other in group if other is not sighting)

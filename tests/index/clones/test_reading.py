@@ -202,7 +202,7 @@ def test_the_number_of_processes_does_not_grow_with_the_history(repo, monkeypatc
         with monkeypatch.context() as patch:
             started, start = [], subprocess.Popen
             patch.setattr(subprocess, "Popen", lambda *given, **more: started.append(given) or start(*given, **more))
-            parse(repo.path)
+            parse(repo.path / ".git")
         return len(started)
 
     repo.squash("First (#1)")

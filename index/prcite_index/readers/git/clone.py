@@ -194,18 +194,8 @@ def _files(git: Git, diffs: Sequence[_Diff]) -> Iterator[list[str]]:
     """The paths that each commit changes. A rename is two, since telling one would take the files' content."""
     if not diffs:
         return
-    options = (
-        "--stdin",
-        "-r",
-        "-z",
-        "--root",
-        "--always",
-        "--name-status",
-        "--no-renames",
-        "--no-ext-diff",
-        "--no-textconv",
-    )
-    fields = git.fields("diff-tree", *options, given=map(" ".join, diffs))
+    options = "--stdin -r -z --root --always --name-status --no-renames --no-ext-diff --no-textconv"
+    fields = git.fields("diff-tree", *options.split(), given=map(" ".join, diffs))
     paths: list[str] = []
     next(fields, None)
     for field in fields:

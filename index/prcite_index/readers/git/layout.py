@@ -36,12 +36,16 @@ def _pointer(path: Path) -> str:
     return ""
 
 
-def ref_files(git_dir: Path) -> list[Path]:
-    """One of these changes whenever reading the clone could give something else. None, while it is being cloned."""
+def stamp_of(git_dir: Path) -> int | None:
+    """It changes whenever reading the clone could give something else. None while there is no ref, as in cloning."""
     shared = common_dir(git_dir)
     refs = [Path(folder, name) for folder, _, names in os.walk(shared / "refs") for name in names]
     refs += [path for path in (shared / "packed-refs", shared / "reftable" / "tables.list") if os.path.lexists(path)]
-    return refs and [*refs, git_dir / "HEAD", shared / "config", shared / "shallow"]
+    stamps = set()
+    for file in refs and [*refs, git_dir / "HEAD", shared / "config", shared / "shallow"]:
+        with suppress(OSError):
+            stamps.add((file, (status := file.stat()).st_ino, status.st_ctime_ns))
+    return hash(frozenset(stamps)) if stamps else None
 
 
 def place_of(path: Path) -> Path:
