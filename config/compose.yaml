@@ -1,6 +1,6 @@
 # From the project's folder:
 #   DISCORD_TOKEN=... DUMPS=/path/to/dumps docker compose -f config/compose.yaml up -d --build
-# Or put both variables in config/.env, which git ignores.
+# Or put the variables in config/.env, which git ignores. DUMPS is an absolute path, and optional.
 name: prcite
 
 services:
@@ -15,6 +15,9 @@ services:
       DISCORD_TOKEN: ${DISCORD_TOKEN:?set it to the bot's token}
       PRCITE_GUILDS: ${PRCITE_GUILDS:-}
       PRCITE_REPORT_CHANNEL: ${PRCITE_REPORT_CHANNEL:-}
+      GITHUB_TOKEN: ${GITHUB_TOKEN:-}
+      PRCITE_SYNC: ${PRCITE_SYNC:-}
+      PRCITE_ACCESS: ${PRCITE_ACCESS:-}
       PRCITE_DUMPS: /dumps
       PRCITE_HTTP: 0.0.0.0:8080
       SQLITE_TMPDIR: /data # `forget` rewrites the index through a file of its size
@@ -22,7 +25,7 @@ services:
       - 127.0.0.1:8080:8080
     volumes:
       - data:/data
-      - ${DUMPS:?set it to the absolute path of the dumps folder}:/dumps:ro
+      - ${DUMPS:-dumps}:/dumps:ro
     read_only: true
     tmpfs:
       - /tmp
@@ -35,3 +38,4 @@ services:
 
 volumes:
   data:
+  dumps: # stays empty, for a bot that only syncs

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from prcite_bot.answer import facts, outcomes
+from prcite_bot.answer.afterword import afterword
 from prcite_bot.answer.answerer import dated, newest
 from prcite_bot.answer.dispatch import from_record
 from prcite_bot.answer.model import Answer, Claim, Heading, Line, Part, Status, evidence_in
 from prcite_bot.answer.phrasing import cite, on_day, short, titled
-from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Context, Question
 from prcite_index.record import PullRequest
@@ -36,7 +36,7 @@ def glance(entries: Sequence[Entry], catalog: Catalog) -> Answer:
             *([" was ", *opened] if opened else []),
             *([", and " if opened else " ", *standing] if standing else []),
         ]
-        lines += [Claim(*subject, *told, "."), *reverted_lines(pull, catalog)]
+        lines += [Claim(*subject, *told, "."), *afterword(pull, catalog, also=())]
     return answer_about(entries, lines)
 
 

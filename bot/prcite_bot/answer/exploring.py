@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from prcite_bot.answer.afterword import afterword
 from prcite_bot.answer.answerer import dated, newest
 from prcite_bot.answer.declining import refuse
 from prcite_bot.answer.model import Answer, Claim, Line, Note, Status
 from prcite_bot.answer.phrasing import titled
-from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.answer.searching import LISTED, Finder, with_outcome
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Context
@@ -51,6 +51,6 @@ def similar(entry: Entry, searcher: Searcher, catalog: Catalog) -> Answer:
 
 def _listing(status: Status, first: Line, entries: Sequence[Entry], context: Context, catalog: Catalog) -> Answer:
     pulls = tuple(entry.pull for entry in entries)
-    lines = [line for pull in pulls for line in (Claim("• ", *with_outcome(pull)), *reverted_lines(pull, catalog))]
+    lines = [line for pull in pulls for line in (Claim("• ", *with_outcome(pull)), *afterword(pull, catalog, also=()))]
     context = structs.replace(context, pulls=tuple(entry.key for entry in entries), choosing=True)
     return dated(Answer(status, (first, *lines), pulls, as_of=newest(pulls), context=context))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from prcite_bot.answer.cards import answer_about, lines_on
 from prcite_bot.answer.model import Answer
 from prcite_bot.answer.releases import NEEDS_A_CLONE
-from prcite_bot.answer.reverts import reverted_lines
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.requests import Want
+from prcite_index.links.graph import landed_reverts
 from prcite_index.record import Outcome
-from prcite_index.releases import presence_of
+from prcite_index.releases import How, presence_of
 from prcite_index.store.catalog import Catalog, Entry
 
 
@@ -31,7 +31,8 @@ def news(entry: Entry, awaited: Want, catalog: Catalog) -> Answer:
     if awaited is Want.RELEASING and pull.outcome is not Outcome.CLOSED:
         if not (presence := presence_of(pull, catalog)):
             return answer_about([entry], [*lines, NEEDS_A_CLONE])
-        is_due = is_due and bool(presence.releases or reverted_lines(pull, catalog))
+        reverts = [*landed_reverts(pull, catalog), *(step for step in presence.steps if step.how is How.REVERT)]
+        is_due = is_due and bool(presence.releases or reverts)
         if pull.outcome is Outcome.MERGED and (presence.releases or not is_due):
             lines = lines_on(pull, Intent.RELEASE, catalog)
     answer = answer_about([entry], lines if is_due else lines[:1])

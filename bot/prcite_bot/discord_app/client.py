@@ -110,9 +110,7 @@ class PrciteClient(discord.Client):
 
 class _Tree(app_commands.CommandTree):
     async def on_error(self, interaction: discord.Interaction, error: app_commands.AppCommandError) -> None:
-        if isinstance(error, app_commands.TransformerError):
-            await _say(interaction, "I can't find that channel. It may have been deleted.")
-        elif not isinstance(error, app_commands.CheckFailure):  # the check has said why
+        if not isinstance(error, app_commands.CheckFailure):  # the check has said why
             await _apologise(interaction, error.__cause__ or error)
 
 
@@ -121,9 +119,5 @@ async def _apologise(interaction: discord.Interaction, error: BaseException) -> 
         log.warning("Cannot respond in channel %s: %s.", interaction.channel_id, error)
     else:
         log.error("A command or a control failed.", exc_info=error)
-    await _say(interaction, FAILED)
-
-
-async def _say(interaction: discord.Interaction, words: str) -> None:
     with delivering(interaction.channel_id or 0):
-        await tell(interaction, words)
+        await tell(interaction, FAILED)

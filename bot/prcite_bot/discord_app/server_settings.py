@@ -14,12 +14,28 @@ from prcite_bot.service.conversations import Place
 from prcite_bot.service.servers import Preferences
 from prcite_bot.understand.lookup import in_repo
 
-Channel = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel
-
 _LISTED = 20  # of each setting, so that all fit one embed
 _NO_INTENT = (
     "Cards are off everywhere until my host turns on the Message Content intent and sets PRCITE_MESSAGE_CONTENT."
 )
+
+
+class _ChannelOption(app_commands.Transformer):
+    """discord.py's own for a forum also asks for media channels, a type that Discord's API spec doesn't list."""
+
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.channel
+
+    @property
+    def channel_types(self) -> list[discord.ChannelType]:
+        return [discord.ChannelType[kind] for kind in ("text", "news", "forum", "voice")]
+
+    async def transform(self, _interaction: discord.Interaction, channel: app_commands.AppCommandChannel, /) -> int:
+        return channel.id
+
+
+Channel = app_commands.Transform[int, _ChannelOption]
 
 
 @app_commands.guild_only()
@@ -50,7 +66,7 @@ class ServerSettings(app_commands.Group):
         self, interaction: discord.Interaction, name: str | None = None, channel: Channel | None = None
     ) -> None:
         visible = await self._responder.desk.repositories(self._responder.place_of(interaction))
-        written, where = (name or "").strip().lower(), channel.id if channel else interaction.guild_id or 0
+        written, where = (name or "").strip().lower(), channel or interaction.guild_id or 0
         keys = [repo.key for repo in visible if repo.key and (repo.key == written or in_repo(repo.key, written))]
         if name and len(keys) != 1:
             await tell(interaction, "That is not one repository that I can show here. Pick one from the list.")
@@ -86,9 +102,9 @@ class ServerSettings(app_commands.Group):
     async def reset(self, interaction: discord.Interaction) -> None:
         await self._change(interaction, lambda _: Preferences())
 
-    async def _toggle(self, interaction: discord.Interaction, name: str, on: bool, channel: Channel | None) -> None:
+    async def _toggle(self, interaction: discord.Interaction, name: str, on: bool, channel: int | None) -> None:
         place = self._responder.place_of(interaction)
-        chosen = {channel.id if channel else place.parent or place.channel}
+        chosen = {channel or place.parent or place.channel}
 
         def edit(old: Preferences) -> Preferences:
             return structs.replace(old, **{name: getattr(old, name) | chosen if on else getattr(old, name) - chosen})
