@@ -12,7 +12,7 @@ from prcite_bot.answer.model import Answer, Status, printable
 from prcite_bot.answer.news import News
 from prcite_bot.answer.phrasing import short
 from prcite_bot.discord_app.rendering import subject_of
-from prcite_bot.service.desk import Asking
+from prcite_bot.service.desk import Asking, Reply
 from prcite_bot.understand.requests import Want
 from prcite_index.record import Outcome, PullRequest, value_of
 
@@ -49,12 +49,12 @@ def choice_label(pull: PullRequest) -> str:
     return short(printable(f"{pull.name} {value_of(pull.title) or ''}"), CHOICE_LENGTH)
 
 
-def controls_for(answer: Answer, asking: Asking) -> discord.ui.View:
-    asker, is_card = asking.place.user, asking.want is Want.GLANCE
+def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
+    answer, asker, is_card = reply.answer, asking.place.user, asking.want is Want.GLANCE
     choices = [] if is_card else _choices(answer)
     exploring = [] if is_card or choices else list(_ways_on(answer, asking.want is Want.OVERVIEW))
     judging = [
-        Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if asking.is_question and not choices
+        Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if reply.takes_feedback and not choices
     ]
     if not asking.place.private:  # Discord has its own for those
         judging.append(Button(label="Dismiss", custom_id=Control.DISMISS.id(asker)))

@@ -54,10 +54,10 @@ def _written(answer: Answer, line: Line) -> str:
 def _table(chart: Chart) -> str:
     """A trend's labels are dates, so nothing in them can end the block."""
     width = len(f"{max(count for _, count in chart.points):,}")
-    cells = [f"{label} {count:>{width},}" for label, count in chart.points]
+    cells = [f"{label}: {count:>{width},}" for label, count in chart.points]
     height = math.ceil(len(cells) / (_TABLE_WIDTH // (len(cells[0]) + 3)))
     cells[-1] += " so far" * chart.ends_early
-    return "```\n" + "\n".join(" | ".join(cells[row::height]) for row in range(height)) + "```"
+    return "```\n" + "\n".join(" | ".join(cells[row::height]) for row in range(height)) + "\n```"
 
 
 def _fits(embed: discord.Embed) -> bool:

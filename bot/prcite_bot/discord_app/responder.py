@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import aiohttp
 import discord
 
-from prcite_bot.answer.declining import refuse
 from prcite_bot.answer.model import Status
 from prcite_bot.discord_app.controls import controls_for
 from prcite_bot.discord_app.outlets import InteractionOutlet, Outlet
@@ -18,7 +17,6 @@ from prcite_bot.service.conversations import Place
 from prcite_bot.service.desk import Asking, Desk, Reply
 from prcite_bot.service.metrics import Metrics
 from prcite_bot.settings import Settings
-from prcite_bot.understand.question import Context
 from prcite_bot.understand.requests import Request, Want, text_of
 
 log = logging.getLogger(__name__)
@@ -84,7 +82,7 @@ class Responder:
             await outlet.retract()
             return
         with delivering(asking.place.channel):
-            delivered = await outlet.send(reply.answer, controls_for(reply.answer, asking), self.settings.cache)
+            delivered = await outlet.send(reply.answer, controls_for(reply, asking), self.settings.cache)
         if delivered and outcome != "outsider":
             await self.desk.remember(delivered, asking, reply)
         outcome, seconds = outcome if delivered else "undelivered", time.monotonic() - began
@@ -97,11 +95,11 @@ class Responder:
     async def _work_out(self, asking: Asking) -> tuple[Reply, str]:
         try:
             if not await self.admits(asking.place):
-                return Reply(refuse(NOT_HERE), Context()), "outsider"
-            reply = Reply(refuse(asking.obstacle), Context()) if asking.obstacle else await self.desk.ask(asking)
+                return Reply.notice(NOT_HERE), "outsider"
+            reply = Reply.notice(asking.obstacle) if asking.obstacle else await self.desk.ask(asking)
         except Exception:
             log.exception("A question failed.")
-            return Reply(refuse(FAILED), Context()), "failed"
+            return Reply.notice(FAILED), "failed"
         return reply, reply.answer.status.value
 
     def place_of(self, interaction: discord.Interaction, private: bool = False) -> Place:

@@ -67,15 +67,16 @@ class Notifier:
         asking = Asking(Request(watch.awaited, watch.pull), Place(0, watch.user))
         if not await self._responder.admits(asking.place):
             return "outsider"
+        reply = Reply(news, Context())
         caption = f"-# You asked to hear when {escape(news.pulls[0].name)} {EVENTS[watch.awaited]}."
         try:
             outlet = DirectOutlet(await self._responder.client.create_dm(discord.Object(watch.user)), caption)
-            sent = await outlet.send(news, controls_for(news, asking), self._responder.settings.cache)
+            sent = await outlet.send(news, controls_for(reply, asking), self._responder.settings.cache)
         except (discord.Forbidden, discord.NotFound):
             log.info("A watch was due, but its owner takes no direct messages.")
             return "closed"
         if sent:
-            await self._desk.remember(sent, asking, Reply(news, Context()))
+            await self._desk.remember(sent, asking, reply)
         return "sent"
 
 

@@ -48,6 +48,12 @@ class Asking(NamedTuple):
 class Reply(NamedTuple):
     answer: Answer
     context: Context  # the one that it was asked in
+    takes_feedback: bool = False
+
+    @classmethod
+    def notice(cls, words: str, context: Context | None = None, status: Status = Status.UNSUPPORTED) -> "Reply":
+        """The question was not even looked at."""
+        return cls(refuse(words, status), context or Context())
 
 
 class Desk:
@@ -118,14 +124,14 @@ class Desk:
             why = (
                 "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."
             )
-            return Reply(refuse(why, Status.NO_MATCH), context)
+            return Reply.notice(why, context, Status.NO_MATCH)
         if asking.want not in (Want.MORE, Want.SIMILAR, Want.GLANCE):  # these are asides, and don't change "it"
             self._conversations.note_question(place, answer.context)
         if isinstance(answer, News) and not answer.is_due:
             answer = replace(answer, lines=(*answer.lines, Note(self._watch(place.user, answer))))
         if reading and (answer.total is not None or answer.status is Status.NO_MATCH):
             answer = replace(answer, lines=(*answer.lines, Note("I'm still reading dumps, so this may change.")))
-        return Reply(answer, context)
+        return Reply(answer, context, asking.is_question)
 
     def _watch(self, user: int, news: News) -> str:
         if not self._news(news.key, news.awaited):
@@ -158,7 +164,7 @@ class Desk:
             if asking.message:
                 question_id, digest = asking.message
                 self._conversations.note_exchange(Exchange(question_id, message_id, digest, reply.context))
-            if asking.is_question:  # a pick's own text is only a key
+            if reply.takes_feedback:  # a pick's own text is only a key
                 question = answer.context.text if asking.want is Want.PICK else text_of(asking.asked)
                 self._feedback.note(message_id, question, answer)
 

@@ -11,7 +11,7 @@ from prcite_bot.service.desk import Asking, Desk
 from prcite_bot.settings import Settings
 from prcite_index.search.embedder import SentenceEmbedder
 from tests.builders import index, rest, write
-from tests.simulated import GUILD, said
+from tests.simulated import GUILD, labels, said
 from tests.stand_in import until
 
 
@@ -68,7 +68,8 @@ async def test_other_servers_get_no_data(serving):
     async with serving(guilds={GUILD + 1}) as bot:
         asked = await bot.member.slash(bot.channel, "ask", question="who wrote #112?")
         assert "only answer in" in said(asked.response)
-        assert "only answer in" in said(await bot.mention("who wrote #112?"))
+        refusal = await bot.mention("who wrote #112?")
+        assert ("only answer in" in said(refusal), labels(refusal)) == (True, ["Dismiss"])
 
 
 async def test_nobody_is_pinged(serving, tmp_path):

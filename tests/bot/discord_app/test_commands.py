@@ -118,14 +118,14 @@ async def test_without_attach_files_the_figures_stand_alone(serving):
     async with serving() as bot:
         channel, question = denying(bot, attach_files=True), "merged PRs per month in 2025"
         for answer in (await bot.mention(question, channel), await bot.slash("ask", channel, question=question)):
-            assert ("2025-03 4" in said(answer), answer.attachments, answer.embeds[0].image.url) == (True, [], None)
+            assert ("2025-03: 4" in said(answer), answer.attachments, answer.embeds[0].image.url) == (True, [], None)
 
 
 async def test_a_chart_that_discord_refuses_is_left_out(serving):
     async with serving() as bot:
         bot.env.inject_error("POST", "/channels/*/messages", status=403, code=50013)
         answer = await bot.mention("merged PRs per month in 2025")
-        assert ("2025-03 4" in said(answer), answer.attachments, answer.embeds[0].image.url) == (True, [], None)
+        assert ("2025-03: 4" in said(answer), answer.attachments, answer.embeds[0].image.url) == (True, [], None)
 
 
 async def test_without_embeds_or_history_the_answer_is_plain(serving):
