@@ -84,7 +84,9 @@ class Tags:
             for tag in self.releases(version.family)
             if tag.version and (tag.version.is_within(version) or order_of(tag) == version.order)
         ]
-        return sorted(within, key=order_of) or exact
+        # One version may have been tagged twice, as v1.2.1 and as 1.2.1.
+        distinct = {order_of(tag): tag for tag in sorted(within, key=exact.__contains__)}
+        return sorted(distinct.values(), key=order_of) or exact
 
 
 def _tag(ref: Ref, bit: int, version: Version | None) -> Tag:

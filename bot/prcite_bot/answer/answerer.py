@@ -101,7 +101,7 @@ class Answerer:
         if route and match.via is Term.REVERTS:  # what was asked of the reverted change says nothing of the revert
             return Finding([Claim(*route.parts[:-1], *outcomes.which_clause(pull), ".")])
         found = _joined([self._find_out(pull, intent, question, catalog) for intent in question.intents])
-        if route and (question.intents[0] is Intent.PURPOSE or match.via is Term.CLOSES):
+        if route and (question.intents[0] in (Intent.PURPOSE, Intent.LINK) or match.via is Term.CLOSES):
             return Finding([route, *found.lines])
         return found._replace(lines=[*found.lines, route]) if route else found
 

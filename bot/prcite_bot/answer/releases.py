@@ -108,9 +108,14 @@ def _in_unknown_version(presence: Presence, written: str) -> Finding | None:
     latest = presence.history.tags.latest(version.family or presence.families[0]) if version else None
     if not version or not latest:
         return None
-    newest = Teller(presence).tag(latest)
-    if version.order > order_of(latest) and not presence.history.summary.is_shallow:
-        return Finding([Claim(f"{short(written)} is not released yet: the latest release is ", *newest, ".")])
+    tell, older = Teller(presence), version.numbers[:-1]
+    siblings = presence.history.tags.named(version.family + ".".join(map(str, older)), presence.families[0])
+    last = siblings[-1] if len(older) > 1 and siblings else latest
+    if version.order > order_of(last) and not presence.history.summary.is_shallow:
+        which = "the latest release" if last == latest else "the latest of its series"
+        not_yet = Claim(f"{short(written)} is not released yet: {which} is ", *tell.tag(last), ".")
+        return Finding([not_yet, *(tell.waiting_backports() if presence.releases else [])])
+    newest = tell.tag(latest)
     return not_recorded(Claim(f"The clone has no tag {short(written)}; its latest release is ", *newest, "."))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from prcite_bot.answer.model import Answer, Line, Note, Status
-from prcite_bot.answer.phrasing import series, short
+from prcite_bot.answer.phrasing import on_day, series, short
 from prcite_bot.answer.releases import NEEDS_A_CLONE
 from prcite_bot.understand.spans import LATEST, Span, tags_named
 from prcite_bot.wording import plural
@@ -64,6 +64,7 @@ def _between(span: Span, history: StoredHistory) -> Between | Answer:
         return Answer(Status.NOT_RECORDED, (Note(first),), as_of=history.summary.as_of)
     ids, unnamed = history.pulls_between(start.bit if start else 0, stop.bit)
     where = f"{'on' if stop in tags.branches else 'in'} {short(stop.name)}"
+    where += "" if span.start else f" (tagged{on_day(stop.at)})"
     words = f"{where} and not in {short(start.name)}" if start else f"{where}, the first release"
     notes: list[Line] = [Note(f"Besides, {plural(unnamed, 'commit')} there name{'s' * (unnamed == 1)} no PR.")]
     return Between(ids, words, stop, history, notes if unnamed else [])

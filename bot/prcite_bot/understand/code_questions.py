@@ -3,7 +3,7 @@
 import re
 
 from prcite_bot.understand.intents import Intent
-from prcite_bot.understand.spans import ASKS_CHANGES, find_span
+from prcite_bot.understand.spans import ASKS_CHANGES, find_span, only_versions
 from prcite_bot.understand.tally_words import BREAKDOWN, LAST_CHANGE
 from prcite_index.store.catalog import Catalog
 
@@ -33,6 +33,6 @@ def kind_of(text: str, catalog: Catalog) -> Intent | None:
         return Intent.RANKING
     if _ONE.search(text) or not (found := find_span(text, catalog)):
         return None
-    span, (start, end) = found
-    is_all = bool(span.start) and not re.search(r"\w", text[:start] + text[end:])
+    start, end = found[1]
+    is_all = not re.search(r"\w", text[:start] + text[end:]) and not only_versions(text)
     return Intent.LIST if is_all or ASKS_CHANGES.search(text) or _SEVERAL.search(text) else None

@@ -6,7 +6,7 @@ from datetime import date
 
 from prcite_bot.understand import code_questions, people
 from prcite_bot.understand.classifier import IntentClassifier
-from prcite_bot.understand.intents import ABOUT_ONE_PULL, OFF_TOPIC, PULL_MASK, SEARCHES, TALLIES, Intent
+from prcite_bot.understand.intents import ABOUT_LINKS, ABOUT_ONE_PULL, OFF_TOPIC, PULL_MASK, SEARCHES, TALLIES, Intent
 from prcite_bot.understand.judging import PASTED, SURE, Judge, Odds
 from prcite_bot.understand.lookup import Match
 from prcite_bot.understand.naming import named_pulls, narrowed
@@ -47,7 +47,7 @@ _SUPERLATIVE = re.compile(r"\w\west\b|\b(?:most|last|first|recent)", re.I)
 _RELATIVE = re.compile(r"\b(?:the|its) (?:backport|revert|reland|follow-?up|successor|replacement)\b", re.I)
 _COUNTING = re.compile(r"\bhow (?:many|much)\b|\bcount\b|\bnumber of\b|\btotal\b", re.I)
 _OPEN_QUESTIONS = frozenset(
-    {Intent.DETAIL, Intent.OPINION, Intent.PURPOSE, Intent.COMPARE, Intent.SAME, Intent.RELATED}
+    {Intent.DETAIL, Intent.OPINION, Intent.PURPOSE, Intent.COMPARE, Intent.SAME, *(ABOUT_LINKS - {Intent.REVERTS})}
 )
 _MOST_SUBJECTS = 3  # a question with more names a topic, whatever pronoun it holds
 _LONGEST_PLAIN_TALLY = 14  # words
@@ -189,7 +189,7 @@ def _unnamed(text: str, shown: list[Entry], context: Context, judge: Judge) -> Q
     another = described and judge.subjects(described[1]) and described[0].rstrip("?. ").endswith(("one", "pr", "PR"))
     if intent in ABOUT_ONE_PULL and (follows_up or not subjects) and not (seeks or another):
         entries = tuple(shown if context.choosing else shown[:1])
-        if _RELATIVE.search(text) and intent not in (Intent.RELATED, Intent.REVERTS, Intent.DETAIL):
+        if _RELATIVE.search(text) and intent not in ABOUT_LINKS | {Intent.DETAIL}:
             entries = ()  # "who approved the backport?" is not about the PR that was backported
         return about_pulls(text, [Match(None, entries)] if entries else [], context, judge)
     if (

@@ -38,7 +38,10 @@ _FORMS = {
         "since": rf"(?:since|after) {_START}",
         "next": r"unreleased|(?:not|(?:are|is|have|has)nt) (?:yet |been )*(?:released|shipped)(?: yet)?"
         r"|(?:coming |going )?(?:in|into) the (?:next|upcoming) (?:release|version)",
-        "in": rf"(?:(?:in|into|for|of|with|^(?:and|(?:what|how) about)) {_point('stop')}"
+        "itself": rf"^(?:when|what|which)(?:'?s| is| was| did) {_point('stop')}"
+        r"(?: released| tagged| out| come out| ship)?(?=\W*$)",
+        "in": rf"(?:(?:in|into|for|of|with|(?<=contributed )to|(?<=contributors )to|(?<=added )to"
+        rf"|^(?:and|(?:what|how) about)) {_point('stop')}"
         rf"|{_point('alone')}(?= change ?log| release notes| changes))(?! branch| milestone)",
     }.items()
 }
@@ -68,7 +71,7 @@ def versions_in(text: str) -> list[str]:
 def only_versions(text: str) -> bool:
     """As in "and 1.3?", which asks the last question again."""
     rest, count = _NAMED.subn("", text)
-    return count > 0 and set(re.findall(r"\w+", rest.lower())) <= _AGAIN
+    return count > 0 and ".." not in text and set(re.findall(r"\w+", rest.lower())) <= _AGAIN
 
 
 def tags_named(written: str, history: StoredHistory, family: str | None = None) -> list[Tag]:
@@ -99,6 +102,8 @@ def _is_meant(span: Span, form: str, text: str, catalog: Catalog) -> bool:
     ends = [end for end in span if end]
     is_tagged = any(all(tags_named(end, history) for end in ends) for history in histories(catalog))
     asks_changes = bool(ASKS_CHANGES.search(text))
+    if form == "itself":
+        return is_tagged
     if form != "in":
         return is_tagged or asks_changes or form != "from"
     if _NOT_OF_RELEASES.search(text) or catalog.known([Term.BASE], ends):

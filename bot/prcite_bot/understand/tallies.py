@@ -28,7 +28,8 @@ _NEGATION = (
 )
 _LABEL_CUE = r"(?:labell?ed(?: as| with)?|labels?|tagged(?: as| with)?|tags?|marked(?: as)?)"
 _TOPIC_CUE = (
-    r"\b(?:about|regarding|concerning|mention\w*|related to|relating to|relate to|involv\w+|touch\w*|fix\w*"
+    r"\b(?:about|regarding|concerning|mention\w*|related to|relating to|relate to|involv\w+|touch(?:e[sd]|ing)?"
+    r"|fix(?:e[sd]|ing)?"
     r"|deal\w* with"
     r"|to do with|around|affect\w*|on|for|in|that|with)"
 )

@@ -69,7 +69,7 @@ RANKED = {
     Term.PATH: r"files|(?:which|what) file",
     Term.AUTHOR: r"most active|biggest",
 }
-TOUCHING = r"touch\w*|chang\w+|modif\w+|edit\w*|in|under"
+TOUCHING = r"(?:touch|edit)(?:e?s|ed|ing)?|chang(?:e[sd]?|ing)|modif(?:y|ie[sd]|ying)|in|under"
 PATH = r"[\w.@-]+/[\w./@+-]*|(?:[a-z_][\w.-]*\w\.[a-z][a-z0-9]{0,5}|[a-z]\.[chm])|\.[a-z][\w.-]{3,}\w"
 BARE_PATH = (
     r"(?<![\w/.-])(?P<kind_after>\w[\w-]*) (?:folder|directory|dir)\b"

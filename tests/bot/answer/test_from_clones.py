@@ -107,6 +107,7 @@ def plain(answer):
         ("has #113 shipped?", "#113 is not released yet: the latest release, v1.4.0, doesn't have it."),
         ("is #113 in the latest release", "No, #113 is not in v1.4.0, the latest release."),
         ("is #113 in 2.0?", "2.0 is not released yet: the latest release is v1.4.0."),
+        ("is #113 in 1.2.3?", "1.2.3 is not released yet: the latest of its series is v1.2.2."),
         ("is #113 in 2.0.0b1", "Yes, #113 is in v2.0.0b1 (a pre-release)."),
         ("is #106 in 1.3rc1", "Yes, #106 is in v1.3.0-rc.1 (a pre-release)."),
         ("is #113 in nightly?", "Yes, #113 is in nightly (a tag that moves, as it stood on 2024-01-1"),
@@ -132,6 +133,8 @@ def test_releases(project, question, start):
         ("is #110 in 1.1?", "not_recorded", "The clone has no tag 1.1; its latest release is v1.4.0."),
         ("which release has the idle sockets PR?", "answered", "#103 was first released in v1.2.1"),
         ("what changed between v1.2 and v7.0?", "no_match", "The clone of acme/relay has no tag v7.0."),
+        ("when was 1.4 released?", "answered", "in v1.4.0 (tagged on 2024-01-1"),
+        ("what did #104 do?", "answered", "Count the tries"),
         ("who opened #104?", "not_recorded", "is by Ada Okafor, which is a name in git and no login."),
         (
             "who usually reviews src/wallet/?",
@@ -207,6 +210,16 @@ def test_which_pr_a_commit_is(project, name, number, words):
     answer = ask(project[0], f"which PR is {sha[:10]}?")
     assert plain(answer).startswith(f"{sha[:7]} {words}.")
     assert (answer.pulls[0].number, answer.as_json()["citations"][0]["quote"]) == (number, sha)
+
+
+def test_a_commit_leads_to_its_pr_where_the_clone_names_no_repository(tmp_path, make_engine):
+    sha = (repo := Repo.new(tmp_path / "relay", None)).squash("Retry on timeout (#12)")
+    repo.tag("v1.0")
+    index(tmp_path / "data", repo.path)
+    with closing(make_engine(tmp_path / "data")) as engine:
+        assert plain(ask(engine, f"link me to {sha[:9]}")).startswith(f"{sha[:7]} is the merge commit of #12.")
+        assert plain(ask(engine, "is #12 in 1.0?")).startswith("Yes, #12 is in v1.0.")
+        assert ask(engine, "what's new in 1.0?").total == 1
 
 
 def test_a_commit_that_names_no_pr(project):

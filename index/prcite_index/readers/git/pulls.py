@@ -43,8 +43,8 @@ def login_in(address: str) -> str | None:
 
 
 def _commit(change: Change, source: str) -> Commit:
-    """The message that GitHub writes for a merge says nothing that the title doesn't."""
-    is_stock = change.message.startswith("Merge pull request #") and change.message.count("\n") <= 2
+    """The messages that GitHub and git write for a merge say nothing of what a PR does."""
+    is_stock = change.message.startswith(("Merge pull request #", "Merge branch '", "Merge remote-tracking branch '"))
     place: Literal["history", "own"] = "history" if is_stock else "own"
     return Commit(source, change.message, change.sha, change.at, author=change.author, place=place)
 
