@@ -4,7 +4,7 @@ import re
 
 from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.spans import ASKS_CHANGES, find_span, only_versions
-from prcite_bot.understand.tally_words import BREAKDOWN, LAST_CHANGE
+from prcite_bot.understand.tally_words import BREAKDOWN, LAST_CHANGE, WHAT_CHANGED
 from prcite_index.store.catalog import Catalog
 
 WHICH_RELEASE = re.compile(
@@ -31,8 +31,10 @@ def kind_of(text: str, catalog: Catalog) -> Intent | None:
         return Intent.LATEST
     if _WHO_USUALLY.search(text) and "how many" not in text.lower():
         return Intent.RANKING
-    if _ONE.search(text) or not (found := find_span(text, catalog)):
+    if _ONE.search(text):
         return None
+    if not (found := find_span(text, catalog)):
+        return Intent.LIST if WHAT_CHANGED.search(text) else None
     start, end = found[1]
     is_all = not re.search(r"\w", text[:start] + text[end:]) and not only_versions(text)
     return Intent.LIST if is_all or ASKS_CHANGES.search(text) or _SEVERAL.search(text) else None

@@ -35,11 +35,13 @@ _FORMS = {
         "back": rf"(?:in )?{_STOP},? "
         rf"(?:since|(?:but|and|that (?:are|is|was|were)) ?(?:not|nt) in|compared (?:to|with)) {_START}",
         "from": rf"(?:from )?{_START}(?: ?\.\.\.? ?| ?(?:->|→) ?| (?:to|until|through|vs\.?|versus) ){_STOP}",
+        "diff": rf"(?:diff|compare) {_START} (?:(?:and|with) )?{_STOP}",
         "since": rf"(?:since|after) {_START}",
         "next": r"unreleased|(?:not|(?:are|is|have|has)nt) (?:yet |been )*(?:released|shipped)(?: yet)?"
         r"|(?:coming |going )?(?:in|into) the (?:next|upcoming) (?:release|version)",
         "itself": rf"^(?:when|what|which)(?:'?s| is| was| did) {_point('stop')}"
         r"(?: released| tagged| out| come out| ship)?(?=\W*$)",
+        "did": rf"(?:(?<=what did )|(?<=what does )|(?<=release notes )|(?<=changelog )){_point('stop')}",
         "in": rf"(?:(?:in|into|for|of|with|(?<=contributed )to|(?<=contributors )to|(?<=added )to"
         rf"|^(?:and|(?:what|how) about)) {_point('stop')}"
         rf"|{_point('alone')}(?= change ?log| release notes| changes))(?! branch| milestone)",
@@ -48,6 +50,7 @@ _FORMS = {
 CHANGES = (
     r"what(?:'?s| has| is| was| got| all)? (?:changed?|new|different|happened|shipped|landed|went|in|unreleased|coming)"
     r"|change ?log|release notes|differences?|diff|changes|fixes|(?:was|got|been) fixed"
+    r"|what d(?:id|oes) \S+ (?:change|add|fix|bring|include|contain)"
 )
 ASKS_CHANGES = re.compile(rf"\b(?:{CHANGES})\b", re.I)
 _NOT_OF_RELEASES = re.compile(
@@ -102,10 +105,10 @@ def _is_meant(span: Span, form: str, text: str, catalog: Catalog) -> bool:
     ends = [end for end in span if end]
     is_tagged = any(all(tags_named(end, history) for end in ends) for history in histories(catalog))
     asks_changes = bool(ASKS_CHANGES.search(text))
-    if form == "itself":
+    if form in ("itself", "did"):
         return is_tagged
     if form != "in":
-        return is_tagged or asks_changes or form != "from"
+        return is_tagged or asks_changes or form not in ("from", "diff")
     if _NOT_OF_RELEASES.search(text) or catalog.known([Term.BASE], ends):
         return False
     if catalog.known([Term.MILESTONE], [ends[0], ends[0].removeprefix("v")]):

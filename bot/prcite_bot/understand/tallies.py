@@ -120,7 +120,10 @@ class _Reader:
         self._conditions.append(Condition(term, (value,), negated))
 
     def read(self, today: date, is_ranking: bool) -> Tally:
-        span, asks_who_changed = self._read_span(), bool(words.LAST_CHANGE.search(self._text))
+        asks_who_changed = bool(words.LAST_CHANGE.search(self._text))
+        asks_what_changed = bool(words.WHAT_CHANGED.search(self._text))
+        span = self._read_span()
+        list(self._take(words.WHAT_CHANGED.pattern))
         cues = [*words.GROUPS.items(), *words.RANKED.items()] if is_ranking else []
         ranked = next((term for term, cue in cues if self._ranks(cue)), Term.AUTHOR)
         step = self._read_step(is_ranking)
@@ -138,7 +141,7 @@ class _Reader:
         outcomes = self._read_outcomes()
         terms = {condition.term for condition in self._conditions}
         # A PR that is open or was dropped has changed nothing.
-        has_changed = Term.PATH in terms and not outcomes and asks_who_changed
+        has_changed = not outcomes and (asks_what_changed or (asks_who_changed and Term.PATH in terms))
         if span or has_changed or Term.MERGER in {ranked, *terms}:
             outcomes = frozenset({Outcome.MERGED})
         self._read_bare_names()

@@ -75,15 +75,18 @@ BARE_PATH = (
     r"(?<![\w/.-])(?P<kind_after>\w[\w-]*) (?:folder|directory|dir)\b"
     r"|\b(?P<touched>(?-i:[A-Z][a-z]+file|[A-Z]{6,}))(?![\w/-]|\.\w)"
 )
-OF_PATHS = (
-    r"touch(?:ed|es)?|changed?|modif(?:y|ied)|edit(?:ed)?|usually|normally|typically|mostly|generally|tends? to|code"
-)
+OF_PATHS = r"touch(?:ed|es)?|changed?|modif(?:y|ied)|edit(?:ed)?"
+    r"|usually|normally|typically|mostly|generally|tends? to|code|works?"
 _CHANGED = r"(?:touch(?:ed)?|changed?|modif(?:y|ied)|edit(?:ed)?)"
 LAST_CHANGE = re.compile(
     rf"\b(?:last|most recent(?:ly)?)\b.*\b{_CHANGED}\b|\b{_CHANGED}\b.*\b(?:last|most recently)\W*$", re.I
 )
+WHAT_CHANGED = re.compile(
+    r"\bwhat(?:'?s| has| was| got)? changed\b|^\W*(?:(?:show|give)(?: me)? )?(?:the )?history of\b", re.I
+)
 OF_CHANGES = (
     r"changed?|change ?log|release notes|differen(?:t|ces?)|diff|happened|shipped|released?|included|whats|coming|got"
+    r"|bring|contain|include"
     r"|upgrad(?:e|ing)|bugs?(?= \w+ fixed)"
 )
 OLDEST = r"oldest|earliest|first(?! time)|longest|smallest|tiniest|least"
