@@ -81,7 +81,8 @@ class Interpreter:
         if not continues and (of_code := self._of_code(text.replace("\n", " "), catalog)):
             return of_code
         likely = odds.mass(TALLIES) > max(odds.mass(SEARCHES), odds[odds.best(set(Intent) - TALLIES)])
-        breaks_down = bool(BREAKDOWN.search(text))
+        # After an answer about a PR, "what day did we merge that?" is no count by the day.
+        breaks_down = bool(BREAKDOWN.search(text)) and not (context.pulls and not earlier and _PRONOUN.search(text))
         is_short = len(tokens(text)) <= _LONGEST_PLAIN_TALLY
         if not (continues or likely or breaks_down or (is_short and odds.mass(TALLIES) > 0.01)):
             return None

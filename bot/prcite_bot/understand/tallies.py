@@ -11,21 +11,19 @@ from prcite_bot.understand.lookup import in_repo
 from prcite_bot.understand.people import known_people
 from prcite_bot.understand.periods import find_periods
 from prcite_bot.understand.spans import Span, find_span
+from prcite_bot.understand.tally_people import role_patterns
+from prcite_bot.understand.tally_words import NEGATION
 from prcite_bot.understand.vocabulary import misspelt
 from prcite_index.record import Outcome
 from prcite_index.search.words import stems_in
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import Condition, Filter, Measure, Period, TimeField
 from prcite_index.store.terms import Term
-from prcite_index.text import LOGIN
 
 ASKER = "me"  # the login in "my PRs" and "by me"
 
 _TAKEN = "\0"
-_NEGATION = (
-    r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have|dont|didnt)[ -]"
-    r"(?:for |the |a |an )?)?"
-)
+_MOST_PATHS_TRIED = 3
 _LABEL_CUE = r"(?:labell?ed(?: as| with)?|labels?|tagged(?: as| with)?|tags?|marked(?: as)?)"
 _TOPIC_CUE = (
     r"\b(?:about|regarding|concerning|mention\w*|related to|relating to|relate to|involv\w+|touch(?:e[sd]|ing)?"
@@ -38,7 +36,6 @@ _ASKS = re.compile(rf"{_TAKEN}|\b(?:{words.PULLS}|many|count|only|just|about|wit
 _AFTER_CUE = re.compile(rf"{_TOPIC_CUE} [^{_TAKEN}]*$", re.I)
 _PLAIN_TOPIC = re.compile(r"\b(?:about|regarding|mention\w*|related to) (?:\w+ )?$", re.I)
 _BEFORE_PULLS = re.compile(rf"(?: [\w.-]+| {_TAKEN}+){{0,2}} {words.PULLS}\b", re.I)
-_OPENING = r"(?:opened|created|submitted|filed|sent|raised|made)"
 
 
 @dataclass(frozen=True)
@@ -133,7 +130,9 @@ class _Reader:
         repos = self._read_repos()
         newest = self._catalog.as_of()
         stretches = list(find_periods(self._text, today, date.fromisoformat(newest[:10]) if newest else today))
-        opening = [bool(re.search(rf"{_OPENING}\W*$", self._text[: stretch.span[0]], re.I)) for stretch in stretches]
+        opening = [
+            bool(re.search(rf"{words.OPENING}\W*$", self._text[: stretch.span[0]], re.I)) for stretch in stretches
+        ]
         for stretch in stretches:
             self._blank(*stretch.span)
         self._read_paths(asks_who_changed)
@@ -183,16 +182,19 @@ class _Reader:
         return found[0]
 
     def _read_paths(self, wants_one_file: bool) -> None:
-        for found in self._take(rf"{_NEGATION}(?:(?:{words.TOUCHING}) )?\"?(?P<path>{words.PATH})\"?"):
+        def add(path: str, found: re.Match[str]) -> None:
             # Of a repository's many README.md, the one at the top is meant.
-            at_top = wants_one_file and "/" not in found["path"] and self._catalog.known([Term.PATH], [found["path"]])
-            self._add(Term.PATH, f"./{at_top[0]}" if at_top else found["path"], found)
-        # A name with no slash and no ending is a path where the question says so, and some PR has it.
-        for found in re.finditer(rf"{_NEGATION}(?:{words.BARE_PATH})", self._text, re.I):
-            name = found["kind_after"] or found["touched"]
-            if self._catalog.count(Filter(conditions=(Condition(Term.PATH, (name,)),))):
+            at_top = wants_one_file and "/" not in path and self._catalog.known([Term.PATH], [path])
+            self._add(Term.PATH, f"./{at_top[0]}" if at_top else path, found)
+
+        opening = rf"{NEGATION}(?:(?:{words.TOUCHING}) )?\"?"
+        for found in self._take(rf"{opening}(?P<path>{words.PATH})\"?"):
+            add(found["path"], found)
+        for found in list(re.finditer(opening + words.MAYBE_PATH, self._text, re.I))[:_MOST_PATHS_TRIED]:
+            path = found["folder"] or found["file"]
+            if self._catalog.count(Filter(conditions=(Condition(Term.PATH, (path,)),))):
                 self._blank(*found.span())
-                self._add(Term.PATH, name, found)
+                add(path, found)
         if any(condition.term is Term.PATH for condition in self._conditions):
             list(self._take(words.OF_PATHS))
 
@@ -221,7 +223,7 @@ class _Reader:
             named = rf"\"?v?{re.escape(value)}\"?"
             joined = rf"|(?<={_TAKEN} )(?:or|and) {named}" if known else ""
             for found in self._take(
-                rf"{_NEGATION}(?:{cue_before}[ :=]*{named}(?: {cue_after})?|{named}[ -]"
+                rf"{NEGATION}(?:{cue_before}[ :=]*{named}(?: {cue_after})?|{named}[ -]"
                 rf"(?:as (?:a|their|the) )?{cue_after}{joined})"
             ):
                 self._add(term, value, found)
@@ -232,7 +234,7 @@ class _Reader:
             ):
                 self._add(term, value, found)
         for pattern in (
-            () if known else (rf"{_NEGATION}{cue_before}[ :=]+{_VALUE}", rf"{_NEGATION}the {_VALUE} {cue_after}")
+            () if known else (rf"{NEGATION}{cue_before}[ :=]+{_VALUE}", rf"{NEGATION}the {_VALUE} {cue_after}")
         ):
             found_value = re.search(rf"\b{pattern}", self._text, re.I)
             value = found_value["quoted"] or found_value["bare"] if found_value else ""
@@ -248,7 +250,7 @@ class _Reader:
                     # "PRs about the wallet" is a topic, though there is such a label.
                     pattern = (
                         rf"(?<!about )(?<!about the )(?<!mention )"
-                        rf"(?<!mentioning ){_NEGATION}{before}\"?{re.escape(value)}\"?(?: branch| milestone)?"
+                        rf"(?<!mentioning ){NEGATION}{before}\"?{re.escape(value)}\"?(?: branch| milestone)?"
                     )
                     for found in self._take(pattern):
                         self._add(term, value, found)
@@ -270,38 +272,7 @@ class _Reader:
         return tuple(dict.fromkeys(named))
 
     def _read_people(self) -> None:
-        known = "".join(f"{re.escape(name)}|" for name in self._people)
-        anyone = rf"@?(?P<login>{known}(?<=@){LOGIN})"
-        # After "by", a word that names nobody is still a person: the count is then 0, not everyone's.
-        after_by = rf"@?(?P<login>{known}(?!(?:{'|'.join(words.FILLER - {'me', 'us'})})\b){LOGIN})"
-        patterns = [
-            (term, rf"{_NEGATION}(?:{passive})[ -](?:by|to|from)[ :]{after_by}")
-            for term, (passive, _) in words.ROLES.items()
-        ]
-        patterns += [
-            (
-                term,
-                rf"(?:did|has|does|have|that|which|is|{words.PULLS}) {anyone} "
-                rf"(?:has |have |did |ever |personally )*(?:{active})",
-            )
-            for term, (_, active) in words.ROLES.items()
-        ]
-        patterns += [
-            (term, rf"{anyone}(?:'s)? (?:has )?(?:{active})s?")
-            for term, (_, active) in words.ROLES.items()
-            if term is not Term.MERGER
-        ]
-        patterns += [
-            (Term.AUTHOR, rf"(?:did {anyone} (?:ever )?open)"),
-            (Term.AUTHOR, rf"{anyone} did open"),
-            (
-                Term.AUTHOR,
-                rf"{_NEGATION}(?:{_OPENING} |authored |written )?(?:by |author:|from (?={known}@)){after_by}",
-            ),
-            (Term.AUTHOR, rf"{_NEGATION}{anyone}(?:'s|\")?"),
-            (Term.AUTHOR, rf"(?P<login>(?!(?:{'|'.join(words.FILLER)})'){LOGIN})'s|(?P<mine>my)"),
-        ]
-        for term, pattern in patterns:
+        for term, pattern in role_patterns(self._people):
             for found in self._take(pattern):
                 login = found["login"] or ASKER
                 self._add(term, self._people.get(login.lower(), login), found)

@@ -9,6 +9,11 @@ from prcite_index.store.filters import Measure
 from prcite_index.store.terms import Term
 
 PULLS = r"(?:prs?|pull ?requests?|pulls?|patch(?:es)?|changes|contributions|submissions|ones|stuff|things|work)"
+NEGATION = (
+    r"(?P<negated>(?:not|without|except|excluding|other than|minus|non|arent|isnt|werent|dont have|dont|didnt)[ -]"
+    r"(?:for |the |a |an )?)?"
+)
+OPENING = r"(?:opened|created|submitted|filed|sent|raised|made)"
 
 OPEN = frozenset({Outcome.OPEN, Outcome.DRAFT})
 _LANDED = r"(?:merged?|merges|land(?:ed)?|accepted|(?:went|go|got|get|made it|make it) in(?! (?:the|a)\b))"
@@ -70,14 +75,14 @@ RANKED = {
     Term.AUTHOR: r"most active|biggest",
 }
 TOUCHING = r"(?:touch|edit)(?:e?s|ed|ing)?|chang(?:e[sd]?|ing)|modif(?:y|ie[sd]|ying)|in|under"
-PATH = r"[\w.@-]+/[\w./@+-]*|(?:[a-z_][\w.-]*\w\.[a-z][a-z0-9]{0,5}|[a-z]\.[chm])|\.[a-z][\w.-]{3,}\w"
-BARE_PATH = (
-    r"(?<![\w/.-])(?P<kind_after>\w[\w-]*) (?:folder|directory|dir)\b"
-    r"|\b(?P<touched>(?-i:[A-Z][a-z]+file|[A-Z]{6,}))(?![\w/-]|\.\w)"
+PATH = r"[\w.@-]+/[\w./@+-]*|[a-z_][\w-]+\.[a-z]{1,4}"
+# These are paths only if some PR has them: "vite.config.ts" and "Makefile" may be, and so may "vim.lsp.buf".
+MAYBE_PATH = (
+    r"(?<![\w/.-])(?:(?P<folder>\w[\w-]*) (?:folder|directory|dir)\b"
+    r"|(?P<file>(?=[\w.-]*[a-z])[\w.-]*\.[a-z][\w-]*|(?-i:[A-Z][a-z]+file|[A-Z]{6,}))(?![\w/-]|\.\w))"
 )
-OF_PATHS = r"touch(?:ed|es)?|changed?|modif(?:y|ied)|edit(?:ed)?"
-    r"|usually|normally|typically|mostly|generally|tends? to|code|works?"
-_CHANGED = r"(?:touch(?:ed)?|changed?|modif(?:y|ied)|edit(?:ed)?)"
+_CHANGED = r"(?:touch(?:ed|es)?|changed?|modif(?:y|ied)|edit(?:ed)?)"
+OF_PATHS = rf"{_CHANGED}|usually|normally|typically|mostly|generally|tends? to|code|works?"
 LAST_CHANGE = re.compile(
     rf"\b(?:last|most recent(?:ly)?)\b.*\b{_CHANGED}\b|\b{_CHANGED}\b.*\b(?:last|most recently)\W*$", re.I
 )
