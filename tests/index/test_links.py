@@ -68,6 +68,7 @@ def both_ways(catalog, actor=30):
         (f"Fixes #99 by reverting [#12]({URL}/12).", "revert 12"),
         ("We could revert #12 instead.", ""),
         ("This doesn't revert #12.", ""),
+        ("Checked the speed (revert #12 separately).", ""),
         ("Should we revert #12?", ""),
         ("~~Reverts #12~~ Fixes it properly.", ""),
         ("> Reverts #12\n\nNo need.", ""),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from prcite_bot.answer import commits
 from prcite_bot.answer.links import done_to, named, quoted
 from prcite_bot.answer.model import Claim, Line, Part
 from prcite_bot.answer.outcomes import which_clause
@@ -19,6 +20,8 @@ _NAMED = 3
 def afterword(pull: PullRequest, catalog: Catalog, also: Collection[Kind] = WARNINGS) -> list[Line]:
     """A revert or a successor is always told. Failing those, so are the kinds of link in `also`."""
     links = with_relands(links_to(pull, catalog), catalog)
+    if pushed := pushed_revert(pull, links, catalog):
+        return pushed
     if parts := fate(pull, links, catalog):
         return [Claim("It ", *parts, ".")]
     told = [link for link in links if link.kind in also and link.actor and link.actor.outcome is not Outcome.CLOSED]
@@ -47,12 +50,18 @@ def fate(pull: PullRequest, links: list[Link], catalog: Catalog) -> list[Part]:
         return [*parts, ", and relanded by ", *_relanded(since[-1], catalog)] if since else parts
     if again:
         return ["was presumably reverted, since it was later relanded by ", *_relanded(again[-1], catalog)]
-    if successor := successor_of(pull, links):
+    if successor := _successor_of(pull, links):
         return [*done_to(successor), *(which_clause(successor.actor) if successor.actor else [])]
     return []
 
 
-def successor_of(pull: PullRequest, links: list[Link]) -> Link | None:
+def pushed_revert(pull: PullRequest, links: list[Link], catalog: Catalog) -> list[Line]:
+    """A revert that only a clone knows of, since it was pushed without a PR."""
+    last = [link for link in links if link.kind in (Kind.REVERT, Kind.RELAND) and link.landed and not link.branch][-1:]
+    return [] if last and last[0].kind is Kind.REVERT else commits.reverted_lines(pull, catalog)
+
+
+def _successor_of(pull: PullRequest, links: list[Link]) -> Link | None:
     """The one that landed, if any did. Only for a closed PR is one that hasn't landed, or an alternative, news."""
     is_closed = pull.outcome is Outcome.CLOSED
     found = [

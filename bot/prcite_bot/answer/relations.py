@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from prcite_bot.answer import outcomes
-from prcite_bot.answer.afterword import afterword
+from prcite_bot.answer.afterword import afterword, pushed_revert
 from prcite_bot.answer.links import details, done_by, done_to, one_for_each_pull, testimony
 from prcite_bot.answer.model import Claim, Finding, Line, Note, not_recorded
 from prcite_bot.answer.phrasing import cite, quote, said, short
@@ -77,6 +77,8 @@ def relations(pull: PullRequest, intent: Intent, question: Question, catalog: Ca
     rest = _lines(pull, besides, leading=False)
     if intent is Intent.RELATED:
         rest += _mentions(pull, every + given, catalog)
+    if intent is Intent.REVERTS and not asks_reland and (pushed := pushed_revert(pull, every, catalog)):
+        return Finding([*pushed, *_lines(pull, fitting, leading=False), *rest])
     if fitting:
         caveat = _CAVEATS.get((topic.kinds[0], fitting[0].kind)) if fitting[0].landed or not fitting[0].actor else None
         return Finding([*_lines(pull, fitting), *([Note(caveat)] if caveat else []), *rest])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from prcite_bot.answer import closing, outcomes
-from prcite_bot.answer.afterword import fate
+from prcite_bot.answer.afterword import fate, pushed_revert
 from prcite_bot.answer.links import done_to, one_for_each_pull, quoted
 from prcite_bot.answer.model import Claim, Field, Finding, Line, Note, Part
 from prcite_bot.answer.phrasing import cite, short, titled
@@ -40,13 +40,14 @@ def timeline(pull: PullRequest, catalog: Catalog) -> Finding:
     story += [Note(f"It has {len(told) - _MOST_LINKS} more links to other PRs.")] * (len(told) > _MOST_LINKS)
     standing = progress(pull, catalog)
     first, *rest = standing.lines
+    pushed = pushed_revert(pull, links, catalog)
     if isinstance(first, Claim) and (after := fate(pull, links, catalog)):
         if pull.outcome in (Outcome.OPEN, Outcome.DRAFT):
             rest = [Claim("It ", *after, "."), *rest]
         else:
             first = Claim(*first.parts, " It ", *after, ".")
     # Its merge alone would only repeat the first line.
-    return standing._replace(lines=[first, *(story if len(steps) > 1 or not pull.merged_at else []), *rest])
+    return standing._replace(lines=[first, *pushed, *(story if len(steps) > 1 or not pull.merged_at else []), *rest])
 
 
 def _own_steps(pull: PullRequest) -> Iterator[_Step]:

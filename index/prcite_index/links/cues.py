@@ -64,7 +64,7 @@ _BUILDS_ON = Cue(
 # In a title, a description or a commit message: what this PR does to the other.
 AUTHORED = (
     Cue(Kind.RELAND, rf"(?:{_REVERTS}) the revert of{_IT}"),
-    Cue(Kind.REVERT, rf"(?:{_REVERTS}){_ANY_OF_IT}", LANDED_ONLY),
+    Cue(Kind.REVERT, rf"(?:{_REVERTS}){_ANY_OF_IT}(?! (?:separately|locally|later))", LANDED_ONLY),
     Cue(
         Kind.BACKPORT,
         rf"(?:back-?port(?:s|ed|ing)?(?: (?:of|for|from))?|github-pull){_ANY_OF_IT}"
