@@ -129,6 +129,7 @@ def test_since_is_blame_only_in_a_fix(catalog_of):
     [
         ('Revert "Retry on timeout"', {}, "revert 12"),
         ('revert: "Another title by now (#12)"', {}, "revert 12"),
+        ('Revert "Merge pull request #12 from dev-a/retries"', {}, "revert 12"),
         ('[core] Back out "Retry on timeout"', {}, "revert 12"),
         ("Revert the retries", {"head": {"ref": "revert-12-retries"}}, "revert 12"),
         ("Retry less", {"head": {"ref": "revert-12-retries"}}, ""),
@@ -247,3 +248,7 @@ def test_a_stack_is_found_from_a_pr_that_does_not_list_it(catalog_of):
 @pytest.mark.parametrize("piece", ["#1 ", "#12, ", "[", "~", "~~a ", "revert ", "a:", "\n- #12", "\n", "¤§ #12 "])
 def test_endless_repetition_makes_no_link(catalog_of, piece):
     assert both_ways(catalog_of(later(piece * 20_000 + "x #12", piece * 50))) == ""
+
+
+def test_prose_closes_what_github_did_not_link(one):
+    assert [fact.value for fact in one(rest(body="Fixes #3", closingIssuesReferences=[])).closes] == ["#3"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prcite_bot.answer import outcomes
+from prcite_bot.answer import closing, facts, outcomes
 from prcite_bot.answer.afterword import afterword, pushed_revert
 from prcite_bot.answer.links import details, done_by, done_to, one_for_each_pull, testimony
 from prcite_bot.answer.model import Claim, Finding, Line, Note, not_recorded
@@ -16,7 +16,7 @@ from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.question import Question
 from prcite_index.links.graph import Link, links_from, links_to, mentioning, with_relands
 from prcite_index.links.model import Kind
-from prcite_index.record import Outcome, PullRequest
+from prcite_index.record import Outcome, PullRequest, value_of
 from prcite_index.store.catalog import Catalog
 
 _SHOWN = 5
@@ -81,7 +81,10 @@ def relations(pull: PullRequest, intent: Intent, question: Question, catalog: Ca
         return Finding([*pushed, *_lines(pull, fitting, leading=False), *rest])
     if fitting:
         caveat = _CAVEATS.get((topic.kinds[0], fitting[0].kind)) if fitting[0].landed or not fitting[0].actor else None
-        return Finding([*_lines(pull, fitting), *([Note(caveat)] if caveat else []), *rest])
+        first, *more = _lines(pull, fitting)
+        actor = fitting[0].actor if re.match(r"\W*who\b", question.text, re.I) else None
+        who = facts.state_fact(actor, Intent.AUTHOR).lines if actor else []
+        return Finding([first, *who, *more, *([Note(caveat)] if caveat else []), *rest])
     if rest and intent is Intent.RELATED:
         return Finding(rest)
     silence = Note(f"The data shows {topic.none_to} ", pull, f" to {version[0]}." if version else ".")
@@ -121,6 +124,8 @@ def _lines(pull: PullRequest, links: list[Link], leading: bool = True) -> list[L
             lines += explanation(link.actor)[:1]
         elif not link.statement.other or link.kind is Kind.BLAME or (leads and link.kind in _NEEDS_ITS_WORDS):
             lines.append(Claim(*testimony(link)))
+        if leads and is_subject and link.actor and not link.statement.passive:
+            lines += _last_words(pull, rf"\b{link.actor.number}\b", value_of(pull.closed_at) or "9")[:1]
     return lines + [Note(f"There are {len(links) - _SHOWN} more.")] * (len(links) > _SHOWN)
 
 
@@ -129,7 +134,9 @@ def _nearest(pull: PullRequest, intent: Intent, links: list[Link], catalog: Cata
     if intent is Intent.BACKPORTS and (talk := list(_talk_of_backports(pull))):
         return talk[:2]
     if pull.outcome is not Outcome.MERGED:
-        return [*outcomes.outcome_line(pull), *afterword(pull, catalog)]
+        closed = closing.reasons(pull)[:1] if intent is Intent.SUCCESSORS and pull.outcome is Outcome.CLOSED else []
+        why = [Claim("Before that, ", *reason) for reason in closed]
+        return [*outcomes.outcome_line(pull), *why, *afterword(pull, catalog)]
     if intent in (Intent.FOLLOW_UPS, Intent.SUCCESSORS):
         return _mentions(pull, links, catalog, only_later=True)
     return afterword(pull, catalog)
@@ -139,10 +146,17 @@ def _talk_of_backports(pull: PullRequest) -> Iterator[Line]:
     for label in pull.labels:
         if re.search("back.?port|cherry", label.value, re.I):
             yield Claim(f"It is labelled {short(label.value, 50)}", cite(pull, "labels", label), ".")
+    yield from _last_words(pull, "[Bb]ack-?port")
+
+
+def _last_words(pull: PullRequest, pattern: str, since: str = "") -> list[Line]:
+    """The sentences in its thread that match, the latest first."""
+    lines: list[Line] = []
     for remark in reversed(pull.comments):
-        if "ackport" in remark.body and not remark.bot:
-            stating = [found.text for found in sentences(remark.body) if "ackport" in found.text]
-            yield from (Claim(*said(pull, remark, words)) for words in stating[:1])
+        if not remark.bot and (remark.at or "") >= since[:10] and re.search(pattern, remark.body):
+            stating = [found.text for found in sentences(remark.body) if re.search(pattern, found.text)]
+            lines += [Claim("On ", pull, ", ", *said(pull, remark, words)) for words in stating[:1]]
+    return lines
 
 
 def _mentions(pull: PullRequest, links: list[Link], catalog: Catalog, only_later: bool = False) -> list[Line]:

@@ -6,12 +6,12 @@ from enum import Enum, auto
 from prcite_bot.understand.intents import PULL_MASK, Intent
 
 _IT = rf"(?:{PULL_MASK}|\bit|\bthis(?: one| pr)?|\bthat(?: one| pr)?)"
-_VERBS = r"(?:revert|undo|back(?:ing|s)? out|roll|replac|super[sc]e|backport|reland|follow|continu|reviv|blam|obsolet)"
+_VERBS = r"(?:revert|undo|back(?:ing|s)? out|roll|replac|super[sc]e|backport|reland|follow|reviv|blam|obsolet)"
 _ITS_DEED = re.compile(
     rf"\b(?:does|did|do) {_IT} (?:\w+ly |itself )?{_VERBS}|{_IT} {_VERBS}(?:s|es|des|ing|ding)\b(?!\W*$)"
     rf"|\b(?:is|was|what'?s) {_IT} (?:itself |just |only )?(?:(?:an?|the) |{_VERBS}\w*ing\b|split (?:\w+ )?from)"
     rf"|{_IT} is an? |\b(?:reverted|replaced|super[sc]eded|undone|backported|relanded) (?:by|in) {PULL_MASK}"
-    r"|predecessor|original|older|earlier|came before",
+    r"|predecessor|original|(?:older|earlier|old) (?:pr|pull|one|attempt|change)|came before",
     re.I,
 )
 _DONE_TO_IT = re.compile(r"\b(?:was|were|has|have|get|got|been|any\w*|there|some\w+|stay|stick)\b|ed\W*$", re.I)

@@ -13,7 +13,7 @@ from prcite_index.record import Outcome, PullRequest, value_of
 from prcite_index.search.words import stem, stems_in, topic_words
 
 _PER_SUBJECT, _WEAK = 2, 0.35
-_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.WHY_CLOSED, Intent.COMMITS, Intent.TIMELINE})
+_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.WHY_CLOSED, Intent.COMMITS})
 _ALSO_DISCUSSED |= ABOUT_LINKS - {Intent.REVERTS, Intent.BACKPORTS}
 _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
@@ -99,6 +99,8 @@ def _readings(
         foreign = set(topic_words(unmasked(respelt(clause)))) - words_of(field)
         if foreign or judge.logins:
             return Intent.DETAIL, None if subjects or judge.logins else field
+    if field is Intent.TIMELINE and len(judge.subjects(asked)) > 1 and set(map(stem, judge.subjects(asked))) - title:
+        return Intent.DETAIL, None  # "I tried it on ARM, what happened?" is not after its dates
     # Each subject that the question brings along makes the thread likelier.
     weak = (subjects and odds[field] < _WEAK * odds.mass(allowed)) or (judge.logins and field not in _ABOUT_PEOPLE)
     if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
@@ -106,7 +108,9 @@ def _readings(
             return Intent.DETAIL, Intent.OPINION if judge.logins else Intent.PURPOSE
         plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
-    discussed = field in _ALSO_DISCUSSED and subjects
+    # People tell in many ways who took a PR over, and only the thread knows why it wasn't backported.
+    told_freely = field is Intent.SUCCESSORS or (field is Intent.BACKPORTS and _WHY.search(asked))
+    discussed = told_freely or (field in _ALSO_DISCUSSED and subjects)
     if field in _MISTAKEN_FOR and odds[_MISTAKEN_FOR[field]] > odds[field] / 4:
         return field, _MISTAKEN_FOR[field]
     return field, Intent.DETAIL if discussed else None

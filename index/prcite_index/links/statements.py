@@ -12,7 +12,7 @@ from prcite_index.record import Commit, Fact, Outcome, PullRequest, Remark, valu
 from prcite_index.text import SHA, is_bot, same_commit
 
 _FIX = re.compile(r"fix|bug|regress|crash|broke|restore|repair|correct|avoid|prevent|don't|handle", re.I)
-_REVERTED_COMMIT = re.compile(rf"This (?:PR |commit )?(?P<partly>partially )?reverts\s+(?:commit\s+)?`?({SHA})\b`?")
+_REVERTED_COMMIT = re.compile(rf"This (?:PR |commit )?(?P<partly>partially )?reverts\s+(?:commits?\s+)?`?({SHA})\b`?")
 _BACKED_OUT = re.compile(rf"Original (?:commit changeset|Phabricator Diff):\s+({SHA}|D\d{{3,}})")
 _PICKED_COMMIT = re.compile(rf"(?:cherry picked from commit|Rebased-From:) ({SHA})\b")
 _BRANCH = re.compile(r"\b(?:to|for|into) (?:the |branch )?`?(?!#|http)((?:[\w-]+[/-])*v?\d+\.[\w.]*\w)")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from prcite_index.links.model import LANDED_ONLY, OR_A_SUCCESSOR, Kind, Name, Statement, Unless
 from prcite_index.record import Fact, PullRequest, value_of
-from prcite_index.text import NUMBER, fingerprint
+from prcite_index.text import NUMBER, REPO, fingerprint
 
 _SHORTEST_TITLE = 8  # letters
 _DEEPEST = 5
@@ -25,6 +25,7 @@ _RELAND_TAG = re.compile(rf"[\[(][^\[\]()]{{0,20}}\b(?:{_AGAIN})\b[^\[\]()]{{0,1
 _BEFORE_ANOTHER = ("fix", "fixes", "close", "closes", "issue", "from", "in", "of", "for", "to", "by", "after", "since")
 _UNBOUND = "".join(rf"(?<!\b{word} )" for word in _BEFORE_ANOTHER)
 _SQUASHED = re.compile(rf" (?:\((?:#|GH-)({NUMBER})\)|{_UNBOUND}#({NUMBER}))$", re.I)
+_MERGE_SUBJECT = re.compile(rf"Merge (?:pull request |{REPO})?#({NUMBER})\b")
 _BRANCH = re.compile(
     rf"(?:[\w-]+:)?(?:(?P<revert>revert)|backport|cherry-pick|automated-cherry-pick-of)[-/]#?(?P<number>{NUMBER})"
     r"-(?(revert)|(?:to|upstream|origin)-)"
@@ -96,5 +97,7 @@ def _in_title(pull: PullRequest, title: str) -> Iterator[tuple[Kind, Name, bool]
 
 
 def _names(title: str) -> list[Name]:
+    if merge := _MERGE_SUBJECT.match(title):
+        return [Name("number", merge[1])]
     squashed, name = _SQUASHED.search(title := title.rstrip()), title_name(title)
     return ([Name("number", squashed[1] or squashed[2])] if squashed else []) + ([name] if name else [])

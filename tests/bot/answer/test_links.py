@@ -1,13 +1,15 @@
 """What answers say of a PR's links, asked and unasked."""
 
 import re
+from contextlib import closing
 
 import pytest
 
 from prcite_bot.answer.model import FIRST_LINE_LIMIT
 from prcite_bot.understand.directions import Direction, direction_of
 from prcite_bot.understand.intents import Intent
-from tests.builders import comment, merged, rest
+from tests.builders import comment, index, merged, rest
+from tests.repos import Repo
 
 FIX = merged(12, "Stop the wombat leak", body="The wombats leaked on every timeout. Free them.\n\nFixes #7")
 STABLE = {"base": {"ref": "release-1.4"}}
@@ -92,6 +94,35 @@ def test_backports_by_branch(engine_over, question, status, first_line):
     assert answer.status == status
     assert re.match(first_line, answer.text)
     assert "could not be backported to release-1.4" not in answer.text
+
+
+def test_what_its_thread_says_of_the_backport_is_added(engine_over):
+    said = [comment("dev-b", "This conflicts with #25."), comment("dev-c", "Going out in 25.", created_at="2024-02-05")]
+    rows = FIX | {"comment_regular_data": said}, later(25, "1.4 backports", "- #12", **STABLE)
+    text = engine_over(*rows, vectors=False).answer("was #12 backported?").text
+    assert re.findall("On #12, (.*?) wrote", text) == ["dev-c"]
+
+
+@pytest.mark.parametrize("question", ["what did #12 do?", "was #12 reverted?", "what happened to #12?"])
+def test_a_revert_that_only_a_clone_knows(tmp_path, make_engine, question):
+    repo = Repo.new(tmp_path / "relay")
+    revert = repo.revert(repo.squash("Stop the wombat leak (#12)"))
+    index(tmp_path / "data", repo.path)
+    with closing(make_engine(tmp_path / "data")) as engine:
+        assert f"#12 was reverted on 2024-01-10 by the commit {revert[:7]}" in engine.answer(question).text
+
+
+def test_the_timeline_has_the_first_release(tmp_path, make_engine):
+    repo = Repo.new(tmp_path / "relay")
+    repo.squash("Stop the wombat leak (#12)")
+    repo.tag("v1.4.0")
+    index(tmp_path / "data", repo.path)
+    with closing(make_engine(tmp_path / "data")) as engine:
+        assert "• 2024-01-10: first released in v1.4.0" in engine.answer("what happened to #12?").text
+
+
+def test_who_did_it(examples):
+    assert "\n#121 was opened by " in examples.answer("who reverted #118?").text
 
 
 def test_a_mention_is_told_as_no_more_than_that(engine_over):
