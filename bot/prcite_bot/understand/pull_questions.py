@@ -88,6 +88,8 @@ def _readings(
     likely = set(allowed) & set(fitting) - {Intent.DETAIL}
     if pull and pull.outcome is not Outcome.CLOSED and not _CLOSING.search(asked):
         likely.discard(Intent.WHY_CLOSED)
+        if pull.outcome is Outcome.MERGED and _WHY.search(clause):
+            likely.discard(Intent.PROGRESS)  # "why did CI fail?" is not answered by "it was merged"
     if odds[Intent.ACTION] < 0.5:
         likely.discard(Intent.ACTION)
     field = odds.best(likely)
