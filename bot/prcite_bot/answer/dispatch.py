@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from prcite_bot.answer import closing, discussion, facts, history, releases, reviews
+from prcite_bot.answer import closing, discussion, facts, history, releases, reviews, routes
 from prcite_bot.answer.afterword import NEWS, WARNINGS, afterword
 from prcite_bot.answer.model import Finding
 from prcite_bot.answer.progress import progress
@@ -43,8 +43,13 @@ def from_record(pull: PullRequest, intent: Intent, question: Question, catalog: 
     # Whatever is asked of "the PR that fixed it", the PR is being offered as the fix.
     if question.described or any(match.via is Term.CLOSES for match in question.matches):
         wanted.append(WARNINGS)
-    also = {kind for kinds in wanted for kind in kinds}
-    return found._replace(lines=found.lines + afterword(pull, catalog, also)) if wanted else found
+    if not wanted:
+        return found
+    lines = afterword(pull, catalog, {kind for kinds in wanted for kind in kinds})
+    for match in question.matches:
+        if any(entry.pull is pull for entry in match.entries):
+            lines += routes.later_fixes(match, pull, catalog)
+    return found._replace(lines=found.lines + lines)
 
 
 def _asked(pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:

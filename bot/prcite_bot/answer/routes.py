@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
-from prcite_bot.answer.model import Claim, Field
+from prcite_bot.answer.afterword import afterword
+from prcite_bot.answer.model import Claim, Field, Line
+from prcite_bot.answer.outcomes import which_clause
 from prcite_bot.answer.phrasing import cite, short
 from prcite_bot.understand.lookup import Match
+from prcite_index.links.graph import landed_reverts
 from prcite_index.record import Fact, Outcome, PullRequest
-from prcite_index.store.catalog import Entry
+from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.store.terms import Term
 from prcite_index.text import same_commit
 
@@ -29,12 +32,28 @@ def likeliest(match: Match) -> Sequence[Entry]:
     return match.entries
 
 
+def later_fixes(match: Match, pull: PullRequest, catalog: Catalog) -> list[Line]:
+    """Once the first fix of an issue is reverted, the fix that counts is a later one."""
+    later = [entry.pull for entry in match.entries if entry.pull.number > pull.number]
+    landed = [other for other in later if other.outcome is Outcome.MERGED and other.project == pull.project]
+    if match.via is not Term.CLOSES or not match.reference or not landed or not landed_reverts(pull, catalog):
+        return []
+    last = max(landed, key=lambda other: other.number)
+    closes = cite(last, "closes", _closing(last, match.reference.value))
+    line = Claim("The issue is also addressed by ", last, closes, *which_clause(last), ".")
+    return [line, *afterword(last, catalog, also=())]
+
+
+def _closing(pull: PullRequest, number: str) -> Fact[str]:
+    return next(fact for fact in pull.closes if fact.value.endswith(f"#{number}"))
+
+
 def route(match: Match, pull: PullRequest) -> Claim | None:
     if not match.via or not match.reference:
         return None
     written = match.reference.value.lower()
     if match.via is Term.CLOSES:
-        fact = next(fact for fact in pull.closes if fact.value.endswith(f"#{written}"))
+        fact = _closing(pull, written)
     else:
         fact = next(fact for fact in _names(pull, match.via) if fact and same_commit(fact.value.lower(), written))
     phrase, field = _PHRASES[match.via]

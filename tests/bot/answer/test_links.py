@@ -121,6 +121,12 @@ def test_the_timeline_has_the_first_release(tmp_path, make_engine):
         assert "• 2024-01-10: first released in v1.4.0" in engine.answer("what happened to #12?").text
 
 
+@pytest.mark.parametrize("reverts", [[REVERT], []])
+def test_the_next_fix_of_an_issue_is_told_if_the_first_was_reverted(engine_over, reverts):
+    engine = engine_over(FIX, *reverts, later(25, "Pool the wombats", "Fixes #7"), vectors=False)
+    assert ("The issue is also addressed by #25" in engine.answer("which PR fixed issue 7?").text) == bool(reverts)
+
+
 def test_who_did_it(examples):
     assert "\n#121 was opened by " in examples.answer("who reverted #118?").text
 
