@@ -96,11 +96,12 @@ def _spans(text: str, pull: PullRequest) -> list[_Span]:
     for found in _REFERENCE.finditer(text):
         start, end, repo = found.start(), found.end(), found["repo"]
         foreign = bool(found["host"]) and found["host"].lower() != pull.host
-        if found["linked"] and (label := _LINK_TEXT.search(text, max(0, start - 125), start)):
+        if text.endswith("](", 0, start) and (label := _LINK_TEXT.search(text, max(0, start - 125), start)):
             start, end = label.start(), end + text.startswith(")", end)
             spans = [span for span in spans if span.end <= start]  # "[#12](…/pull/12)" is one reference
         elif found[0][0] == "#" and text[start - 1 : start].isalnum():
-            owner = _OWNER.search(text, max(0, start - 140), start)
+            low = max(0, start - 140)
+            owner = _OWNER.search(text, max(low, text.rfind(" ", low, start)), start)
             assert owner
             start, repo = owner.start(), owner["repo"]
             foreign = not repo and owner["word"].lower() not in ("pr", (pull.repo or "").lower().partition("/")[2])
