@@ -5,30 +5,46 @@ from collections.abc import Collection, Iterator, Sequence
 from prcite_bot.settings import Settings
 from prcite_index.store.catalog import Repository, Scope
 
+_UNKNOWN = "unknown"
+_MAY_BE_HIDDEN = "What names no repository may be a restricted one's, so it is"
 
-def _names(repository: Repository) -> set[str]:
+Places = frozenset[int] | None  # channels and servers; None is everywhere
+
+
+def _names(*keys: str) -> set[str]:
+    return {name for key in keys for name in ((key, key.partition("/")[2]) if key else [_UNKNOWN])}
+
+
+def _ruled_as(settings: Settings, repository: Repository) -> set[str]:
     """A rule outlasts a rename."""
-    keys = (repository.key, *repository.former_keys)
-    return {name for key in keys for name in (key, key.partition("/")[2])} if repository.key else {"unknown"}
+    return _names(repository.key, *repository.former_keys) & settings.access.keys()
 
 
-def _places(settings: Settings, repository: Repository) -> frozenset[int] | None:
-    """The channels and servers that may see it; None for all. Where two rules name it, both must allow a place."""
-    rules = [settings.access[name] for name in _names(repository) if name in settings.access]
-    if limits := [rule for rule in rules if rule != "everywhere"]:
-        return frozenset.intersection(*limits)
-    return frozenset() if repository.is_private and not rules else None
+def _common(limits: Collection[Places]) -> Places:
+    narrow = [places for places in limits if places is not None]
+    return frozenset.intersection(*narrow) if narrow else None
+
+
+def _limits(settings: Settings, repositories: Sequence[Repository]) -> dict[str, Places]:
+    """By key. What names no repository may be any one's, so without a rule it shows only where all of them do."""
+    rules = {name: None if rule == "everywhere" else rule for name, rule in settings.access.items()}
+    limits: dict[str, Places] = {}
+    for repository in repositories:
+        own = [rules[name] for name in _ruled_as(settings, repository)]
+        limits[repository.key] = frozenset() if repository.is_private and not own else _common(own)
+    limits[""] = rules[_UNKNOWN] if _UNKNOWN in rules else _common([*limits.values(), *rules.values()])
+    return limits
 
 
 def scope_at(settings: Settings, place: Collection[int], repositories: Sequence[Repository]) -> Scope:
     """`place` is a channel with its parent and its server, or empty for a direct message."""
-    limits = {repository.key: _places(settings, repository) for repository in repositories}
+    limits = _limits(settings, repositories)
     visible = frozenset(key for key, places in limits.items() if places is None or not places.isdisjoint(place))
-    return None if len(visible) == len(repositories) else visible
+    return None if len(visible) == len(limits) else visible
 
 
-def restriction(settings: Settings, repository: Repository) -> str | None:
-    if (places := _places(settings, repository)) is None:
+def restriction(settings: Settings, key: str, repositories: Sequence[Repository]) -> str | None:
+    if (places := _limits(settings, repositories)[key]) is None:
         return None
     return f"shown in Discord only in {', '.join(map(str, sorted(places)))}" if places else "shown nowhere in Discord"
 
@@ -36,11 +52,12 @@ def restriction(settings: Settings, repository: Repository) -> str | None:
 def access_notes(settings: Settings, repositories: Sequence[Repository]) -> Iterator[str]:
     """What the host may not expect."""
     for repository in repositories:
-        if repository.is_private and _names(repository).isdisjoint(settings.access):
-            name = repository.name or "unknown"
-            yield (
-                f"{repository.name or 'A PR of no known repository'} is private, so it is shown nowhere in Discord."
-                f' To show it, name its channels in the settings: access."{name}" = [CHANNEL_ID]'
-            )
-    for name in sorted(set(settings.access).difference(*map(_names, repositories))):
+        ruled_as, rule = _ruled_as(settings, repository), restriction(settings, repository.key, repositories)
+        if rule and not ruled_as:
+            why = f"{repository.name} is private, so it is" if repository.name else _MAY_BE_HIDDEN
+            setting = f'access."{repository.name or _UNKNOWN}" = [CHANNEL_ID]'
+            yield f"{why} {rule}. To change that, name its channels in the settings: {setting}"
+        for name in sorted(ruled_as - _names(repository.key)):
+            yield f"The setting access names {name}, which is now {repository.name}. Put the new name in its place."
+    for name in sorted(set(settings.access).difference(*(_ruled_as(settings, one) for one in repositories))):
         yield f"The setting access names {name}, which is not in the index. Check the spelling."

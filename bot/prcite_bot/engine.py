@@ -15,7 +15,7 @@ from prcite_bot.answer.searching import Finder
 from prcite_bot.reception import Reception, View
 from prcite_bot.settings import Settings
 from prcite_bot.understand.classifier import IntentClassifier
-from prcite_bot.understand.home import home_for, with_present_names
+from prcite_bot.understand.home import default_among, with_present_names
 from prcite_bot.understand.interpreter import Interpreter
 from prcite_bot.understand.question import Context
 from prcite_bot.understand.requests import Request, text_of
@@ -79,7 +79,7 @@ class Engine:
             else:
                 text = _DISCORD_TAGS.sub(" ", storable(text)).replace("\r", "").strip()
                 text = with_present_names(text, catalog)
-                repository = home_for(text, home, catalog)
+                repository = default_among(home, catalog)
                 view = View(catalog, repository, self._catalog(frozenset({repository.key})) if repository else catalog)
                 if isinstance(asked, str):
                     answer = self._reception.question(text, context, view)

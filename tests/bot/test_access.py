@@ -23,12 +23,14 @@ PRIVATE = {"base": {"repo": {"private": True}}}
 @pytest.mark.parametrize(
     ("access", "place", "hidden"),
     [
-        ({}, (1, 9), {"vault"}),
+        ({}, (1, 9), {"vault", ""}),
+        ({"unknown": "everywhere"}, (1, 9), {"vault"}),
         ({"acme/vault": [1]}, (1, 9), set()),
         ({"acme/vault": [9]}, (2, 9), set()),
-        ({"acme/vault": [1]}, (), {"vault"}),
+        ({"acme/vault": [1]}, (), {"vault", ""}),
         ({"acme/vault": "everywhere"}, (), set()),
-        ({"github.com/acme/vault": [2], "acme/vault": "everywhere"}, (1, 9), {"vault"}),
+        ({"acme/vault": "everywhere", "acme/unnamed-so-far": [2]}, (1, 9), {""}),
+        ({"github.com/acme/vault": [2], "acme/vault": "everywhere"}, (1, 9), {"vault", ""}),
         ({"Acme/Relay": [], "unknown": [2]}, (1, 9), {"vault", "relay", ""}),
     ],
 )

@@ -76,7 +76,11 @@ def test_a_default_repository_settles_only_what_a_question_leaves_open(engine_ov
     ]
     assert ask("who wrote #20?").text.startswith("acme/relay#20 is not in the data")
     assert ask("how many PRs were merged?").text.startswith("There are 2 merged PRs in acme/relay")
-    assert ask("how many PRs were merged in all repos?").total == 4
+    assert repo("who wrote #12? it broke our dock") == "acme/relay"
+    assert [pull.repo for pull in ask("who wrote #13 and dock#12?").pulls] == ["acme/relay", "acme/dock"]
+    everywhere = ask("how many PRs were merged in all repos?")
+    assert (everywhere.total, ask("and in 2024?", everywhere.context).total) == (4, 4)
+    assert ask("more", ask("list the last 2 merged PRs in both repos").context).total == 4
 
 
 @pytest.mark.parametrize(
@@ -89,10 +93,11 @@ def test_similar_prs_can_be_asked_for_in_words(examples, question):
     assert examples.answer("who wrote the second one?", answer.context).pulls[0] == answer.pulls[1]
 
 
-def test_more_ends_with_the_list(examples):
+@pytest.mark.parametrize("more", ["show more", "next 5", "10 more please", "show the rest"])
+def test_more_ends_with_the_list(examples, more):
     answer, seen = examples.answer("list the merged PRs"), []
     total = answer.total
     while answer.status is Status.ANSWERED:
         seen += [pull.number for pull in answer.pulls]
-        answer = examples.answer("show more", answer.context)
+        answer = examples.answer(more, answer.context)
     assert (len(set(seen)), len(seen), answer.text) == (total, total, "There are no more results to show.")

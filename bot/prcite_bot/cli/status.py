@@ -70,7 +70,7 @@ def _summary(settings: Settings, catalog: Catalog) -> dict[str, Any]:
             "as_of": repo.as_of and repo.as_of[:10],
             "synced_at": repo.synced_at,
             "private": bool(repo.is_private),
-            "restriction": restriction(settings, repo),
+            "restriction": restriction(settings, repo.key, catalog.repositories()),
         }
         for repo in catalog.repositories()
     ]
@@ -98,7 +98,7 @@ def _in_words(settings: Settings, catalog: Catalog, summary: dict[str, Any]) -> 
     else:
         yield f"{plural(total, 'PR')} in {settings.data}"
         for repo in catalog.repositories():
-            where = f"; {rule}" if (rule := restriction(settings, repo)) else ""
+            where = f"; {rule}" if (rule := restriction(settings, repo.key, catalog.repositories())) else ""
             fresh = freshness(repo.as_of, repo.synced_at)
             yield f"  {repo.name or '(no repository)'}: {repo.pull_requests:,}, {fresh}{where}"
         yield from clone_lines(catalog)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import click
 from sqlite_utils import Database
@@ -74,8 +75,13 @@ def sync_and_tell(db: Database, settings: Settings, repository: str, since: date
         show(f"Note: {note}")
 
 
-def sync_repository(db: Database, settings: Settings, repository: str, since: date | None = None) -> github.Report:
+def sync_repository(
+    db: Database, settings: Settings, repository: str, since: date | None = None, **options: Any
+) -> github.Report:
+    """`options` are those of `Api`."""
     catch_up_with_readers(db, settings)
-    api = Api(settings.github_api, settings.github_token.get_secret_value() if settings.github_token else None)
+    api = Api(
+        settings.github_api, settings.github_token.get_secret_value() if settings.github_token else None, **options
+    )
     with showing_progress(settings.data, "Syncing") as progress:
         return github.sync(db, repository, api, since, progress)

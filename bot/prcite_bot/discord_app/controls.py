@@ -52,7 +52,7 @@ def choice_label(pull: PullRequest) -> str:
 def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
     answer, asker, is_card = reply.answer, asking.place.user, asking.want is Want.GLANCE
     choices = [] if is_card else _choices(answer)
-    exploring = [] if is_card or choices else list(_ways_on(answer, asking.want is Want.OVERVIEW))
+    exploring = [] if is_card or choices else list(_ways_on(reply, asking.want is Want.OVERVIEW))
     judging = [
         Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if reply.takes_feedback and not choices
     ]
@@ -62,13 +62,14 @@ def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
     return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] * bool(choices), *rows)
 
 
-def _ways_on(answer: Answer, is_aside: bool) -> Iterator[Button]:
+def _ways_on(reply: Reply, is_aside: bool) -> Iterator[Button]:
+    answer = reply.answer
     if pull := subject_of(answer):
         if pull.url and len(pull.url) <= _LINK_LENGTH:
             yield Button(label="Open on GitHub", url=pull.url)
         if pull.title:
             yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
-        if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and not isinstance(answer, News):
+        if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and reply.is_watchable and not isinstance(answer, News):
             yield Button(label="Tell me when it lands", custom_id=Control.WATCH.id())
     # A refusal and `/status` only carry on the context before them.
     if answer.pulls or (answer.status is Status.ANSWERED and answer.context.intents and not is_aside):

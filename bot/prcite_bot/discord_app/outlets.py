@@ -23,6 +23,7 @@ Payload = dict[str, Any]  # the arguments that all of discord.py's ways to send 
 class Outlet(ABC):
     permissions: discord.Permissions
     caption: str | None = None
+    awaits_response = False  # silence would show as a failure, or as thinking for good
 
     async def hold(self) -> None:  # noqa: B027
         """The answer may take a while."""
@@ -35,13 +36,14 @@ class Outlet(ABC):
         """Returns the message's id."""
 
     async def say(self, words: str) -> None:
+        """In place of an answer."""
         await self._post(self._payload(refuse(words), None), [])
 
     async def send(self, answer: Answer, controls: discord.ui.View, cache: Path) -> int | None:
         if answer.chart and self.permissions.attach_files and self.permissions.embed_links:
             picture, payload = await _picture(answer.chart, cache), self._payload(answer, controls)
             payload["embed"].set_image(url=picture.uri)
-            with suppress(discord.Forbidden):  # what we know of the permissions may be out of date
+            with suppress(discord.HTTPException):  # the figures may still get through
                 return await self._post(payload, [picture])
         return await self._post(self._payload(answer, controls), [])
 
@@ -71,6 +73,11 @@ class MessageOutlet(Outlet):
             with suppress(discord.ClientException):  # a thread whose parent is unknown
                 self.permissions = message.channel.permissions_for(message.guild.me)
 
+    async def say(self, words: str) -> None:
+        """An earlier answer is worth more than this, and stays."""
+        self._replacing = None
+        await super().say(words)
+
     async def retract(self) -> None:
         if self._replacing:
             with suppress(discord.NotFound):
@@ -96,6 +103,8 @@ class DirectOutlet(Outlet):
 
 class InteractionOutlet(Outlet):
     """`in_place` replaces the message whose control was used."""
+
+    awaits_response = True
 
     def __init__(
         self, interaction: discord.Interaction, private: bool, caption: str | None = None, in_place: bool = False

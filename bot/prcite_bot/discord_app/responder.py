@@ -70,8 +70,7 @@ class Responder:
         with self.admission.ticket(-place.user if unasked else place.user) as refusal, delivering(place.channel):
             if not refusal:
                 await self._answer(asking, outlet)
-            # An interaction that gets no response shows as a failure, so even a dropped one is told.
-            elif not unasked and (refusal is not Refusal.DROPPED or isinstance(outlet, InteractionOutlet)):
+            elif not unasked and (refusal is not Refusal.DROPPED or outlet.awaits_response):
                 await outlet.say(_REFUSALS[refusal])
 
     async def _answer(self, asking: Asking, outlet: Outlet) -> None:
@@ -83,6 +82,9 @@ class Responder:
             return
         with delivering(asking.place.channel):
             delivered = await outlet.send(reply.answer, controls_for(reply, asking), self.settings.cache)
+        if not delivered and outlet.awaits_response:
+            with delivering(asking.place.channel):
+                await outlet.say(FAILED)
         if delivered and outcome != "outsider":
             await self.desk.remember(delivered, asking, reply)
         outcome, seconds = outcome if delivered else "undelivered", time.monotonic() - began

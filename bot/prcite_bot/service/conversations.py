@@ -43,15 +43,17 @@ class Conversations:
 
     def context_at(self, place: Place) -> Context | None:
         if place.replied_to:
-            return self._load(f"message {place.replied_to}")
+            return self._of_message(place.replied_to)
         own = self._load(f"channel {place.channel} {place.user}", _FOLLOW_UP_SECONDS)
         if own or not place.parent:
             return own
-        # A thread has the id of the message that it was started from: an answer, or the question of one.
-        starter = self.exchange(place.channel)
-        return self._load(f"thread {place.channel}") or self._load(
-            f"message {starter.answer if starter else place.channel}"
-        )
+        # A thread has the id of the message that it was started from.
+        return self._load(f"thread {place.channel}") or self._of_message(place.channel)
+
+    def _of_message(self, message_id: int) -> Context | None:
+        """Of an answer, or of the question of one."""
+        exchange = self.exchange(message_id)
+        return self._load(f"message {exchange.answer if exchange else message_id}")
 
     def note_question(self, place: Place, context: Context) -> None:
         if context.intents:
@@ -73,14 +75,19 @@ class Conversations:
 
     def withdraw(self, exchange: Exchange, channel: int) -> None:
         """The question is gone, and so is what was kept of it."""
-        keys = {"answer": f"message {exchange.answer}", "thread": f"thread {channel}", "own": f"channel {channel} *"}
+        keys = {
+            "answer": f"message {exchange.answer}",
+            "thread": f"thread {channel}",
+            "own": f"channel {channel} *",
+            "question": exchange.question,
+        }
         with if_there_is_room(self.db, "forget a deleted question"):
+            holds_it = "context = (SELECT context FROM contexts WHERE key = :answer)"
+            self.db.execute(f"UPDATE exchanges SET context = '{{}}' WHERE question > :question AND {holds_it}", keys)
             self.db.execute(
-                "DELETE FROM contexts WHERE (key IN (:answer, :thread) OR key GLOB :own)"
-                " AND context = (SELECT context FROM contexts WHERE key = :answer)",
-                keys,
+                f"DELETE FROM contexts WHERE (key IN (:answer, :thread) OR key GLOB :own) AND {holds_it}", keys
             )
-            self.db.execute("DELETE FROM exchanges WHERE question = ?", [exchange.question])
+            self.db.execute("DELETE FROM exchanges WHERE question = :question", keys)
 
     def expire(self) -> None:
         with if_there_is_room(self.db, "drop old conversations"):

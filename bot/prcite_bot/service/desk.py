@@ -21,11 +21,13 @@ from prcite_bot.settings import Settings
 from prcite_bot.understand.question import Context
 from prcite_bot.understand.requests import Request, Want, text_of
 from prcite_index.errors import EmptyIndex
+from prcite_index.record import PullRequest
 from prcite_index.store.catalog import Entry, Repository
 
 T = TypeVar("T")
 
 _TIDY_EVERY = 600  # seconds
+_DIRECT = Place(0, 0)
 
 
 class Asking(NamedTuple):
@@ -49,6 +51,7 @@ class Reply(NamedTuple):
     answer: Answer
     context: Context  # the one that it was asked in
     takes_feedback: bool = False
+    is_watchable: bool = False  # its first PR
 
     @classmethod
     def notice(cls, words: str, context: Context | None = None, status: Status = Status.UNSUPPORTED) -> "Reply":
@@ -127,26 +130,34 @@ class Desk:
             return Reply.notice(why, context, Status.NO_MATCH)
         if asking.want not in (Want.MORE, Want.SIMILAR, Want.GLANCE):  # these are asides, and don't change "it"
             self._conversations.note_question(place, answer.context)
+        hindrance = self._hindrance(answer.pulls[0]) if answer.pulls else None
         if isinstance(answer, News) and not answer.is_due:
-            answer = replace(answer, lines=(*answer.lines, Note(self._watch(place.user, answer))))
+            promise = hindrance or self._watches.add(place.user, answer.key, answer.awaited)
+            answer = replace(answer, lines=(*answer.lines, Note(promise)))
         if reading and (answer.total is not None or answer.status is Status.NO_MATCH):
             answer = replace(answer, lines=(*answer.lines, Note("I'm still reading dumps, so this may change.")))
-        return Reply(answer, context, asking.is_question)
+        return Reply(answer, context, asking.is_question, not hindrance)
 
-    def _watch(self, user: int, news: News) -> str:
-        if not self._news(news.key, news.awaited):
+    def _hindrance(self, pull: PullRequest) -> str | None:
+        if not pull.repo:  # its key would change with its next dump
+            return "I can't watch it: its dump names no repository, so I would not know it again."
+        if pull.repo_key not in (repository.key for repository in self._engine.repositories(self._sight(_DIRECT))):
             return "I can't watch it: my host keeps this repository out of direct messages."
-        return self._watches.add(user, news.key, news.awaited)
-
-    def _news(self, key: str, awaited: Want) -> News | None:
-        """As a direct message may tell it. None if the PR is gone, or is not to be shown there."""
-        with suppress(EmptyIndex):
-            answer = self._engine.answer(Request(awaited, key), None, self._sight(Place(0, 0)))
-            return answer if isinstance(answer, News) else None
         return None
 
     async def news(self, watch: Watch) -> News | None:
-        return await self._run(lambda: self._news(watch.pull, watch.awaited))
+        """As a direct message may tell it. None if the PR is gone, or is not to be shown there."""
+
+        def look() -> News | None:
+            with suppress(EmptyIndex):
+                answer = self._engine.answer(Request(watch.awaited, watch.pull), None, self._sight(_DIRECT))
+                if isinstance(answer, News):
+                    if answer.key != watch.pull:  # another repository may take the former name
+                        self._watches.move(watch.pull, answer.key)
+                    return answer
+            return None
+
+        return await self._run(look)
 
     async def watches(self, user: int | None = None) -> list[Watch]:
         return await self._run(lambda: self._watches.of(user))

@@ -1,7 +1,9 @@
 """What the bot's children do. They return plain values, so that the bot need not import what they use."""
 
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from prcite_bot.cli.indexing import catch_up_with_readers
 from prcite_bot.cli.progress import showing_progress
@@ -14,6 +16,12 @@ from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.store import repositories, syncs
 from prcite_index.store.database import writing
 
+_LONGEST_WAIT = 300  # seconds; a longer rate limit is a failure that the host hears of, and a later round goes on
+
+
+def _plain(counts: Mapping[Any, int]) -> dict[str, int]:
+    return {str(change): count for change, count in counts.items()}
+
 
 def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[str]]:
     """Returns how many PRs are new, updated and unchanged, and the skips that were not reported before."""
@@ -21,8 +29,7 @@ def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[st
         catch_up_with_readers(db, settings)
         with showing_progress(settings.data, "Reading") as progress:
             report = ingest.ingest(db, dumps, None, progress)
-    counts = {str(change): count for change, count in report.counts.items()}
-    return counts, [str(skip) for skip in report.newly_skipped if not skip.harmless]
+    return _plain(report.counts), [str(skip) for skip in report.newly_skipped if not skip.harmless]
 
 
 def sync(settings: Settings, repository: str) -> dict[str, int]:
@@ -33,7 +40,8 @@ def sync(settings: Settings, repository: str) -> dict[str, int]:
         name = repositories.with_present_name(db, repository_named(repository).name).lower()
         earlier = next((status for status in syncs.statuses(db) if status.name.lower() == name), None)
         since = date.fromisoformat(earlier.since[:10]) if earlier and earlier.since else None
-        return {str(change): count for change, count in sync_repository(db, settings, repository, since).counts.items()}
+        report = sync_repository(db, settings, repository, since, longest_wait=_LONGEST_WAIT)
+    return _plain(report.counts)
 
 
 def fetch(settings: Settings, clone: Path) -> dict[str, int]:

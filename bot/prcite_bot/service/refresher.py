@@ -39,8 +39,7 @@ class Refresher:
             outcomes = [await self._refresh(source) for source in sources]
             if set(outcomes) == {"done"}:
                 self._metrics.last_refresh.set_to_current_time()
-            if "unfinished" not in outcomes:
-                await asyncio.sleep(60 * self._settings.sync_minutes)
+            await asyncio.sleep(60 * self._settings.sync_minutes)
 
     async def _refresh(self, source: str | Path) -> str:
         work = f"refresh {source}"

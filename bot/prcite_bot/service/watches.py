@@ -42,6 +42,10 @@ class Watches:
         sql = "SELECT id, user, pull, event FROM watches WHERE ?1 IS NULL OR user = ?1 ORDER BY id"
         return [Watch(row[0], row[1], row[2], Want(row[3])) for row in self._db.execute(sql, [user])]
 
+    def move(self, former_key: str, key: str) -> None:
+        with if_there_is_room(self._db, "follow a rename"):
+            self._db.execute("UPDATE OR REPLACE watches SET pull = ? WHERE pull = ?", [key, former_key])
+
     def drop(self, user: int, ids: list[int]) -> None:
         with self._db.atomic():
             self._db.conn.executemany("DELETE FROM watches WHERE user = ? AND id = ?", ([user, one] for one in ids))

@@ -3,21 +3,34 @@
 import re
 from dataclasses import replace
 
-from prcite_bot.understand.lookup import Match, in_repo, repo_words
+from prcite_bot.understand.lookup import Match, in_repo, look_up
 from prcite_bot.understand.question import Question
+from prcite_bot.understand.references import Reference
 from prcite_index.store.catalog import Catalog, Repository
 
-_EVERYWHERE = re.compile(r"\b(?:all|any|every|across)(?: the| our)? (?:repos?|repositor(?:y|ies))\b", re.I)
+_EVERYWHERE = re.compile(
+    r"\b(?:all|any|every|each|both|across)(?: of)?(?: the| our)? (?:repos?|repositor(?:y|ies))\b|\beverywhere\b", re.I
+)
+_NAME = r"[\w-]+(?:\.\w+)*"
+# "Docs" and "api" are words too, so a name without its owner counts only where a repository would stand.
+_PLACE = re.compile(
+    rf"(?<![\w./-])({_NAME}/{_NAME})(?![\w./#-]*[/#]\d)|\b(?:in|from|repo:?) (?:the )?({_NAME})(?![\w/#-])"
+    rf"|({_NAME})(?:'s)? (?:repo|repository|prs?|pull requests?|#\d+)\b",
+    re.I,
+)
 
 
-def home_for(text: str, key: str | None, catalog: Catalog) -> Repository | None:
-    """None where the default has no say: it is out of sight, it is all there is, or the text names another."""
+def default_among(key: str | None, catalog: Catalog) -> Repository | None:
+    """None where it has no say: it is out of sight, or it is all there is."""
     repositories = catalog.repositories()
-    home = next((repository for repository in repositories if key in (repository.key, *repository.former_keys)), None)
-    if not home or len(repositories) == 1 or _EVERYWHERE.search(text):
-        return None
-    words = [word for word in repo_words(text) if not in_repo(home.key, word)]
-    return None if any(in_repo(other.key, word) for other in repositories for word in words) else home
+    named = (repository for repository in repositories if key in (repository.key, *repository.former_keys))
+    return next(named, None) if len(repositories) > 1 else None
+
+
+def looks_elsewhere(text: str, home: Repository, catalog: Catalog) -> bool:
+    places = [name for found in _PLACE.findall(text) for name in found if name and not in_repo(home.key, name)]
+    is_named = any(in_repo(other.key, name) for other in catalog.repositories() for name in places)
+    return is_named or bool(_EVERYWHERE.search(text))
 
 
 def with_present_names(text: str, catalog: Catalog) -> str:
@@ -34,18 +47,20 @@ def with_present_names(text: str, catalog: Catalog) -> str:
     return text
 
 
-def at_home(question: Question, home: Repository) -> Question:
+def at_home(question: Question, home: Repository, catalog: Catalog) -> Question:
     if tally := question.tally:
         wanted = replace(tally.filter, repos=tally.filter.repos or (home.key,))
         return replace(question, tally=replace(tally, filter=wanted))
-    return replace(question, matches=tuple(matched_at(match, home) for match in question.matches))
+    matches = (matched_at(match.reference, home, catalog) if match.reference else match for match in question.matches)
+    return replace(question, matches=tuple(matches))
 
 
-def matched_at(match: Match, home: Repository | None) -> Match:
+def matched_at(reference: Reference, home: Repository | None, catalog: Catalog) -> Match:
     """Another repository's #12 is never taken for the home's. A hash is the same wherever it is."""
-    if not home or not match.reference or match.reference.repo:
+    match = look_up(reference, catalog)
+    if not home or reference.repo:
         return match
     own = tuple(entry for entry in match.entries if entry.pull.repo_key == home.key)
-    if own or match.reference.kind not in ("number", "issue"):
+    if own or reference.kind not in ("number", "issue"):
         return replace(match, entries=own or match.entries)
-    return replace(match, reference=replace(match.reference, repo=home.name), entries=())
+    return Match(replace(reference, repo=home.name), ())

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from prcite_bot.understand.references import Reference, find_references
+from prcite_index.text import squash
 
 
 class Want(StrEnum):
@@ -25,41 +26,46 @@ class Request(NamedTuple):
     text: str = ""
 
 
-_LONGEST_MESSAGE, _MOST_REFERENCES = 4000, 10
-_PULL = r"(?:it|(?:this|that)(?: one| pr)?|(?:(?:pr|pull request) )?(?P<pull>\S*\d))"
+_LONGEST_MESSAGE, _MOST_REFERENCES, _LONGEST_REQUEST = 4000, 10, 400
+_PRONOUN = r"it|(?:this|that)(?: one| pr)?"
 _MORE = re.compile(
-    r"(?:(?:show|give|list)(?: me)? |any |and )?"
-    r"(?:(?:some )?more(?: results| prs| of them)?|(?:the )?next(?: page| ones)?)(?: please)?\W*",
+    r"(?:(?:ok|okay|and|now) )?(?:(?:show|give|list)(?: me)? |any )?"
+    r"(?:(?:some |\d+ |a few )?more(?: results| prs| of them)?|(?:the )?next(?: page| ones| \d\d?)?|page \d\d?"
+    r"|the (?:rest|others))(?: please)?\W*",
     re.I,
 )
 _SIMILAR = re.compile(
     r"(?:(?:show|find|list)(?: me)? |(?:are there |is there )?any(?:thing)? |(?:what|which)(?:'s| is| are)? )?"
     r"(?:other )?"
     r"(?:similar (?:prs|pull requests|ones)|(?:(?:prs|pull requests) (?:that )?(?:are )?)?similar|(?:prs|more) like)"
-    rf"(?: to)?(?: {_PULL})?\W*",
+    rf"(?: to)?(?: (?:{_PRONOUN})| (?:pr )?(?P<pull>\S*\d))?\W*",
     re.I,
 )
-
-_PLEASE = r"(?:(?:hey|ok|please|pls|can you|could you|would you|will you),? )*"
-_THANKS = r"(?:,? (?:please|pls|thanks|thx|for me))?\W*"
-_BECOMES = r"(?:(?: is|'s| gets| has been| has)(?: finally)?)"
-# "Tell me when #12 was merged" and "tell me if #12 is merged" are questions, and stay so.
+_WISH = re.compile(
+    r"\b(?:(?:ping|notify|dm|message|alert|remind) me|let me know|tell me(?! (?:if|whether))"
+    r"|(?:want|like) (?:to be (?:notified|told|pinged)|to know(?! if)|an? (?:dm|ping|notification)))\b",
+    re.I,
+)
+# Only the present tense: "tell me when #12 was merged" is a question.
+_BECOMES = r"(?: is| are|'s| gets?| ha(?:s|ve)(?: been)?)(?: finally)?"
+_AWAITED = re.compile(
+    r"\b(?:when|once|if|as soon as) (?!(?:did|was|does|will)\b)(?P<pull>.{1,200}?)"
+    rf"(?:(?P<release>{_BECOMES} (?:released|shipped|tagged|out)| ships?"
+    r"| (?:is|lands|gets|makes it) in(?:to)? (?:an?y? (?:\w+ )?(?:release|version)|v?\d+\.\d+))"
+    rf"|{_BECOMES} (?:merged|landed|in|closed|done)|(?: finally)? (?:lands?|merges|goes in|makes it in|closes))\b",
+    re.I,
+)
 _WATCH = re.compile(
-    rf"{_PLEASE}(?:(?:(?:ping|notify|dm|message|alert|remind) me|let me know"
-    rf"|i(?:'d like| want) (?:to know|a (?:dm|ping)))"
-    rf" (?:when|once|if|as soon as)|tell me (?:when|once|as soon as)) {_PULL}"
-    rf"(?:(?P<release>{_BECOMES} (?:released|shipped|tagged|out)| ships"
-    rf"| (?:is|lands|gets|makes it) in(?:to)? a(?:ny)? (?:\w+ )?(?:release|version))"
-    rf"|{_BECOMES} (?:merged|landed|in|closed|done)|(?: finally)? (?:lands|merges|goes in|gets in|makes it in|closes))"
-    rf"(?: or (?:is |gets )?(?:closed|closes))?{_THANKS}",
+    rf"(?:(?:hey|hi|ok|please|pls|can you|could you),? )*(?:watch|track|subscribe(?: me)? to|keep an eye on)"
+    rf" (?P<pull>{_PRONOUN}|(?:pr )?\S*\d)(?:,? (?:please|pls|thanks|for me))?\W*",
     re.I,
 )
-_WATCH_PLAINLY = re.compile(rf"{_PLEASE}(?:watch|track|subscribe(?: me)? to|keep an eye on) {_PULL}{_THANKS}", re.I)
 _UNWATCH = re.compile(
-    rf"{_PLEASE}(?:(?:unwatch|stop watching|unsubscribe(?: from)?)(?: {_PULL})?|(?:list |show |cancel )?my watches"
-    rf"|what am i watching){_THANKS}",
+    r"(?:(?:please|can you) )?(?:unwatch|unsubscribe|stop watching|(?:list |show |cancel |remove )?my watch(?:es)?"
+    r"|what am i watching)\b",
     re.I,
 )
+_SEEKS = re.compile(r"(?:which|what) (?:pr|pull request)", re.I)
 
 
 def text_of(asked: str | Request) -> str:
@@ -67,13 +73,17 @@ def text_of(asked: str | Request) -> str:
 
 
 def typed_request(text: str) -> Request | None:
-    text = text.replace("’", "'")
+    if len(text) > _LONGEST_REQUEST:
+        return None
+    text = squash(text.replace("’", "'")).lstrip(",:; ")
     if similar := _SIMILAR.fullmatch(text):
         return Request(Want.SIMILAR, similar["pull"] or "")
-    if watch := _WATCH.fullmatch(text) or _WATCH_PLAINLY.fullmatch(text):
-        return Request(Want.RELEASING if watch.groupdict().get("release") else Want.LANDING, watch["pull"] or "")
-    if _UNWATCH.fullmatch(text):
+    if _UNWATCH.match(text):
         return Request(Want.UNWATCH, text)
+    wishes = _WISH.search(text) and not _SEEKS.search(text)
+    if watch := _AWAITED.search(text) if wishes else _WATCH.fullmatch(text):
+        pull = "" if re.fullmatch(_PRONOUN, watch["pull"], re.I) else watch["pull"]
+        return Request(Want.RELEASING if watch.groupdict().get("release") else Want.LANDING, pull)
     return Request(Want.MORE) if _MORE.fullmatch(text) else None
 
 

@@ -121,9 +121,16 @@ async def test_without_attach_files_the_figures_stand_alone(serving):
             assert ("2025-03: 4" in said(answer), answer.attachments, answer.embeds[0].image.url) == (True, [], None)
 
 
-async def test_a_chart_that_discord_refuses_is_left_out(serving):
+async def test_an_answer_that_discord_refuses_leaves_no_one_waiting(serving):
     async with serving() as bot:
-        bot.env.inject_error("POST", "/channels/*/messages", status=403, code=50013)
+        bot.env.inject_error("PATCH", "/webhooks/*", status=400)
+        assert "Sorry" in said(await bot.slash("ask", question="who wrote #112?"))
+
+
+@pytest.mark.parametrize("status", [403, 413])
+async def test_a_chart_that_discord_refuses_is_left_out(serving, status):
+    async with serving() as bot:
+        bot.env.inject_error("POST", "/channels/*/messages", status=status)
         answer = await bot.mention("merged PRs per month in 2025")
         assert ("2025-03: 4" in said(answer), answer.attachments, answer.embeds[0].image.url) == (True, [], None)
 

@@ -49,13 +49,28 @@ async def test_an_edit_can_add_the_mention_or_take_it_away(serving):
         assert bot.answers() == []
 
 
+async def test_an_edit_past_the_rate_limit_leaves_the_answer(serving):
+    async with serving(questions_per_minute=1) as bot:
+        await bot.mention("who wrote #112?")
+        await bot.member.edit(bot.question, bot.addressed("who wrote #107?"))
+        answer, refusal = bot.answers()
+        assert ("priya-venkat" in said(answer), "a minute" in said(refusal)) == (True, True)
+
+
+async def test_a_reply_to_a_question_follows_up_its_answer(serving):
+    async with serving() as bot:
+        await bot.mention("what did #112 fix?")
+        assert "priya-venkat" in said(await bot.mention("who wrote it?", reply_to=bot.question))
+
+
 async def test_deleting_a_question_removes_its_answer_and_what_was_kept(serving):
     async with serving(feedback_days=30) as bot:
         kept = await bot.mention("who wrote #107?")
         await bot.mention("which PR stopped quokka connections from leaking?")
+        regretted, later = bot.question, await bot.mention("who wrote #112?")
         await bot.restart()
-        await bot.member.delete(bot.question)
-        assert [answer.id for answer in bot.answers()] == [kept.id]
+        await bot.member.delete(regretted)
+        assert [answer.id for answer in bot.answers()] == [kept.id, later.id]
         with sqlite3.connect(bot.settings.data / "state.db") as db:
             rows = [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("contexts", "exchanges", "feedback")]
         assert ("quokka" in str(rows), "who wrote" in str(rows)) == (False, True)

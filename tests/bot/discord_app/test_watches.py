@@ -16,12 +16,18 @@ CLOSED = {"state": "closed", "closed_at": "2024-02-01T00:00:00Z", "updated_at": 
     ("text", "expected"),
     [
         ("tell me when #12 lands", Request(Want.LANDING, "#12")),
-        ("Could you ping me once PR 12 gets merged, please?", Request(Want.LANDING, "12")),
+        ("Could you ping me once PR 12 gets merged, please?", Request(Want.LANDING, "PR 12")),
         ("let me know when it’s in", Request(Want.LANDING)),
         ("notify me if relay#12 is merged or closed", Request(Want.LANDING, "relay#12")),
         ("watch https://github.com/acme/relay/pull/12", Request(Want.LANDING, "https://github.com/acme/relay/pull/12")),
         ("tell me when #12 is released", Request(Want.RELEASING, "#12")),
         ("dm me when this one makes it into a stable release", Request(Want.RELEASING)),
+        (", hi, ping me  when #12 is merged into master. thanks!", Request(Want.LANDING, "#12")),
+        ("when #12 in relay lands, ping me", Request(Want.LANDING, "#12 in relay")),
+        ("I want to be notified when `#12` ships", Request(Want.RELEASING, "`#12`")),
+        ("cancel my watch on #12", Request(Want.UNWATCH, "cancel my watch on #12")),
+        ("which PR made it notify me when a job is done?", None),
+        ("tell me when did #12 land", None),
         ("tell me when #12 was merged", None),
         ("tell me when #12 landed", None),
         ("tell me if #12 is merged", None),
@@ -89,6 +95,24 @@ async def test_what_has_happened_or_cannot_be_known_is_said_at_once(serving, sto
         assert await bot.desk.watches() == []
 
 
+async def test_no_watch_is_set_on_a_pr_that_nobody_chose(serving, stock):
+    nameless = {"number": 70, "title": "Cap the queue", "state": "OPEN", "isDraft": False}
+    async with serving(stock(rest(12), rest(13), rest(12, repo="acme/dock"), nameless)) as bot:
+        for earlier in ("list the open PRs", "which PR added sourdough?", "who wrote #999?"):
+            await bot.mention(earlier)
+            assert "Which" in said(await bot.mention("tell me when it lands"))
+        assert "one PR at a time" in said(await bot.mention("tell me when #12 and #13 land"))
+        assert "names no repository" in said(await bot.mention("tell me when #70 lands"))
+        assert await bot.desk.watches() == []
+        for choice in ("the first one", "relay"):
+            assert "several PRs" in said(await bot.mention("tell me when #12 lands"))
+            assert "direct message" in said(await bot.mention(choice))
+        assert [watch.pull for watch in await bot.desk.watches()] == [
+            "github.com/acme/dock#12",
+            "github.com/acme/relay#12",
+        ]
+
+
 async def test_watches_are_capped_listed_and_cancelled(serving, stock):
     async with serving(stock(*(rest(number, "Long " * 50) for number in range(10, 11 + MOST_WATCHES)))) as bot:
         replies = [await bot.mention(f"watch #{number}") for number in range(10, 11 + MOST_WATCHES)]
@@ -111,6 +135,7 @@ async def test_the_access_rules_hold_when_a_watch_fires(serving, stock):
         await bot.mention("tell me when #12 lands", who=(leaver := bot.person("lee")))
         await bot.restart(access={"acme/vault": [bot.channel.id]})
         assert "out of direct messages" in said(await bot.mention("tell me when #7 lands", who=bot.person("sam")))
+        assert "Tell me when it lands" not in labels(await bot.mention("who wrote #7?"))
         bot.guild.remove_member(leaver)
         stock(merged(12), merged(7, "Moor the zeppelin", repo="acme/vault"))
         assert (await direct_messages(bot), await direct_messages(bot, leaver)) == ([], [])
