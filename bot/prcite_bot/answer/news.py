@@ -9,7 +9,7 @@ from prcite_bot.understand.intents import Intent
 from prcite_bot.understand.requests import Want
 from prcite_index.links.graph import landed_reverts
 from prcite_index.record import Outcome
-from prcite_index.releases import How, presence_of
+from prcite_index.releases import How, Presence, presence_of
 from prcite_index.store.catalog import Catalog, Entry
 
 
@@ -31,8 +31,7 @@ def news(entry: Entry, awaited: Want, catalog: Catalog) -> Answer:
     if awaited is Want.RELEASING and pull.outcome is not Outcome.CLOSED:
         if not (presence := presence_of(pull, catalog)):
             return answer_about([entry], [*lines, NEEDS_A_CLONE])
-        reverts = [*landed_reverts(pull, catalog), *(step for step in presence.steps if step.how is How.REVERT)]
-        is_due = is_due and bool(presence.releases or reverts)
+        is_due = is_due and (bool(presence.releases) or _is_undone(presence, catalog))
         if pull.outcome is Outcome.MERGED and (presence.releases or not is_due):
             lines = lines_on(pull, Intent.RELEASE, catalog)
     answer = answer_about([entry], lines if is_due else lines[:1])
@@ -45,3 +44,10 @@ def news(entry: Entry, awaited: Want, catalog: Catalog) -> Answer:
         awaited=awaited,
         is_due=is_due,
     )
+
+
+def _is_undone(presence: Presence, catalog: Catalog) -> bool:
+    """On the default branch, and for good so far. The dumps tell where the clone is too old to have the PR."""
+    if step := presence.last_step(presence.history.tags.trunk):
+        return step.how is How.REVERT
+    return any(not (link.branch or link.partial) for link in landed_reverts(presence.pull, catalog))

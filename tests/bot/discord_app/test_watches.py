@@ -63,7 +63,8 @@ async def test_one_cited_message_comes_when_the_data_shows_it(serving, stock, la
         assert "dev-a" in said(await bot.follow_up(message, "who wrote it?", bot.member.user))
 
 
-async def test_a_revert_ends_the_wait_for_a_release(serving, tmp_path):
+@pytest.mark.parametrize("subject", ['Revert "Cap the queue (#12)" (#13)', "Take the cap out again"])
+async def test_a_revert_ends_the_wait_for_a_release_and_a_reland_lets_it_begin_again(serving, tmp_path, subject):
     repo = Repo.new(tmp_path / "clone")
     repo.tag("v1.0.0")
     landed = repo.squash("Cap the queue (#12)")
@@ -71,10 +72,13 @@ async def test_a_revert_ends_the_wait_for_a_release(serving, tmp_path):
     async with serving(tmp_path / "data") as bot:
         assert "not released yet" in said(await bot.mention("tell me when #12 is released"))
         assert await direct_messages(bot) == []
-        repo.revert(landed, message='Revert "Cap the queue (#12)" (#13)')
+        revert = repo.revert(landed, message=subject)
         index(tmp_path / "data", repo.path)
         (message,) = await direct_messages(bot)
-        assert ("reverted" in said(message), "#13" in said(message)) == (True, True)
+        assert ("reverted" in said(message), ("#13" if "#" in subject else revert[:7]) in said(message)) == (True, True)
+        repo.revert(revert, message="Bring the cap back (#14)")
+        index(tmp_path / "data", repo.path)
+        assert "direct message" in said(await bot.mention("tell me when #12 is released"))
 
 
 async def test_an_open_prs_answer_has_a_button(serving, stock):
