@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from prcite_index.forgetting import Forgotten
+from prcite_index.history import History
 from prcite_index.readers.git.clone import READING, Clone, Draft, Reading
 from prcite_index.store import clones, locks, repositories, sightings
 
@@ -40,9 +41,9 @@ class Update:
         keys = {digest: key for digest, key in keys.items() if digest in stored and key in present}
         return list(keys.values()), [draft for draft in drafts if draft.digest not in keys]
 
-    def finish(self) -> tuple[list[sightings.Derived], int]:
+    def finish(self, history: History) -> tuple[list[sightings.Derived], int]:
         """Returns the records that were made again, and how many PRs the clone has lost."""
-        db, history, drafts = self._db, self.reading.history(), self.reading.drafts
+        db, drafts = self._db, self.reading.drafts
         with locks.transaction(db):
             if self._id is None or self._is_forgotten():
                 return [], 0

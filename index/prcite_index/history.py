@@ -1,6 +1,6 @@
 """A clone's history without its texts: which commits it has, whose they are, and which tags and branches hold them."""
 
-from datetime import UTC, datetime
+import time
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
@@ -69,4 +69,4 @@ class History(NamedTuple):
 
 
 def iso_time(seconds: int) -> str:
-    return f"{datetime.fromtimestamp(seconds, UTC).isoformat()[:19]}Z"
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -3,6 +3,7 @@
 import gc
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,7 @@ from prcite_index.store.locks import Progress
 from prcite_index.text import storable
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
+_CLONE_BATCH_ROWS = 2000
 _PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
@@ -129,11 +131,13 @@ class _Run:
             return
         update = Update(self._db, clone, dump.resolved, hint)
         unchanged, drafts = update.begin()
-        for done, payload in enumerate(update.reading.payloads(drafts)):
-            self._add(dump, payload)
-            on_position(_CLONE_WEIGHT * done // len(drafts))
-        self._commit()
-        derived, lost = update.finish()
+        with ThreadPoolExecutor(1) as aside:
+            history = aside.submit(update.reading.history)  # it mostly waits for git
+            for done, payload in enumerate(update.reading.payloads(drafts)):
+                self._add(dump, payload)
+                on_position(_CLONE_WEIGHT * done // len(drafts))
+            self._commit()
+        derived, lost = update.finish(history.result())
         own = {draft.digest for draft in update.reading.drafts}
         changes = [(key, change) for key, change, digests in derived if digests & own]
         with self._db.atomic():
@@ -156,7 +160,8 @@ class _Run:
         self._batch.append((dump, item))
         if isinstance(item, Payload):
             self._batch_size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
-        if len(self._batch) >= _BATCH_ROWS or self._batch_size >= _BATCH_BYTES:
+        is_thin = isinstance(item, Payload) and item.kind == "git"
+        if len(self._batch) >= (_CLONE_BATCH_ROWS if is_thin else _BATCH_ROWS) or self._batch_size >= _BATCH_BYTES:
             self._commit()
 
     def finish(self) -> Report:

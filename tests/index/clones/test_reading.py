@@ -129,6 +129,13 @@ def test_every_kind_of_clone_gives_the_same(repo, tmp_path, options):
     assert records(repo.path)[13]["files"] == ["src/again.c", "src/retry.c"]
 
 
+def test_a_bare_clone_with_no_config_and_another_default_branch(repo, tmp_path):
+    repo.git("checkout", "-b", "live")
+    repo.squash("Retry on timeout (#12)")
+    (repo.clone(tmp_path / "copy", "--bare").path / "config").unlink()
+    assert records(tmp_path / "copy")[12]["base_branch"] == "live"
+
+
 def test_a_worktree_a_git_folder_and_sha256(repo, tmp_path):
     repo.squash("Retry on timeout (#12)")
     repo.git("worktree", "add", "--detach", tmp_path / "tree", "HEAD~")

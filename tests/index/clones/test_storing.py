@@ -119,6 +119,15 @@ def test_tags_that_move_and_go(repo, data, released):
         assert released() == expected
 
 
+@pytest.mark.parametrize(("subject", "first"), [("Retry (#12) (#15)", "v1.1"), ("Revert retry (#12) (#15)", None)])
+def test_a_second_number_on_a_release_branch(repo, data, released, subject, first):
+    repo.branch_off(subject, name="1.x")
+    repo.tag("v1.1", "1.x")
+    repo.squash("Retry on timeout (#12)")
+    index(data, repo.path)
+    assert released()[12] == first
+
+
 def test_a_tag_that_was_made_late_is_still_the_first(repo, data, released):
     sha = repo.squash("Retry on timeout (#12)")
     repo.squash("Close the pool (#13)")

@@ -102,9 +102,10 @@ def gist_of(message: Message) -> Gist:
     identity = f"{message.address} {subject}".encode()
     change = message.written_at % (1 << 31) << 32 | zlib.crc32(identity)
     picks = _PICKED.findall(text) + _PICKED_PULL.findall(text) if "picked" in text or "-From:" in text else []
-    reverts = _REVERTED.findall(text) if "This reverts" in text and _ANNOUNCES_REVERT.match(subject[:300]) else []
+    is_revert = _ANNOUNCES_REVERT.match(subject[:300])
+    reverts = _REVERTED.findall(text) if is_revert else []
     if not (naming := naming_in(text, message.by_github)):
         return Gist(message.at, change, picks=tuple(picks), reverts=tuple(reverts))
-    if naming.words == subject.strip() and (inner := naming_in(naming.title or "", by_github=False)):
+    if not is_revert and naming.words == subject.strip() and (inner := naming_in(naming.title or "", by_github=False)):
         picks.append(f"#{inner.number}")  # "Title (#12) (#15)"
     return Gist(message.at, change, naming.marker, naming.number, naming.repo, tuple(picks), tuple(reverts))

@@ -13,6 +13,7 @@ from typing import IO
 
 from prcite_index.aside import child_environment
 from prcite_index.errors import Unreadable
+from prcite_index.readers.git.layout import common_dir
 
 # The environment's settings beat the clone's own. These are all that plumbing would run.
 _DISARMED = {"core.hooksPath": os.devnull, "core.fsmonitor": "", "core.alternateRefsCommand": "", "gc.auto": "0"}
@@ -70,7 +71,11 @@ class Git:
         self._environment |= {"GIT_OBJECT_DIRECTORY": str(objects)} if objects else {}
 
     def is_bare(self) -> bool:
-        return self.lines("rev-parse", "--is-bare-repository") == ["true"]
+        return self.lines("rev-parse", "--is-bare-repository") == ["true"] or not self.has_config()
+
+    def has_config(self) -> bool:
+        """A copy of a repository's objects and refs alone is a repository too."""
+        return os.path.lexists(common_dir(self.git_dir) / "config")
 
     def lines(self, *arguments: str, given: Iterable[str] = ()) -> list[str]:
         with self._output(arguments, given) as output:

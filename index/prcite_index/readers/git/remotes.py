@@ -44,7 +44,7 @@ class Remote(NamedTuple):
 def remotes_of(git: Git) -> list[Remote]:
     """The one to follow comes first."""
     settings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for entry in git.fields("config", "--local", "--list", "-z"):
+    for entry in git.fields("config", "--local", "--list", "-z") if git.has_config() else ():
         key, _, value = entry.partition("\n")
         if named := re.fullmatch(r"remote\.(.+)\.(\w+)", key):
             settings[named[1]][named[2]].append(value)
