@@ -131,11 +131,15 @@ class Answer:
         cited = dict.fromkeys(evidence for line in self.lines for evidence in evidence_in(line.parts))
         return {evidence: marker for marker, evidence in enumerate(cited, start=1)}
 
+    @cached_property
+    def _spans_repos(self) -> bool:
+        return len({pull.repo_key for pull in (*self.pulls, *(cited.pull for cited in self.markers))}) > 1
+
     def write(self, line: Line, style: Style = PLAIN) -> str:
         return "".join(self._pieces(line, style))
 
     def _pieces(self, line: Line, style: Style) -> Iterator[str]:
-        several_repos = len({pull.repo_key for pull in self.pulls}) > 1 or isinstance(line, Heading)
+        several_repos = self._spans_repos or isinstance(line, Heading)
         for part in line.parts:
             match part:
                 case str():

@@ -135,6 +135,7 @@ def test_releases(project, question, start):
         ("what changed between v1.2 and v7.0?", "no_match", "The clone of acme/relay has no tag v7.0."),
         ("when was 1.4 released?", "answered", "in v1.4.0 (tagged on 2024-01-1"),
         ("what did #104 do?", "answered", "Count the tries"),
+        ("was #115 reverted?", "answered", "#115 was reverted on 2024-01-1"),
         ("who opened #104?", "not_recorded", "is by Ada Okafor, which is a name in git and no login."),
         (
             "who usually reviews src/wallet/?",

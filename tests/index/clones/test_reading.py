@@ -183,13 +183,11 @@ def test_the_repository_of_a_remote(url, key):
     assert (address and address.key) == key
 
 
-def test_the_repository_of_a_fork_of_a_path_and_of_trailers(repo, tmp_path):
+def test_the_repository_of_a_path_and_of_trailers(repo, tmp_path):
     repo.commit("Retry on timeout (#12)")
-    fork = repo.clone(tmp_path / "fork", url="https://github.com/dev-a/relay")
-    fork.git("remote", "add", "upstream", "https://github.com/acme/relay")
     placed = repo.clone(tmp_path / "github.com/acme/dock.git", "--bare", url=None)
     unnamed = repo.clone(tmp_path / "unnamed", url=None)
-    assert [records(one.path)[12]["repo"] for one in (fork, placed, unnamed)] == ["acme/relay", "acme/dock", None]
+    assert [records(one.path)[12]["repo"] for one in (placed, unnamed)] == ["acme/dock", None]
     unnamed.commit("Close the pool\n\nPull Request resolved: https://github.com/acme/relay/pull/13")
     assert records(unnamed.path)[12]["repo"] == "acme/relay"
 

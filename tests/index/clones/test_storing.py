@@ -163,6 +163,23 @@ def test_a_hint_names_a_clone_or_its_fork_and_is_remembered(tmp_path, data, cata
     assert [history.name for history in histories(catalog)] == [name]
 
 
+@pytest.mark.parametrize("options", [[], ["--bare"]])
+def test_what_only_a_fork_has_never_passes_for_upstreams(repo, tmp_path, data, stored, catalog, options):
+    repo.squash("Retry on timeout (#12)")
+    repo.tag("v1.0")
+    private = repo.clone(tmp_path / "private")
+    private.squash("Fix the overflow (#77)")
+    private.tag("v1.1")
+    fork = private.clone(tmp_path / "fork", *options, url="https://github.com/acme/relay-private")
+    fork.git("remote", "add", "upstream", "https://github.com/acme/relay")
+    index(data, fork.path)
+    assert sorted(pull.name for pull in stored().values()) == ["acme/relay-private#12", "acme/relay-private#77"]
+    fork.git("fetch", repo.path, "main:refs/remotes/upstream/main")
+    index(data, fork.path)
+    assert [pull.name for pull in stored().values()] == ["acme/relay#12"]
+    assert [[tag.name for tag in history.tags.all] for history in histories(catalog)] == [["v1.0"]]
+
+
 def test_a_run_that_was_cut_short_is_finished_by_the_next(repo, data, monkeypatch, released):
     repo.squash("Retry on timeout (#12)")
     repo.tag("v1.0")

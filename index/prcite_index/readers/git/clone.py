@@ -26,6 +26,7 @@ from prcite_index.readers.git.remotes import Address, remotes_of
 from prcite_index.readers.payload import Payload, Skipped, digest_of
 from prcite_index.record import GITHUB
 from prcite_index.text import storable
+from prcite_index.versions import version_of
 
 # Raise it when the same commits would give another gist or payload: clones are then read whole again.
 READING = 1
@@ -56,9 +57,9 @@ class Clone:
         self.git, self.source = Git(git_dir), storable(layout.place_of(folder).name)
         is_bare = self.git.is_bare()  # first, since it has the clearest complaint about a damaged clone
         remotes = remotes_of(self.git)
-        self.address = next(filter(None, (remote.address for remote in remotes)), None)
         self.has_trees = not any("tree:" in remote.filter for remote in remotes)
-        self.tips = tips_of(self.git, remotes, is_bare)
+        remote, self.tips = tips_of(self.git, remotes, is_bare)
+        self.address = remote.address if remote else None
         shallow = layout.common_dir(git_dir) / "shallow"
         self.edge = frozenset(shallow.read_text("ascii", "replace").split() if shallow.is_file() else ())
 
@@ -176,7 +177,7 @@ class Reading:
             is_late = self._reach[tip.sha] & earlier & ~bits_at[tip.sha]
             at = committed if is_late else tip.tagged_at or committed
             refs[place] = Ref(storable(tip.name), tip.sha, iso_time(at), iso_time(committed), tip.is_branch)
-            if tip.is_followed and not tip.is_branch:
+            if not tip.is_branch and version_of(tip.name):
                 earlier |= 1 << place
                 bits_at[tip.sha] |= 1 << place
         return tuple(refs[place] for place in sorted(refs))

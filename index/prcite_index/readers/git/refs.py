@@ -25,15 +25,11 @@ class Tip(NamedTuple):
     is_branch: bool
     tagged_at: int = 0
     ahead: str | None = None  # the local branch of that name, which counts if it has only added commits
-
-    @property
-    def is_followed(self) -> bool:
-        """A tag such as "nightly" is known where it points into the history, but adds none."""
-        return self.is_branch or version_of(self.name) is not None
+    is_followed: bool = True  # a tag such as "nightly" is known where it points into the history, but adds none
 
 
-def tips_of(git: Git, remotes: list[Remote], is_bare: bool) -> list[Tip]:
-    """The default branch, then the other long-lived ones, then the tags."""
+def tips_of(git: Git, remotes: list[Remote], is_bare: bool) -> tuple[Remote | None, list[Tip]]:
+    """The remote whose history it is. Then the default branch, the other long-lived ones, and the tags."""
     listed = git.lines("for-each-ref", f"--format={_FORMAT}", "refs/heads", "refs/remotes", "refs/tags")
     rows = {name: rest for name, *rest in (line.split("\0") for line in listed)}
 
@@ -41,9 +37,15 @@ def tips_of(git: Git, remotes: list[Remote], is_bare: bool) -> list[Tip]:
         return {name.removeprefix(prefix): rest for name, rest in rows.items() if name.startswith(prefix)}
 
     local, tags = under("refs/heads/"), under("refs/tags/")
-    prefix = next((start for remote in remotes if under(start := f"refs/remotes/{remote.name}/")), None)
+    fetched = [remote for remote in remotes if under(f"refs/remotes/{remote.name}/")]
+    cloned = [remote for remote in remotes if remote.name == "origin"]
+    remote = next(iter(fetched + cloned + remotes), None)
+    prefix = f"refs/remotes/{fetched[0].name}/" if fetched else None
     tracked = under(prefix) if prefix else {}
     default = tracked.pop("HEAD")[1].removeprefix(prefix) if prefix and "HEAD" in tracked else None
+    # The branches and tags of a fork, which may be private, must not pass for those of the project.
+    is_fork = bool(cloned) and remote != cloned[0]
+    local = {} if is_fork else local
     checked_out = next((name for name, (_, _, head, _) in local.items() if head == "*"), None)
     # Only in a bare clone does HEAD stay on the default branch.
     guesses = (checked_out, *_TRUNKS) if is_bare else (*_TRUNKS, checked_out)
@@ -56,12 +58,15 @@ def tips_of(git: Git, remotes: list[Remote], is_bare: bool) -> list[Tip]:
         for name, row in sorted(branches.items(), key=lambda pair: (pair[0] != trunk, pair[0]))
         if name == trunk or _LONG_LIVED.fullmatch(name)
     ]
-    if not trunk:
+    if not trunk and is_fork and tracked:
+        name = min(tracked)
+        tips = [Tip(name, tracked[name][0], True), *(tip for tip in tips if tip.name != name)]
+    elif not trunk:
         if not head:
             raise Unreadable("it is a git clone with no commits")
         tips.insert(0, Tip("HEAD", head, True))
-    return tips + [
-        Tip(name, commit, False, seconds_in(row[3]))
+    return remote, tips + [
+        Tip(name, commit, False, seconds_in(row[3]), is_followed=not is_fork and version_of(name) is not None)
         for (name, row), commit in zip(tags.items(), commits, strict=True)
         if commit
     ]
