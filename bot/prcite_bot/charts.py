@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from prcite_bot.answer.model import Chart, printable
-from prcite_bot.answer.phrasing import short
+from prcite_bot.answer.phrasing import end_of, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,16 +56,11 @@ def draw(chart: Chart, cache: Path, kind: str = "png") -> bytes:
 def _ranking(axes: "Axes", chart: Chart) -> None:
     names, counts = zip(*chart.points, strict=True)
     bars = axes.barh(range(len(names)), counts, color=BAR, height=0.7)
-    axes.set_yticks(range(len(names)), [_end_of(printable(name), 26) for name in names], color=INK)
+    axes.set_yticks(range(len(names)), [end_of(printable(name), 26) for name in names], color=INK)
     axes.bar_label(bars, [f"{count:,}" for count in counts], padding=4)
     axes.set(xticks=[], xmargin=0.16)
     axes.invert_yaxis()
     axes.spines["bottom"].set_visible(False)
-
-
-def _end_of(name: str, limit: int) -> str:
-    """Paths differ at their ends."""
-    return f"…{name[1 - limit :]}" if len(name) > limit else name
 
 
 def _trend(axes: "Axes", chart: Chart) -> None:
@@ -80,6 +75,7 @@ def _trend(axes: "Axes", chart: Chart) -> None:
     else:
         axes.locator_params(axis="y", integer=True, nbins=4)
         axes.grid(axis="y")
-    if chart.ends_early:
-        bars[-1].set(facecolor="none", edgecolor=BAR, hatch="////")
-        axes.set_xlabel("The data ends within the last bar.", loc="right", color=MUTED, fontsize=_TYPE - 2)
+    for place in chart.partial:
+        bars[place].set(facecolor="none", edgecolor=BAR, hatch="////")
+    if chart.partial:
+        axes.set_xlabel("A hatched bar covers only part of its time.", loc="right", color=MUTED, fontsize=_TYPE - 2)

@@ -143,7 +143,7 @@ def forget(db: Database, target: str) -> Plan:
 
 def _erase(db: Database, found: Plan) -> None:
     db.execute("PRAGMA secure_delete = ON")
-    with db.atomic():
+    with db.atomic(), repositories.keeping_privacy(db):
         db.table("forgotten").insert_all(({"mark": mark, "target": found.target} for mark in found.marks), ignore=True)
         sightings.drop(db, found.digests)
         clones.drop(db, found.clone_ids)

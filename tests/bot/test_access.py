@@ -12,9 +12,9 @@ from prcite_bot.access import scope_at
 from prcite_bot.care.backups import restore
 from prcite_bot.cli import main
 from prcite_bot.settings import Settings, load_settings
-from prcite_index import PrciteError
+from prcite_index import PrciteError, forgetting
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.database import open_index
+from prcite_index.store.database import open_index, writing
 from tests.builders import ROOT, index, jsonl, page, rest, write
 
 PRIVATE = {"base": {"repo": {"private": True}}}
@@ -72,3 +72,12 @@ def test_an_upgraded_index_knows_its_private_prs_before_it_is_rebuilt(tmp_path):
         db.table("records").update(pull_id, {"record": zlib.compress(marked.encode())})
     with closing(open_index(tmp_path)) as db:
         assert [repo.name for repo in Catalog(db).repositories() if repo.is_private] == ["acme/dock"]
+
+
+def test_forgetting_the_pr_that_marked_a_repository_private_publishes_nothing(tmp_path):
+    rows = rest(1, repo="acme/vault", **PRIVATE), rest(2, repo="acme/vault"), rest(3, repo="acme/vault")
+    index(tmp_path, write(tmp_path, "a.jsonl", jsonl(*rows)))
+    with writing(tmp_path) as db:
+        for number in "12":
+            forgetting.forget(db, number)
+            assert [repo.is_private for repo in Catalog(db).repositories()] == [True]

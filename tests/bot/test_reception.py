@@ -21,11 +21,11 @@ def history(engine_over):
 @pytest.mark.parametrize(
     ("question", "figures"),
     [
-        ("merged PRs per month this year", "2025-01: 2 · 2025-02: 0 · 2025-03: 1 · 2025-04: 0 · 2025-05: 1 so far"),
-        ("monthly merges in 2024", "2024-11: 1 · 2024-12: 0"),  # the dumps don't reach the months before
-        ("how many PRs landed each year?", "2024: 1 · 2025: 4 so far"),
-        ("plot merged PRs by quarter", "2024 Q4: 1 · 2025 Q1: 3 · 2025 Q2: 1 so far"),
-        ("which year had the most PRs opened?", "2024: 6 · 2025: 0 so far"),
+        ("merged PRs per month this year", "2025-01: 2 · 2025-02: 0 · 2025-03: 1 · 2025-04: 0 · 2025-05: 1 (part)"),
+        ("monthly merges in 2024", "2024-11: 1 (part) · 2024-12: 0"),  # the dumps don't reach the months before
+        ("how many PRs landed each year?", "2024: 1 · 2025: 4 (part)"),
+        ("plot merged PRs by quarter", "2024 Q4: 1 · 2025 Q1: 3 · 2025 Q2: 1 (part)"),
+        ("which year had the most PRs opened?", "2024: 6 · 2025: 0 (part)"),
     ],
 )
 def test_a_trend_gives_each_figure_in_its_text_and_its_chart(history, question, figures):
@@ -36,7 +36,7 @@ def test_a_trend_gives_each_figure_in_its_text_and_its_chart(history, question, 
 
 def test_a_trend_picks_its_step_and_can_be_followed_up(history):
     answer = history.answer("merged PRs over time")
-    assert "a week" in answer.text
+    assert "in the week of" in answer.text
     assert history.answer("and per year?", answer.context).chart.points == (("2024", 1), ("2025", 4))
     assert len(history.answer("merged PRs per day").chart.points) == 60
 
@@ -47,6 +47,39 @@ def test_a_trend_picks_its_step_and_can_be_followed_up(history):
 def test_other_questions_get_no_chart(history, question):
     answer = history.answer(question)
     assert (answer.status, answer.chart) == (Status.ANSWERED, None)
+
+
+def test_an_average_leaves_out_what_is_cut_short(history):
+    answer = history.answer("merged PRs per month since 2025-01-15")
+    assert answer.chart.partial == {0, 4}
+    assert "the average of the 3 whole months is 0.3." in answer.text
+    assert history.answer("by year", answer.context).total == answer.total == 3
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "average time to merge per month",
+        "merge rate per month",
+        "percentage of PRs merged per year",
+        "cumulative merged PRs per month",
+        "which month had the fewest merged PRs?",
+        "which day of the week has the most merges?",
+        "how many PRs were open each month this year?",
+        "PRs opened and closed per month",
+        "how many PRs were merged in 2024 vs 2025?",
+        "top authors per month",
+        "who opened the fewest PRs?",
+    ],
+)
+def test_a_figure_that_no_count_gives_is_declined(history, question):
+    assert history.answer(question).text.startswith("I can't work out")
+
+
+def test_such_a_word_may_still_be_a_topic_and_the_largest_prs_are_no_people(engine_over):
+    engine = engine_over(rest(12, "Take the median", additions=9, deletions=1), rest(13, additions=90, deletions=1))
+    assert engine.answer("how many PRs mention the median?").total == 1
+    assert [pull.number for pull in engine.answer("biggest PRs").pulls] == [13, 12]
 
 
 def test_a_trend_says_when_the_dates_are_missing(engine_over):
@@ -78,6 +111,7 @@ def test_a_default_repository_settles_only_what_a_question_leaves_open(engine_ov
     assert ask("how many PRs were merged?").text.startswith("There are 2 merged PRs in acme/relay")
     assert repo("who wrote #12? it broke our dock") == "acme/relay"
     assert [pull.repo for pull in ask("who wrote #13 and dock#12?").pulls] == ["acme/relay", "acme/dock"]
+    assert "in acme/relay that mention" in ask("how many PRs mention dock?").text
     everywhere = ask("how many PRs were merged in all repos?")
     assert (everywhere.total, ask("and in 2024?", everywhere.context).total) == (4, 4)
     assert ask("more", ask("list the last 2 merged PRs in both repos").context).total == 4

@@ -1,15 +1,16 @@
 """A renamed repository answers to both names, and keeps the rules and the conversations of its former one."""
 
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 
 import pytest
 
-from prcite_bot.access import scope_at
+from prcite_bot.access import access_notes, scope_at
 from prcite_bot.settings import Settings
 from prcite_bot.understand.question import Context
 from prcite_index.github.sync import sync
+from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
 from tests.builders import index, rest, write
 from tests.github_stand_in import GitHub
@@ -51,3 +52,29 @@ def test_synced_data_is_as_of_the_sync(engine):
     answer = engine.answer("how many PRs were merged in courier in 2025?")
     assert answer.text.startswith("There are 0")
     assert (datetime.now(UTC).date() - datetime.fromisoformat(answer.as_of).date()).days in (0, 1)
+
+
+def test_a_rule_still_holds_when_another_repository_takes_the_name(tmp_path):
+    github, settings = GitHub(), Settings(access={"acme/vault": [1]})
+    github.pull(first := github.repository("acme/vault"), 12)
+    with writing(tmp_path) as db:
+        sync(db, "acme/vault", github.api())
+        github.rename(first, "acme/vault-old")
+        sync(db, "acme/vault", github.api())
+        github.pull(github.repository("acme/vault"), 13)
+        sync(db, "acme/vault", github.api())
+        repositories = Catalog(db).repositories()
+    assert (len(repositories), scope_at(settings, [2], repositories)) == (2, frozenset())
+    assert ["now acme/vault-old" in note for note in access_notes(settings, repositories)] == [True]
+
+
+def test_a_count_says_what_the_sync_left_out(tmp_path, make_engine, examples):
+    github = GitHub()
+    github.pull(github.repository(), 60)
+    with writing(tmp_path) as db:
+        sync(db, "acme/relay", github.api(), date(2024, 1, 2))
+    with closing(make_engine(tmp_path)) as engine:
+        told = [
+            "before 2024-01-02" in engine.answer(f"how many PRs were merged in {year}?").text for year in (2023, 2025)
+        ]
+    assert told == [True, False]

@@ -27,6 +27,7 @@ _RANKED = {
     Term.MILESTONE: "Top milestones", Term.PATH: "Most touched files",
 }  # fmt: skip
 _FILTERS = "I can go by author, reviewer, state, label, branch, milestone, release, path, repository, date and topic."
+_FIGURES = 'I can count, list and rank PRs, and count them over time: try "merged PRs per month".'
 _EXTREMES = {"size": ("largest", "smallest"), "remarks": ("most discussed", "least discussed")}
 _MEASURED_FROM = {"size": "additions", "remarks": "comments"}
 
@@ -34,6 +35,10 @@ _MEASURED_FROM = {"size": "additions", "remarks": "comments"}
 def answer_tally(tally: Tally, intent: Intent, catalog: Catalog) -> Answer:
     if any(ASKER in condition.values for condition in tally.filter.conditions):
         return refuse('I don\'t know your GitHub login. Ask again with it in place of "me".', Status.AMBIGUOUS)
+    bounded = [period.field for period in tally.filter.periods if period.start and period.end]
+    if tally.beyond or len(set(bounded)) < len(bounded):
+        what = f'"{short(tally.beyond)}"' if tally.beyond else "two stretches of time at once"
+        return Answer(Status.UNSUPPORTED, (Note(f"I can't work out {what}."), Note(_FIGURES)))
     between = spans.resolve(tally.span, tally.filter.repos, catalog) if tally.span else None
     if isinstance(between, Answer):
         return between

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from prcite_bot.answer import outcomes
 from prcite_bot.answer.model import Claim, Field, Finding, Line, Note, Part, not_recorded
-from prcite_bot.answer.phrasing import cite, identity, series, short, silent_on
+from prcite_bot.answer.phrasing import cite, end_of, identity, series, short, silent_on
 from prcite_bot.understand.intents import Intent
 from prcite_bot.wording import plural
 from prcite_index.record import Fact, Outcome, PullRequest
@@ -77,7 +78,9 @@ FACTS = {
             Slot("commit_count", "size", "has ", lambda count: plural(count, "commit")),
         ),
     ),
-    Intent.FILES: FactSpec(("which files", "touches"), (Slot("files", "files", "touches "),)),
+    Intent.FILES: FactSpec(
+        ("which files", "touches"), (Slot("files", "files", "touches ", partial(end_of, limit=90)),)
+    ),
     Intent.CLOSES: FactSpec(
         ("that", "closes any issue"), (Slot("closes", "closes", "says that it closes ", none="is linked to no issue"),)
     ),

@@ -103,11 +103,12 @@ class Chart:
     kind: Literal["trend", "ranking"]
     title: str
     points: tuple[tuple[str, int], ...]
-    ends_early: bool = False  # the data ends within the last point of a trend
+    partial: frozenset[int] = frozenset()  # the points of a trend that the question or the data cuts short
 
     @property
     def figures(self) -> str:
-        return " · ".join(f"{label}: {count:,}" for label, count in self.points) + " so far" * self.ends_early
+        points = enumerate(self.points)
+        return " · ".join(f"{label}: {count:,}{' (part)' * (at in self.partial)}" for at, (label, count) in points)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ def overview(catalog: Catalog, model: str) -> Answer:
     lines = [Note(f"I know {plural(total, 'PR')} here.")]
     for repo in repositories[:_LISTED]:
         name = repo.name or "No known repository"
-        lines.append(Note(f"• {name}: {repo.pull_requests:,}, {freshness(repo.as_of, repo.synced_at)}"))
+        failing = "; the latest sync failed" if repo.sync and repo.sync.failure else ""
+        lines.append(Note(f"• {name}: {repo.pull_requests:,}, {freshness(repo.as_of, repo.synced_at)}{failing}"))
     if len(repositories) > _LISTED:
         lines.append(Note(f"• and {len(repositories) - _LISTED:,} more"))
     embedded = catalog.select("count(*)", [Clause("model = ?", [model])], joined="JOIN vectors USING (text_hash)")

@@ -74,6 +74,11 @@ def short(value: object, limit: int = 80) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
+def end_of(text: str, limit: int) -> str:
+    """For paths, which differ at their ends."""
+    return text if len(text) <= limit else f"…{text[1 - limit :]}"
+
+
 def on_day(time: str | None) -> str:
     return f" on {time[:10]}" if time else ""
 

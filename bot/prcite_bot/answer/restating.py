@@ -73,6 +73,11 @@ def caveats(tally: Tally, lacking: dict[str, int], catalog: Catalog) -> list[Lin
             notes.append(f"No PR in the data is {_CONDITIONS[term]} {short(' or '.join(unknown))}; check the spelling.")
     if tally.filter.repos and (unplaced := catalog.count(Filter(repos=("",)))):
         notes.append(f"This may be off: the data lacks the repository for {plural(unplaced, 'PR')}.")
+    starts = max((period.start or "" for period in tally.filter.periods), default="")
+    for repo in catalog.repositories():
+        since = (repo.sync.since or "")[:10] if repo.sync else ""
+        if starts < since and repo.key in (tally.filter.repos or [repo.key]):
+            notes.append(f"This may be off: {repo.name} was synced without the PRs last updated before {since}.")
     if tally.topic:
         notes.append("This is approximate: it goes by the words in titles and descriptions.")
     if tally.ignored:

@@ -11,7 +11,7 @@ from prcite_bot.answer.model import Chart, Line, Note
 from prcite_bot.answer.phrasing import short
 from prcite_bot.answer.restating import VERBS
 from prcite_bot.understand.periods import UNITS, start_of
-from prcite_bot.understand.tally_words import Step
+from prcite_bot.understand.tally_words import OPEN, Step
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.filters import Filter, TimeField
 
@@ -42,20 +42,24 @@ def trend(wanted: Filter, field: TimeField, step: Step, what: str, catalog: Cata
         counts[start_of(unit, day)] += count
     starts = _starts(start_of(unit, first), last, UNITS[unit])
     shown, label = starts[-_MOST_STEPS:], _LABELS[unit]
+    is_bounded = any(period.field == field and period.start for period in wanted.periods)
+    cut = {0: is_bounded and first > shown[0]}
+    cut[len(shown) - 1] = cut.get(len(shown) - 1, False) or last + timedelta(1) < shown[-1] + UNITS[unit]
     chart = Chart(
         "trend",
         f"{what}, by {unit}" + f" {VERBS[field]}" * (VERBS[field] not in what),
         tuple((label(start), counts[start]) for start in shown),
-        ends_early=last + timedelta(1) < shown[-1] + UNITS[unit] and last == _data_end(wanted, catalog),
+        frozenset(place for place, is_cut in cut.items() if is_cut),
     )
-    peak, mean = max(starts, key=counts.__getitem__), fmean(counts[start] for start in shown)
-    where = {"day": "on", "week": "in the week of"}.get(unit, "in")
-    recent = f" of the last {len(shown)} {unit}s" * (shown != starts)
-    first_line = (
-        f"Of the {short(what, 260)}, the most were {VERBS[field]} {where} {label(peak)} ({counts[peak]:,});"
-        f" the average{recent} is {mean:,.{int(mean < 10)}f} a {unit}."
-    )
-    return [Note(first_line), Figures(chart.figures)], chart
+    peak, where = max(starts, key=counts.__getitem__), {"day": "on", "week": "in the week of"}.get(unit, "in")
+    most = f"Of the {short(what, 260)}, the most were {VERBS[field]} {where} {label(peak)} ({counts[peak]:,})"
+    whole = [count for place, (_, count) in enumerate(chart.points) if place not in chart.partial]
+    span = f"the {'last ' * (shown != starts)}{len(whole)} {'whole ' * bool(chart.partial)}{unit}s"
+    average = f"; the average of {span} is {fmean(whole):,.{int(fmean(whole) < 10)}f}" if len(whole) > 1 else ""
+    lines: list[Line] = [Note(f"{most}{average}."), Figures(chart.figures)]
+    if wanted.outcomes and wanted.outcomes <= OPEN:
+        lines.append(Note("These are the PRs that are open now, not those that were open then."))
+    return lines, chart
 
 
 def _data_end(wanted: Filter, catalog: Catalog) -> date:

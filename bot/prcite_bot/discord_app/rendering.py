@@ -54,10 +54,12 @@ def _written(answer: Answer, line: Line) -> str:
 def _table(chart: Chart) -> str:
     """A trend's labels are dates, so nothing in them can end the block."""
     width = len(f"{max(count for _, count in chart.points):,}")
-    cells = [f"{label}: {count:>{width},}" for label, count in chart.points]
-    height = math.ceil(len(cells) / (_TABLE_WIDTH // (len(cells[0]) + 3)))
-    cells[-1] += " so far" * chart.ends_early
-    return "```\n" + "\n".join(" | ".join(cells[row::height]) for row in range(height)) + "\n```"
+    cells = [
+        f"{label}: {n:>{width},}{'*' if at in chart.partial else ' '}" for at, (label, n) in enumerate(chart.points)
+    ]
+    height = math.ceil(len(cells) / (_TABLE_WIDTH // (len(cells[0]) + 1)))
+    rows = [" ".join(cells[row::height]).rstrip() for row in range(height)]
+    return "\n".join(["```", *rows, *["* only part of its time"] * bool(chart.partial), "```"])
 
 
 def _fits(embed: discord.Embed) -> bool:

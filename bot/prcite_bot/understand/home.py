@@ -23,7 +23,7 @@ _PLACE = re.compile(
 def default_among(key: str | None, catalog: Catalog) -> Repository | None:
     """None where it has no say: it is out of sight, or it is all there is."""
     repositories = catalog.repositories()
-    named = (repository for repository in repositories if key in (repository.key, *repository.former_keys))
+    named = (repository for repository in repositories if key and catalog.present_key(key) == repository.key)
     return next(named, None) if len(repositories) > 1 else None
 
 
@@ -37,7 +37,7 @@ def with_present_names(text: str, catalog: Catalog) -> str:
     """A former name may be an ordinary word, so without its owner it counts only before a number or after "in"."""
     repositories = catalog.repositories()
     for repository in repositories:
-        for _, owner, name in (key.split("/") for key in repository.former_keys):
+        for _, owner, name in (key.split("/") for key in repository.former_keys if catalog.present_key(key) != key):
             is_taken = any(in_repo(other.key, name) for other in repositories)
             bare = (
                 "" if is_taken else rf"|(?<![\w./-]){re.escape(name)}(?=#\d)|(?<=\bin ){re.escape(name)}(?![\w/-]|\.\w)"

@@ -14,7 +14,7 @@ from prcite_bot.understand.pull_questions import about_pulls
 from prcite_bot.understand.question import Context, Question
 from prcite_bot.understand.spans import find_span, only_versions
 from prcite_bot.understand.tallies import Tally, is_conditional, read_tally
-from prcite_bot.understand.tally_words import BREAKDOWN, GROUPS
+from prcite_bot.understand.tally_words import BREAKDOWN, GROUPS, MEASURES
 from prcite_bot.understand.vocabulary import example_words, tokens
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -77,7 +77,8 @@ class Interpreter:
     def _tally(self, text: str, judge: Judge, context: Context, catalog: Catalog) -> Question | None:
         odds = judge.odds(text)
         earlier = [Intent(name) for name in context.intents if name in TALLIES]
-        continues = bool(earlier and _CONTINUATION.match(text) and not _PRONOUN.search(text))
+        is_fragment = _CONTINUATION.match(text) or BREAKDOWN.fullmatch(text.strip("?.! "))  # such as "by week"
+        continues = bool(earlier and is_fragment and not _PRONOUN.search(text))
         if not continues and (of_code := self._of_code(text.replace("\n", " "), catalog)):
             return of_code
         likely = odds.mass(TALLIES) > max(odds.mass(SEARCHES), odds[odds.best(set(Intent) - TALLIES)])
@@ -100,7 +101,7 @@ class Interpreter:
             return Question(turns, (intent,), tally=self.tally_of(turns, intent, catalog))
         if (
             breaks_down
-            and not (tally.ignored or _SEEKS_ONE.search(text))
+            and not ((tally.ignored and not tally.beyond) or _SEEKS_ONE.search(text))
             and (has_conditions or _OF_PULLS.search(text))
         ):
             return Question(text, (intent,), tally=tally)
@@ -141,6 +142,10 @@ class Interpreter:
 
 
 def _kind_of_tally(text: str, odds: Odds, breaks_down: bool) -> Intent:
+    if re.search(
+        rf"\b(?:{'|'.join(MEASURES.values())}) (?:\w+ )?(?:prs|pull requests)\b", text, re.I
+    ) and "who" not in tokens(text):
+        return Intent.LIST
     if _RANKING.search(text) or (breaks_down and re.search("|".join([_LEADERS, *GROUPS.values()]), text, re.I)):
         return Intent.RANKING
     if breaks_down:

@@ -34,6 +34,7 @@ _TOPIC_CUE = (
 _VALUE = r"(?:\"(?P<quoted>[^\"]+)\"|(?P<bare>[^\s\0,?]*[^\s\0,?.]))"
 _ASKS = re.compile(rf"{_TAKEN}|\b(?:{words.PULLS}|many|count|only|just|about|with|without|except|excluding)\b", re.I)
 _AFTER_CUE = re.compile(rf"{_TOPIC_CUE} [^{_TAKEN}]*$", re.I)
+_TOPIC_BEGINS = re.compile(r'\b(?:(?<!what )(?<!how )about|regarding|mention\w*|related to|label\w*|tagged)\b|"', re.I)
 _PLAIN_TOPIC = re.compile(r"\b(?:about|regarding|mention\w*|related to) (?:\w+ )?$", re.I)
 _BEFORE_PULLS = re.compile(rf"(?: [\w.-]+| {_TAKEN}+){{0,2}} {words.PULLS}\b", re.I)
 
@@ -49,6 +50,7 @@ class Tally:
     measure: Measure | None = None  # what to order by, if not time
     step: words.Step | None = None  # for a trend, what to count by
     span: Span | None = None  # the versions that the PRs lie between
+    beyond: str | None = None  # words that ask for a figure which no count gives
     skip: int = 0  # of a list, how many were shown before
 
     def over(self, earlier: "Tally") -> "Tally":
@@ -59,7 +61,9 @@ class Tally:
         periods = tuple(period._replace(field=time_field(outcomes)) for period in new.periods or old.periods)
         merged = Filter(new.repos or old.repos, outcomes, kept + new.conditions, periods)
         topic, step, span = self.topic or earlier.topic, self.step or earlier.step, self.span or earlier.span
-        return replace(earlier, filter=merged, topic=topic, ignored=self.ignored, step=step, span=span)
+        return replace(
+            earlier, filter=merged, topic=topic, ignored=self.ignored, step=step, span=span, beyond=self.beyond
+        )
 
 
 def time_field(outcomes: frozenset[Outcome]) -> TimeField:
@@ -80,6 +84,14 @@ def _with_loose_topic(tally: Tally) -> Tally:
     return replace(tally, topic=tally.topic + loose, ignored=tuple(filter(is_conditional, tally.ignored)))
 
 
+def _beyond(asked: str, is_ranking: bool, is_trend: bool) -> str | None:
+    asked = re.sub("|".join([*words.MEASURES.values(), "at least"]), "", asked, flags=re.I)
+    patterns = [words.BEYOND.pattern, *[words.BEYOND_A_TREND.pattern] * is_trend]
+    patterns += [rf"\b(?:{cue})\b" for cue in words.STEPS.values() if is_ranking]
+    found = re.search("|".join(patterns), asked, re.I)
+    return found[0] if found else None
+
+
 class _Reader:
     def __init__(self, text: str, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -91,6 +103,7 @@ class _Reader:
         for word, login in list(self._people.items()):
             if login.lower().startswith(f"{word}-") and catalog.holding([word], "title"):
                 del self._people[word]
+        self._asked = _TOPIC_BEGINS.split(text)[0]  # as typed: "fewest" is one slip from "newest"
         self._text = re.sub(r"(?<![\w/.@-])[A-Za-z]{4,}(?![\w/-])", self._corrected, text)
 
     def _corrected(self, found: re.Match[str]) -> str:
@@ -172,7 +185,8 @@ class _Reader:
         if span and not (topic or ignored) and re.search(r"\bfix(?:e[sd])?\b", self._text, re.I):
             topic = ("fix",)
         wanted = Filter(repos, outcomes, tuple(self._conditions), periods)
-        return Tally(wanted, topic, ignored, ranked, oldest, limit, measure, step, span)
+        beyond = None if span else _beyond(self._asked, is_ranking, bool(step))
+        return Tally(wanted, topic, ignored, ranked, oldest, limit, measure, step, span, beyond)
 
     def _read_span(self) -> Span | None:
         if not (found := find_span(self._text, self._catalog)):
@@ -204,7 +218,7 @@ class _Reader:
             return None
         steps = [step for step, cue in words.STEPS.items() if list(self._take(cue))]
         if steps:  # a trend gives all of these
-            list(self._take("(?:on )?average|activity|rate|had|saw|breakdown"))
+            list(self._take("(?:on )?average|activity|had|saw|breakdown"))
         return steps[0] if steps else "any" if pictured else None
 
     def _ranks(self, cue: str) -> bool:
@@ -266,7 +280,8 @@ class _Reader:
         repositories = self._catalog.repositories()
         for found in re.finditer(r"(?<![\w/.-])(?:repo:)?([\w-]+(?:\.\w+)*(?:/[\w.-]*\w)?)(?![\w/])", self._text):
             keys = [repository.key for repository in repositories if in_repo(repository.key, found[1])]
-            if keys and found[1].lower() not in words.FILLER:
+            is_topic = "/" not in found[1] and re.search(r"\bmention\w* (?:the )?$", self._text[: found.start()], re.I)
+            if keys and found[1].lower() not in words.FILLER and not is_topic:
                 self._blank(*found.span())
                 named += keys
         return tuple(dict.fromkeys(named))

@@ -126,6 +126,14 @@ GROUPS = {
         (Term.MILESTONE, "milestone"),
     )
 }
+# Figures that no count gives. Answering with a count would answer another question.
+BEYOND = re.compile(
+    r"\b(?:time to \w+|(?:merge|review|acceptance|rejection) (?:rate|time)s?|how long|percent(?:age)?|ratio|fraction"
+    r"|proportion|share of|cumulative|running total|median|weekdays?|days? of the week"
+    r"|fewest|least|quietest|slowest|vs|versus|compared (?:to|with))\b",
+    re.I,
+)
+BEYOND_A_TREND = re.compile(r"\b(?:backlog|(?:were|was) open|opened and (?:closed|merged))\b", re.I)
 BREAKDOWN = re.compile(rf"\b(?:{'|'.join([*STEPS.values(), *GROUPS.values(), PICTURE])})\b", re.I)
 
 KEYWORDS = word_set("""

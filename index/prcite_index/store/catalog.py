@@ -37,8 +37,12 @@ class Repository(NamedTuple):
     as_of: str | None
     highest_number: int
     is_private: bool  # any of its dumps says so
-    synced_at: str | None = None
-    former_keys: tuple[str, ...] = ()
+    sync: syncs.SyncStatus | None = None
+    former_keys: tuple[str, ...] = ()  # another repository may have taken one since
+
+    @property
+    def synced_at(self) -> str | None:
+        return self.sync.synced_at if self.sync else None
 
 
 class Catalog:
@@ -123,14 +127,15 @@ class Catalog:
 
     def _repositories(self) -> Iterator[Repository]:
         """A sync shows that nothing happened after the newest PR, so the data is as of then."""
-        synced, renamed = {status.key: status.synced_at for status in syncs.statuses(self.db)}, self._renamed()
+        synced = {status.key: status for status in syncs.statuses(self.db)}
+        former = {known.key: tuple(known.former) for known in repositories.known(self.db)}
+        stay_private = repositories.staying_private(self.db)
         columns = "repo_key, max(repo), count(*), max(as_of), max(number), max(private)"
         for row in self.select(columns, [], "GROUP BY repo_key ORDER BY count(*) DESC, repo_key"):
-            found = Repository(*row)
+            found = Repository(*row)._replace(sync=synced.get(row[0]), former_keys=former.get(row[0], ()))
             yield found._replace(
-                as_of=max(filter(None, (found.as_of, synced.get(found.key))), default=None),
-                synced_at=synced.get(found.key),
-                former_keys=tuple(old for old, new in renamed.items() if new == found.key),
+                as_of=max(filter(None, (found.as_of, found.synced_at)), default=None),
+                is_private=bool(found.is_private or stay_private & {found.key, *found.former_keys}),
             )
 
     def _renamed(self) -> dict[str, str]:

@@ -4,7 +4,8 @@ Payloads stay as they came. Their records are restated by these facts whenever t
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 
 import msgspec
@@ -93,3 +94,19 @@ def with_present_name(db: Database, reference: str) -> str:
         if found := re.match(rf"(?:(?:https?://)?{host}/)?({name})(?=/?$|#|/pull/)", reference, re.I):
             return reference[: found.start(1)] + new.partition("/")[2] + reference[found.end(1) :]
     return reference
+
+
+def staying_private(db: Database) -> set[str]:
+    """The keys of the repositories that only PRs which are forgotten had marked private."""
+    return {row[0] for row in db.execute("SELECT value FROM meta WHERE key GLOB 'private:*'")}
+
+
+@contextmanager
+def keeping_privacy(db: Database) -> Iterator[None]:
+    """Erasing the PRs that mark a repository private must not publish its others."""
+    marks = "SELECT repo_key, max(private) FROM pulls GROUP BY repo_key"
+    was_private = {key for key, is_private in db.execute(marks) if is_private} | staying_private(db)
+    yield
+    unmarked = [key for key, is_private in db.execute(marks) if key in was_private and not is_private]
+    db.execute("DELETE FROM meta WHERE key GLOB 'private:*'")
+    db.conn.executemany("INSERT INTO meta VALUES ('private:' || ?1, ?1)", ([key] for key in unmarked))

@@ -31,6 +31,8 @@ _PICKED_PULL = re.compile(rf"^Github-Pull: (?:{REPO})?(#{NUMBER})\b", re.I | re.
 _REVERTED = re.compile(rf"This reverts commit\s{_SHA}\b")
 # "Partially revert" leaves the change in, and a squash may list a revert among its many commits.
 _ANNOUNCES_REVERT = re.compile(r"(?i)(?:\[[^\]]*\] *|[\w-]+(?:\([^)]*\))?!?: *)* *(?:revert|reapply|back ?out|undo)")
+# Under a subject of its own, git's line still opens the body.
+_REWORDED_REVERT = re.compile(r"(?!.*(?i:\bpart)).*\n\nThis reverts commit [0-9a-f]{40}\.(?:\n|\Z)")
 
 
 class Message(NamedTuple):
@@ -102,7 +104,7 @@ def gist_of(message: Message) -> Gist:
     identity = f"{message.address} {subject}".encode()
     change = message.written_at % (1 << 31) << 32 | zlib.crc32(identity)
     picks = _PICKED.findall(text) + _PICKED_PULL.findall(text) if "picked" in text or "-From:" in text else []
-    is_revert = _ANNOUNCES_REVERT.match(subject[:300])
+    is_revert = _ANNOUNCES_REVERT.match(subject[:300]) or _REWORDED_REVERT.match(text)
     reverts = _REVERTED.findall(text) if is_revert else []
     if not (naming := naming_in(text, message.by_github)):
         return Gist(message.at, change, picks=tuple(picks), reverts=tuple(reverts))
