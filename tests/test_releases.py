@@ -13,6 +13,11 @@ from sqlite_utils import Database, Migrations
 
 from prcite_bot.care.backups import DATABASES, restore
 from prcite_bot.service.conversations import Conversations, Place
+from prcite_bot.service.failures import failures_in
+from prcite_bot.service.feedback import Feedback
+from prcite_bot.service.servers import Preferences, Servers
+from prcite_bot.service.watches import Watches
+from prcite_bot.understand.requests import Want
 from prcite_index import PrciteError, forgetting, ingest
 from prcite_index.store import schema, vectors
 from prcite_index.store.database import open_database, open_index, writing
@@ -38,6 +43,27 @@ def test_a_released_data_folder_opens_whole(tmp_path, monkeypatch, make_engine, 
         assert engine.answer("which PR fixed the car motor?").pulls[0].number == 34
         assert engine.answer("how many PRs were merged?").total == 2
     assert index(data, write(tmp_path, "again.json", rest(99, "Forgotten"))).forgotten == 1
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("rebuilt", [False, True])
+async def test_so_do_clones_syncs_and_what_servers_and_people_set(tmp_path, make_engine, release, rebuilt):
+    restore(release, tmp_path)
+    with writing(tmp_path) as db:
+        if rebuilt:
+            ingest.rebuild(db)
+    with closing(make_engine(tmp_path)) as engine:
+        assert "first released in v1.1.0" in engine.answer("which release has #12?").text
+        assert [repo.name for repo in engine.repositories() if repo.is_private and repo.synced_at] == ["acme/dock"]
+    with closing(Conversations(tmp_path)) as memory:
+        assert memory.exchange(899).answer == 900
+        assert Watches(memory.db).of(5)[0][2:] == ("github.com/acme/relay#56", Want.LANDING)
+        assert [(one.question, one.dislikes) for one in Feedback(memory.db, 10**5).complaints()] == [
+            ("who wrote #999?", 1)
+        ]
+    await (servers := Servers(tmp_path)).load()
+    assert servers.of(2000) == Preferences({2000: "github.com/acme/relay"}, frozenset({3000}), frozenset({3001}))
+    assert list(failures_in(tmp_path)) == ["/dumps/relay"]
 
 
 def test_the_present_format_has_a_release_to_test(tmp_path):
