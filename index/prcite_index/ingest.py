@@ -1,10 +1,9 @@
 """Paths in, a report out. Look-ups, counts and keyword search work as soon as a batch is stored."""
 
-import gc
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from prcite_index.cloned import Update
+from prcite_index.collecting import collecting_rarely
 from prcite_index.errors import Unreadable
 from prcite_index.forgetting import Forgotten
 from prcite_index.readers import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
@@ -27,7 +27,6 @@ from prcite_index.text import storable
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
 _CLONE_BATCH_ROWS = 2000
 _PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
 
 
@@ -42,18 +41,7 @@ class Report:
     withdrawn: int = 0  # PRs that a clone had, before its history was rewritten
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Reading makes millions of objects and hardly a cycle, and the search for cycles took a twentieth of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_rarely()
+@collecting_rarely()
 def ingest(
     db: Database, paths: Sequence[Path], repo: str | None = None, progress: Progress = lambda *_: None
 ) -> Report:

@@ -78,12 +78,6 @@ class Presence:
         return self.holding(self.history.tags.releases(self.families[0]))
 
 
-def first_release(pull: PullRequest, catalog: Catalog) -> Release | None:
-    """None where no release has the change yet, and where no clone tells."""
-    presence = presence_of(pull, catalog)
-    return presence.releases[0] if presence and presence.releases else None
-
-
 def presence_of(pull: PullRequest, catalog: Catalog) -> Presence | None:
     """In the best clone that has the PR, or else in the best of its repository."""
     lacking = None

@@ -1,5 +1,6 @@
 """python -m tests.bench DUMP... [--questions FILE] [--growth SMALL LARGE | --soak QUESTIONS], or CLONE..."""
 
+import compileall
 import json
 import os
 import platform
@@ -28,6 +29,9 @@ _QUESTIONS = 200
 def main(dumps, questions, sizes, count):
     """Measure prcite on DUMPS beside txtai, or on clones beside git. Exits with 1 if a target is missed."""
     sheet = Sheet()
+    # An installed package has its bytecode. A checkout lacks it where PYTHONDONTWRITEBYTECODE is set.
+    for package in ("bot", "index"):
+        compileall.compile_dir(ROOT / package, quiet=1)
     if all(map(is_clone, dumps)):
         with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
             for clone in dumps:

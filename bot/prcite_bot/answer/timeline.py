@@ -13,7 +13,7 @@ from prcite_bot.answer.tagging import cite_release
 from prcite_index.links.graph import Link, links_to, with_relands
 from prcite_index.links.model import Kind
 from prcite_index.record import Fact, Outcome, PullRequest
-from prcite_index.releases import How, first_release
+from prcite_index.releases import How, presence_of
 from prcite_index.store.catalog import Catalog
 
 _MOST_LINKS = 6
@@ -66,9 +66,10 @@ def _own_steps(pull: PullRequest) -> Iterator[_Step]:
 
 
 def _release(pull: PullRequest, catalog: Catalog) -> Iterator[_Step]:
-    if found := first_release(pull, catalog):
+    if (presence := presence_of(pull, catalog)) and presence.releases:
+        found, verb = presence.releases[0], "included" if presence.history.summary.is_shallow else "first released"
         way = "" if found.step.how is How.OWN else ", as a backport" if found.step.how is How.COPY else ", as relanded"
-        yield _Step(found.tag.at, [f"first released in {short(found.tag.name, 60)}", cite_release(pull, found), way])
+        yield _Step(found.tag.at, [f"{verb} in {short(found.tag.name, 60)}", cite_release(pull, found), way])
 
 
 def _by(pull: PullRequest, field: Field, person: Fact[str] | None) -> list[Part]:

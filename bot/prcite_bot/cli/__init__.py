@@ -1,5 +1,7 @@
 """The `prcite` command. Each subcommand parses its arguments, calls the library and prints."""
 
+import atexit
+import gc
 import pkgutil
 import sqlite3
 from collections import UserDict
@@ -7,6 +9,7 @@ from typing import Any
 
 import click
 
+from prcite_index.collecting import collecting_rarely
 from prcite_index.errors import PrciteError
 
 # Each command's module is imported only when it runs: `ask` needs no reader, and `index` no classifier.
@@ -26,12 +29,15 @@ _MODULES = {
     "feedback": "feedback",
 }
 
+atexit.register(gc.freeze)  # or Python looks through every library's objects for cycles on its way out
+
 
 class _LazyCommands(UserDict[str, Any]):
     """Holds each command's module name, and gives the command. click takes its "Did you mean" from the keys."""
 
     def __getitem__(self, name: str) -> Any:
-        return pkgutil.resolve_name(f"{__name__}.{self.data[name]}:{name}")
+        with collecting_rarely():
+            return pkgutil.resolve_name(f"{__name__}.{self.data[name]}:{name}")
 
 
 class _Commands(click.Group):

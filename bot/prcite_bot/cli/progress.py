@@ -19,17 +19,19 @@ _LOG_EVERY = 20  # seconds
 @contextmanager
 def showing_progress(data: Path, label: str) -> Iterator[Progress]:
     console = rich.console.Console(stderr=True)
+    is_terminal = console.is_terminal  # which asks the system each time
     with (
         announcing(data, label) as announce,
-        rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
+        rich.progress.Progress(console=console, transient=True, disable=not is_terminal) as bar,
     ):
         task, logged = bar.add_task(label, total=None), time.monotonic()
 
         def progress(done: int, total: int) -> None:
             nonlocal logged
             announce(done, total)
-            bar.update(task, completed=done, total=total)
-            if not console.is_terminal and done < total and time.monotonic() > logged + _LOG_EVERY:
+            if is_terminal:
+                bar.update(task, completed=done, total=total)
+            elif done < total and time.monotonic() > logged + _LOG_EVERY:
                 logged = time.monotonic()
                 log.info("%s: %d%%", label, 100 * done // total)
 

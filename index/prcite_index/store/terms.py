@@ -117,8 +117,8 @@ class Texts(NamedTuple):
 
 def texts_of(pull: PullRequest) -> Texts:
     title = value_of(pull.title) or ""
-    description = _BOOKKEEPING.sub(" ", URL.sub(" ", value_of(pull.description) or ""))
-    messages = [_BOOKKEEPING.sub(" ", commit.message) for commit in pull.commits if commit.place == "own"]
+    description = _without_bookkeeping(URL.sub(" ", value_of(pull.description) or ""))
+    messages = [_without_bookkeeping(commit.message) for commit in pull.commits if commit.place == "own"]
     said = [fact.value for fact in pull.former_titles] + [remark.body for remark in pull.remarks if not remark.bot]
     discussion = URL.sub(" ", "\n".join(said + messages)[:_DISCUSSION_LENGTH])
     # Prose says more in the model's few tokens than a log or a diff does.
@@ -128,6 +128,10 @@ def texts_of(pull: PullRequest) -> Texts:
     # A link to a PR is a mention of its number.
     linked = [found["number"] for found in PULL_URL.finditer(value_of(pull.description) or "")]
     return Texts(with_parts(title), " ".join([with_parts(description), *linked]), discussion, gist[:_GIST_LENGTH])
+
+
+def _without_bookkeeping(text: str) -> str:
+    return _BOOKKEEPING.sub(" ", text) if ":" in text or "[" in text else text
 
 
 def with_parts(text: str) -> str:

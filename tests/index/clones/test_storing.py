@@ -7,12 +7,17 @@ import pytest
 
 from prcite_index import forgetting, ingest
 from prcite_index.readers.git import clone
-from prcite_index.releases import first_release
+from prcite_index.releases import presence_of
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
 from prcite_index.store.histories import histories
 from tests.builders import index, jsonl, merged, page, rest, write
 from tests.repos import Repo
+
+
+def first_release(pull, catalog):
+    presence = presence_of(pull, catalog)
+    return presence.releases[0] if presence and presence.releases else None
 
 
 @pytest.fixture
