@@ -25,6 +25,10 @@ _STATEMENT = re.compile(
     rf"{_COMMIT}(?![^.\n]{{0,300}}\?)",
     re.I | re.M,
 )
+# With no commit to show, only these bare words count, and only as the PR is closed: not "merged as part of #34".
+_BARE_STATEMENT = re.compile(
+    r"This(?: PR| pull request)? (?:has been|was) merged(?=[.!](?:\s|\Z)|\s*\Z|, but [^.\n]{0,40}(?i:github))"
+)
 _STATEMENT_HINT = re.compile("erged|anded|ommitted|ushed as")
 _BOT_STATEMENT = re.compile(
     r"Pull request successfully merged into \S+|Pushing (?P<sha>[0-9a-f]{40}) to \S+"
@@ -81,6 +85,11 @@ def _proofs(pull: PullRequest) -> Iterator[_Proof]:
                 if name == "pull request resolved" and re.match(rf"\S*[#/]{pull.number}\b", value):
                     sha = Fact(commit.sha, commit.source) if commit.sha else None
                     yield _Proof(Fact(True, commit.source, words), sha)
+    closed_on = (value_of(pull.closed_at) or "")[:10]
+    for remark in reversed(pull.comments):
+        is_closing = closed_on and (remark.at or "").startswith(closed_on) and not remark.outsider
+        if is_closing and (bare := _BARE_STATEMENT.match(remark.body)):
+            yield _Proof(Fact(True, remark.source, bare[0], remark.anchor))
     for label in pull.labels:
         if label.value.lower() in _MERGED_LABELS:
             yield _Proof(Fact(True, label.source, label.quote))

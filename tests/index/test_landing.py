@@ -88,3 +88,19 @@ def test_outcomes_of_exports(one, row, expected):
 )
 def test_outcomes_of_closed_pages(one, timeline, expected):
     assert outcome(one(page(timeline))) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        (comment("rev-a", "This has been merged.", day=9), "merged"),
+        (comment("rev-a", "This was merged, but GitHub didn't notice.", day=9), "merged"),
+        (comment("rev-a", "This has been merged.", day=4), "closed"),
+        (comment("rev-a", "This has been merged.", day=9, author_association="NONE"), "closed"),
+        (comment("rev-a", "This was merged as part of #34.", day=9), "closed"),
+        (comment("rev-a", "This has been merged upstream.", day=9), "closed"),
+        (comment("rev-a", "See #34. This was merged.", day=9), "closed"),
+    ],
+)
+def test_a_bare_word_of_the_merge_counts_only_at_the_closing(one, said, outcome):
+    assert one(rest(state="closed", closed_at="2024-01-09T00:00:05Z", comments=[said])).outcome == outcome

@@ -17,15 +17,18 @@ _REASON = re.compile(
 _LOOKED_BACK = 6
 
 
-def reasons(pull: PullRequest) -> list[list[Part]]:
-    """The comments at its closing that read like a reason, or were made on that day, the likeliest first."""
+def reasons(pull: PullRequest, sure: bool = False) -> list[list[Part]]:
+    """The comments at its closing that read like a reason, or were made on that day, the likeliest first.
+
+    With `sure`, only those that are both: nobody asked, so a guess would be noise.
+    """
     closed = (value_of(pull.closed_at) or "9")[:10]
     before = [remark for remark in pull.remarks if not remark.bot and (remark.at or "")[:10] <= closed]
     weighed = []
     for distance, remark in enumerate(reversed(before[-_LOOKED_BACK:])):
         cue, words = _reason_in(remark)
         same_day = (remark.at or "")[:10] == closed and not remark.path
-        if words and (cue or (same_day and substance(words) > 2)):
+        if words and ((cue and same_day) if sure else (cue or (same_day and substance(words) > 2))):
             weighed.append((cue + same_day + 3 * (substance(words) > 2) - distance / 3, said(pull, remark, words)))
     return [parts for _, parts in sorted(weighed, key=lambda pair: -pair[0])]
 

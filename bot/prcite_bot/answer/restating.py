@@ -71,7 +71,7 @@ def caveats(tally: Tally, lacking: dict[str, int], catalog: Catalog) -> list[Lin
         unknown = [value for value in values if value.lower() not in known and term is not Term.PATH]
         if unknown and catalog.tally(term, limit=1):
             notes.append(f"No PR in the data is {_CONDITIONS[term]} {short(' or '.join(unknown))}; check the spelling.")
-    if tally.filter.repos and (unplaced := catalog.count(Filter(repos=("",)))):
+    if tally.filter.repos and not tally.span and (unplaced := catalog.count(Filter(repos=("",)))):
         notes.append(f"This may be off: the data lacks the repository for {plural(unplaced, 'PR')}.")
     starts = max((period.start or "" for period in tally.filter.periods), default="")
     for repo in catalog.repositories():

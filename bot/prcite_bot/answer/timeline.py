@@ -60,7 +60,7 @@ def _own_steps(pull: PullRequest) -> Iterator[_Step]:
         by = _by(pull, "merged_by", pull.merged_by)
         yield _Step(pull.merged_at.value, ["merged", cite(pull, "merged_at", pull.merged_at), *by])
     elif pull.closed_at:
-        reasons = closing.reasons(pull)[:1] if pull.outcome is Outcome.CLOSED else []
+        reasons = closing.reasons(pull, sure=True)[:1] if pull.outcome is Outcome.CLOSED else []
         why = [part for reason in reasons for part in ("; ", *reason)]
         yield _Step(pull.closed_at.value, ["closed", cite(pull, "closed_at", pull.closed_at), *why])
 

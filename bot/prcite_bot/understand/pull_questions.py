@@ -111,7 +111,8 @@ def _readings(
         plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
     # People tell in many ways who took a PR over, and only the thread knows why it wasn't backported.
-    told_freely = field is Intent.SUCCESSORS or (field is Intent.BACKPORTS and _WHY.search(asked))
+    has_landed = pull and pull.outcome is Outcome.MERGED
+    told_freely = (field is Intent.SUCCESSORS and not has_landed) or (field is Intent.BACKPORTS and _WHY.search(asked))
     discussed = told_freely or (field in _ALSO_DISCUSSED and subjects)
     if field in _MISTAKEN_FOR and odds[_MISTAKEN_FOR[field]] > odds[field] / 4:
         return field, _MISTAKEN_FOR[field]
