@@ -3,7 +3,7 @@
 import pytest
 
 from prcite_bot.answer.model import Status
-from tests.builders import merged, rest
+from tests.builders import comment, merged, rest
 
 DOCK = {"repo": "acme/dock", "user": {"login": "dev-b"}}
 
@@ -135,3 +135,12 @@ def test_more_ends_with_the_list(examples, more):
         seen += [pull.number for pull in answer.pulls]
         answer = examples.answer(more, answer.context)
     assert (len(set(seen)), len(seen), answer.text) == (total, total, "There are no more results to show.")
+
+
+@pytest.mark.parametrize(
+    "question", ["which PR mentions quokkas?", "what PR talks about quokkas", "which PR is about quokkas"]
+)
+def test_one_pr_on_a_topic_is_searched_for_in_comments_too(engine_over, question):
+    engine = engine_over(rest(12, comments=[comment("rev-a", "The quokkas still need a test.")]), rest(13, "Cap it"))
+    answer = engine.answer(question)
+    assert (answer.status, answer.pulls[0].number, answer.total) == (Status.ANSWERED, 12, None)

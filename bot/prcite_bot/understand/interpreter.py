@@ -105,6 +105,8 @@ class Interpreter:
             and (has_conditions or _OF_PULLS.search(text))
         ):
             return Question(text, (intent,), tally=tally)
+        if _SEEKS_ONE.match(text) and tally.topic and not (has_conditions or _SUPERLATIVE.search(text)):
+            return None  # one PR on a topic is searched for, and the search reads comments too
         if likely:
             # "Which PRs deal with flaky shutdowns" is better served by a search.
             is_search = loose > _MOST_SUBJECTS + 1 or (intent is not Intent.TOTAL and loose and not has_conditions)
