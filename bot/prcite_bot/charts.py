@@ -1,5 +1,6 @@
 """Draw a chart. It has a background of its own, so it reads the same in Discord's dark and light themes."""
 
+import gc
 import io
 import os
 import textwrap
@@ -30,7 +31,7 @@ def alt_text(chart: Chart, limit: int) -> str:
 def draw(chart: Chart, cache: Path, kind: str = "png") -> bytes:
     # Its font list goes with our other caches, since a service may have no home to write in.
     os.environ.setdefault("MPLCONFIGDIR", str(cache / "matplotlib"))
-    import matplotlib  # 30 MB that a bot without charts never needs
+    import matplotlib  # 40 MB that a bot without charts never needs
     from matplotlib.figure import Figure
 
     style: dict[Any, Any] = {
@@ -50,6 +51,8 @@ def draw(chart: Chart, cache: Path, kind: str = "png") -> bytes:
         axes.tick_params(axis="y", length=0)
         (_ranking if chart.kind == "ranking" else _trend)(axes, chart)
         figure.savefig(picture := io.BytesIO(), format=kind)
+    del figure, axes
+    gc.collect()  # a figure is one cycle with megabytes of pixels, and dozens would wait for the next collection
     return picture.getvalue()
 
 
