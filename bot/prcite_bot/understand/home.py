@@ -36,7 +36,7 @@ def looks_elsewhere(text: str, home: Repository, catalog: Catalog) -> bool:
 def with_present_names(text: str, catalog: Catalog) -> str:
     """A former name may be an ordinary word, so without its owner it counts only before a number or after "in"."""
     repositories = catalog.repositories()
-    for repository in repositories:
+    for repository in (repository for repository in repositories if repository.former_keys):
         for _, owner, name in (key.split("/") for key in repository.former_keys if catalog.present_key(key) != key):
             is_taken = any(in_repo(other.key, name) for other in repositories)
             bare = (

@@ -69,12 +69,15 @@ def _in_clones(reference: Reference, catalog: Catalog) -> Match | None:
 
 
 def _by_number(reference: Reference, catalog: Catalog) -> Match:
+    def fits(repo_key: str) -> bool:
+        return not reference.repo or in_repo(repo_key, reference.repo)
+
     def within(entries: list[Entry]) -> tuple[Entry, ...]:
-        named = [entry for entry in entries if not reference.repo or in_repo(entry.pull.repo_key, reference.repo)]
+        named = [entry for entry in entries if fits(entry.pull.repo_key)]
         exact = [entry for entry in named if entry.pull.repo_key.endswith(f"/{(reference.repo or '').lower()}")]
         return tuple(exact or named)
 
-    pulls = within(catalog.by_number(int(reference.value)))
+    pulls = within(catalog.by_number(int(reference.value), fits))
     if pulls and reference.kind == "number":
         return Match(reference, pulls)
     closers = within(catalog.by_term(Term.CLOSES, f"#{reference.value}"))

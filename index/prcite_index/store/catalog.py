@@ -85,8 +85,10 @@ class Catalog:
     def by_key(self, key: str) -> Entry | None:
         return next(iter(self._entries([Clause("key = ?", [self.present_key(key)])])), None)
 
-    def by_number(self, number: int) -> list[Entry]:
-        return self._entries([Clause("number = ?", [str(number)])])
+    def by_number(self, number: int, in_repo: Callable[[str], bool] = lambda _: True) -> list[Entry]:
+        """`in_repo` is asked about each repository's key, which spares decoding the others' PRs."""
+        rows = self.select("id, repo_key", [Clause("number = ?", [str(number)])], "ORDER BY key")
+        return self.by_ids([pull_id for pull_id, repo_key in rows if in_repo(repo_key)])
 
     def by_term(self, term: Term, *values: str, limit: int = 10) -> list[Entry]:
         match = f"id IN (SELECT pull_id FROM terms WHERE kind = ? AND value IN {ANY})"
