@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 .PHONY: run test lint format bench
 
 run: .venv/installed
-	@exec $(BIN)/python -m prcite_bot.cli.first_run "$(DUMPS)"
+	@exec $(BIN)/python -m prcite_bot.faces.cli.first_run "$(DUMPS)"
 
 test: lint
 	$(BIN)/pytest -q

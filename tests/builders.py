@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from prcite_index import embedding, ingest
-from prcite_index.parsing import parse_path
-from prcite_index.record import PullRequest
+from prcite_index.model.record import PullRequest
+from prcite_index.sources.parsing import parse_path
 from prcite_index.store.database import writing
+from prcite_index.updates import embedding, ingest
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from hypothesis import settings
 
-from prcite_bot.engine import Engine
+from prcite_bot.service.engine import Engine
 from prcite_bot.settings import Settings
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.search.passages import CrossEncoderReranker

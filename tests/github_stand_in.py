@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import graphql
 import httpx
 
-from prcite_index.github.client import Api
+from prcite_index.sources.github.client import Api
 
 TOKEN = "not-a-real-github-token"
 URL = "http://127.0.0.1:9"  # never dialled: the transport answers

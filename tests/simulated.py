@@ -4,10 +4,10 @@ import json
 
 import discord
 
-from prcite_bot.discord_app.client import PrciteClient
+from prcite_bot.faces.discord.client import PrciteClient
 from prcite_bot.service.admission import Admission
-from prcite_bot.service.desk import Desk
 from prcite_bot.service.metrics import Metrics
+from prcite_bot.service.worker import Worker
 from prcite_bot.settings import Settings
 
 GUILD = 424242424242424242
@@ -28,18 +28,18 @@ def labels(message):
 class Bot:
     def __init__(self, make_engine, state, settings):
         self._make_engine, self._settings = make_engine, {"data": state, "questions_per_minute": 1000} | settings
-        self.desk = None
+        self.worker = None
 
     async def prepare(self, **changes):
-        """A new client and desk, as a new process has them."""
-        if self.desk:
-            await self.desk.close()
+        """A new client and worker, as a new process has them."""
+        if self.worker:
+            await self.worker.close()
         self._settings |= changes
         self.settings, self.metrics = Settings(**self._settings), Metrics()
-        self.desk = Desk(self._make_engine, self.settings)
-        await self.desk.open()
+        self.worker = Worker(self._make_engine, self.settings)
+        await self.worker.open()
         admission = Admission(self.settings.questions_per_minute, self.metrics)
-        self.client = PrciteClient(self.desk, self.settings, admission, self.metrics)
+        self.client = PrciteClient(self.worker, self.settings, admission, self.metrics)
         return self.client
 
     def join(self, env):

@@ -18,7 +18,7 @@ APPLICATION = {"id": "1000", "name": "prcite", "description": "", "icon": None, 
 PATIENCE = 180  # seconds; only a failing test waits this long
 _LAUNCHER = """
 import sys, discord, yarl
-from prcite_bot.cli import main
+from prcite_bot.faces.cli import main
 discord.http.Route.BASE = f"http://{sys.argv[1]}"
 discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://{sys.argv[1]}/")
 main(sys.argv[2:])

@@ -7,7 +7,7 @@ import pytest
 
 import prcite_bot
 import prcite_index
-from prcite_bot.cli import main
+from prcite_bot.faces.cli import main
 from prcite_bot.settings import Settings
 from tests.builders import FIXTURES, ROOT
 

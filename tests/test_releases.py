@@ -11,16 +11,17 @@ from types import SimpleNamespace
 import pytest
 from sqlite_utils import Database, Migrations
 
-from prcite_bot.care.backups import DATABASES, restore
+from prcite_bot.plan.requests import Want
+from prcite_bot.service.backups import DATABASES, restore
 from prcite_bot.service.conversations import Conversations, Place
 from prcite_bot.service.failures import failures_in
 from prcite_bot.service.feedback import Feedback
 from prcite_bot.service.servers import Preferences, Servers
 from prcite_bot.service.watches import Watches
-from prcite_bot.understand.requests import Want
-from prcite_index import PrciteError, forgetting, ingest
+from prcite_index import PrciteError
 from prcite_index.store import schema, vectors
 from prcite_index.store.database import open_database, open_index, writing
+from prcite_index.updates import forgetting, ingest
 from tests.builders import index, rest, write
 
 RELEASES = sorted((Path(__file__).parent / "releases").glob("format-*.zip"))

@@ -1,3 +1,3 @@
-from prcite_bot.cli import main
+from prcite_bot.faces.cli import main
 
 main(prog_name="prcite")

@@ -10,8 +10,8 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, Secre
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from prcite_index.errors import PrciteError
-from prcite_index.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec, default_cache
-from prcite_index.text import REPO
+from prcite_index.model.text import REPO
+from prcite_index.search.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec, default_cache
 
 _FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
 

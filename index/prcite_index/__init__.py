@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from prcite_index.errors import PrciteError
 
 if TYPE_CHECKING:
-    from prcite_index.parsing import parse
+    from prcite_index.sources.parsing import parse
 
 __all__ = ["PrciteError", "parse"]
 
@@ -15,4 +15,4 @@ def __getattr__(name: str) -> Any:
     """Answering needs no reader, and importing them takes a fifth of a second."""
     if name != "parse":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return pkgutil.resolve_name("prcite_index.parsing:parse")
+    return pkgutil.resolve_name("prcite_index.sources.parsing:parse")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from prcite_index.readers.finding import is_clone
+from prcite_index.sources.finding import is_clone
 from tests.bench import clones, growth, side_by_side, soak
 from tests.bench.dumps import read_rows
 from tests.bench.measuring import Sheet, ask_all, prcite

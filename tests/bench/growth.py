@@ -7,9 +7,9 @@ from itertools import islice, product
 import numpy as np
 
 from prcite_bot.settings import load_settings
-from prcite_index.embedding import embed_pending
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.store.database import writing
+from prcite_index.updates.embedding import embed_pending
 from tests.bench.dumps import write_lines
 from tests.bench.measuring import ask_all, prcite, size_mb
 

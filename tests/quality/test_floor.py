@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from prcite_bot.answer.model import FIRST_LINE_LIMIT
-from prcite_index.text import squash
+from prcite_bot.present.model import FIRST_LINE_LIMIT
+from prcite_index.model.text import squash
 from tests.builders import ROOT
 
 CASES = [json.loads(line) for line in (Path(__file__).parent / "questions.jsonl").read_text("utf-8").splitlines()]

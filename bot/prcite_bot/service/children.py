@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from prcite_index import aside
+from prcite_index import child_process
 from prcite_index.errors import PrciteError
 
 log = logging.getLogger(__name__)
@@ -21,8 +21,8 @@ async def run_child(purpose: str, function: str, *arguments: Any) -> Any:
     """Cancelling kills the child; what it has committed stays."""
     try:
         child = await asyncio.create_subprocess_exec(
-            *aside.COMMAND,
-            env=aside.child_environment(),
+            *child_process.COMMAND,
+            env=child_process.child_environment(),
             stdin=PIPE,
             stdout=PIPE,
             stderr=PIPE,
@@ -34,9 +34,9 @@ async def run_child(purpose: str, function: str, *arguments: Any) -> Any:
     assert child.stdin and child.stdout and child.stderr
     try:
         _make_expendable(child.pid)
-        child.stdin.write(aside.request(function, *arguments))
+        child.stdin.write(child_process.request(function, *arguments))
         reply, _ = await asyncio.gather(child.stdout.read(), _relay(child.stderr))
-        return aside.outcome(purpose, await child.wait(), reply)
+        return child_process.outcome(purpose, await child.wait(), reply)
     finally:
         child.stdin.close()
         with suppress(ProcessLookupError):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from prcite_bot.plan.question import Context
 from prcite_bot.service.state import if_there_is_room, open_state
-from prcite_bot.understand.question import Context
 
 _FOLLOW_UP_SECONDS = 30 * 60  # after this, "it" without a reply is too easily some other PR
 _KEPT_SECONDS = 90 * 24 * 3600

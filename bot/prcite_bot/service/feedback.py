@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from prcite_bot.answer.model import Answer
+from prcite_bot.present.model import Answer
 from prcite_bot.service.state import if_there_is_room
 
 _DAY = 24 * 3600

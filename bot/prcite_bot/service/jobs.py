@@ -5,16 +5,16 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from prcite_bot.cli.indexing import catch_up_with_readers
-from prcite_bot.cli.progress import showing_progress
+from prcite_bot.faces.cli.indexing import catch_up_with_readers
+from prcite_bot.faces.cli.progress import showing_progress
 from prcite_bot.settings import Settings
-from prcite_index import embedding, ingest
 from prcite_index.errors import PrciteError
-from prcite_index.github.addresses import repository_named
-from prcite_index.readers.git import fetching
 from prcite_index.search.embedder import SentenceEmbedder
+from prcite_index.sources.git import fetching
+from prcite_index.sources.github.addresses import repository_named
 from prcite_index.store import repositories, syncs
 from prcite_index.store.database import writing
+from prcite_index.updates import embedding, ingest
 
 _LONGEST_WAIT = 300  # seconds; a longer rate limit is a failure that the host hears of, and a later round goes on
 
@@ -34,7 +34,7 @@ def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[st
 
 def sync(settings: Settings, repository: str) -> dict[str, int]:
     """It reaches back no further than an earlier `prcite sync --since` did."""
-    from prcite_bot.cli.syncing import sync_repository  # the other jobs need no HTTP client
+    from prcite_bot.faces.cli.syncing import sync_repository  # the other jobs need no HTTP client
 
     with writing(settings.data) as db:
         name = repositories.with_present_name(db, repository_named(repository).name).lower()

@@ -3,8 +3,8 @@
 import logging
 import traceback
 
+from prcite_bot.present.wording import UNPRINTABLE
 from prcite_bot.settings import Settings
-from prcite_bot.wording import UNPRINTABLE
 
 
 class _OneLine(logging.Formatter):

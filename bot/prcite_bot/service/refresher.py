@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from prcite_bot.present.wording import changes_in_words
 from prcite_bot.service.children import run_child
 from prcite_bot.service.failures import save_failures
 from prcite_bot.service.metrics import Metrics
 from prcite_bot.service.reports import Reporter
 from prcite_bot.settings import Settings
-from prcite_bot.wording import changes_in_words
 from prcite_index.errors import PrciteError
 from prcite_index.store.syncs import Failure, timestamp
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from prcite_bot.present.wording import changes_in_words, plural
 from prcite_bot.service.metrics import Metrics
-from prcite_bot.wording import changes_in_words, plural
 
 log = logging.getLogger(__name__)
 

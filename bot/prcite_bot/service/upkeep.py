@@ -6,12 +6,12 @@ import sqlite3
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from prcite_bot.access import access_notes
+from prcite_bot.present.wording import plural
+from prcite_bot.service.access import access_notes
 from prcite_bot.service.children import run_child
 from prcite_bot.service.metrics import Metrics
 from prcite_bot.service.reports import Reporter
 from prcite_bot.settings import Settings
-from prcite_bot.wording import plural
 from prcite_index.errors import PrciteError
 from prcite_index.store import schema, vectors
 from prcite_index.store.catalog import Catalog, Repository

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import watchfiles
 
-from prcite_index.readers.finding import sources_under
-from prcite_index.readers.git.layout import git_dir_of, stamp_of
+from prcite_index.sources.finding import sources_under
+from prcite_index.sources.git.layout import git_dir_of, stamp_of
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from prcite_bot.plan.requests import Want
 from prcite_bot.service.state import if_there_is_room
-from prcite_bot.understand.requests import Want
 
 MOST_WATCHES = 25  # for each person; as many as a menu holds
 EVENTS = {Want.LANDING: "lands", Want.RELEASING: "is released"}

@@ -4,7 +4,7 @@ import re
 
 from prcite_index.search.keywords import quoted
 from prcite_index.store.catalog import Catalog, Entry
-from prcite_index.store.filters import Clause
+from prcite_index.store.sql import Clause
 
 _NUMBERED = re.compile(r"(?:(?P<repo>[\w./-]*)#)?(?P<digits>[0-9]{0,9})")
 _MOST_DIGITS, _MOST_WORDS = 9, 8

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from prcite_index.models import loading
-from prcite_index.models.spec import ModelSpec
+from prcite_index.search.models import loading
+from prcite_index.search.models.spec import ModelSpec
 
 if TYPE_CHECKING:
     from numpy import float32

@@ -11,7 +11,7 @@ import numpy as np
 
 from prcite_index.store import vectors
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.filters import ANY, Clause
+from prcite_index.store.sql import ANY, Clause
 
 if TYPE_CHECKING:
     from prcite_index.search.embedder import Vectors

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol
 
-from prcite_index.models import loading
-from prcite_index.models.spec import ModelSpec
+from prcite_index.search.models import loading
+from prcite_index.search.models.spec import ModelSpec
 
 
 class Reranker(Protocol):

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import snowballstemmer
 
+from prcite_index.model.text import URL
 from prcite_index.store.terms import with_parts
-from prcite_index.text import URL
 
 _WORD = re.compile(r"[^\W_]+")
 _STEMMER = snowballstemmer.stemmer("porter")

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from sqlite_utils import Database
 
-from prcite_index.record import PullRequest
+from prcite_index.model.record import PullRequest
 from prcite_index.search.keywords import all_of
 from prcite_index.store import records, repositories, syncs
-from prcite_index.store.filters import ANY, EVERYTHING, Clause, Filter, Measure, TimeField
+from prcite_index.store.sql import ANY, EVERYTHING, Clause, Filter, Measure, TimeField
 from prcite_index.store.terms import Term
 
 T = TypeVar("T")

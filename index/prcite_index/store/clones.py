@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 from sqlite_utils import Database
 
-from prcite_index.history import Gist, History, Summary
+from prcite_index.model.history import Gist, History, Summary
 from prcite_index.store import sightings
-from prcite_index.store.filters import ANY
+from prcite_index.store.sql import ANY
 
 _HISTORY_TABLES = ("clone_commits", "clone_reaches", "clone_ties")
 _GISTS = msgspec.json.Decoder(Gist)

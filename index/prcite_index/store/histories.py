@@ -6,13 +6,13 @@ from functools import cached_property
 
 import msgspec
 
-from prcite_index.history import Gist, Node, Summary, Tie
-from prcite_index.record import PullRequest
+from prcite_index.model.history import Gist, Node, Summary, Tie
+from prcite_index.model.record import PullRequest
+from prcite_index.model.tags import Tag, Tags
 from prcite_index.store import repositories
 from prcite_index.store.catalog import Catalog, Entry
-from prcite_index.store.filters import ANY, Clause, is_within
+from prcite_index.store.sql import ANY, Clause, is_within
 from prcite_index.store.terms import Term
-from prcite_index.tags import Tag, Tags
 
 _COMMITS = "clone_commits AS c JOIN clone_reaches AS r ON r.clone_id = c.clone_id AND r.id = reach_id"
 _TIED = f"clone_ties AS t CROSS JOIN {_COMMITS} WHERE t.clone_id = ? AND c.clone_id = t.clone_id AND c.sha = t.sha"

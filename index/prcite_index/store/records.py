@@ -6,8 +6,8 @@ from typing import Literal
 import msgspec
 from sqlite_utils import Database
 
-from prcite_index.record import PullRequest, value_of
-from prcite_index.store.terms import carried, terms_of, texts_of
+from prcite_index.model.record import PullRequest
+from prcite_index.store.terms import carried, columns_of, terms_of, texts_of
 
 Change = Literal["new", "updated", "unchanged"]
 
@@ -40,10 +40,8 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         "private": bool(pull.private),
         "carries": f" {' '.join(carried(pull))} ",
         "text_hash": texts.gist_hash,
-        "size": pull.additions and pull.deletions and pull.additions.value + pull.deletions.value,
-        "remarks": len(pull.remarks),
         "as_of": pull.as_of,
-    } | {name: value_of(getattr(pull, name)) for name in ("created_at", "merged_at", "closed_at")}
+    } | columns_of(pull)
     # Plain SQL, since `Table.insert` reads the schema again for every row.
     pull_id = db.execute(f"INSERT INTO pulls ({', '.join(row)}) VALUES (:{', :'.join(row)})", row).lastrowid
     db.execute("INSERT INTO records VALUES (?, ?)", [pull_id, zlib.compress(record, 1)])

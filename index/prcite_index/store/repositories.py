@@ -12,27 +12,9 @@ import msgspec
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from prcite_index.record import PullRequest
+from prcite_index.model.record import Known, PullRequest
 
 SYNC_SOURCE = "GitHub API"  # what citations name in the place of a file
-
-
-class Known(msgspec.Struct, frozen=True):
-    host: str
-    name: str
-    node_id: str
-    id: int | None  # the number that REST dumps and webhooks carry too
-    private: bool
-    created_at: str
-    former: dict[str, str] = {}  # each former key, with the last time at which it surely meant no later bearer
-
-    @property
-    def key(self) -> str:
-        return f"{self.host}/{self.name}".lower()
-
-    def is_same(self, other: "Known") -> bool:
-        """GitHub has changed the form of its node ids before."""
-        return self.host == other.host and (self.id == other.id if self.id else self.node_id == other.node_id)
 
 
 def known(db: Database) -> tuple[Known, ...]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from sqlite_utils import Database
 
-from prcite_index.readers.payload import Skipped
+from prcite_index.sources.payload import Skipped
 
 
 class Scan(msgspec.Struct):

@@ -6,7 +6,7 @@ import zlib
 from sqlite_utils import Database, Migrations
 
 # Raise it when a reader, the merge or the record changes what the same payloads give: indexes then rebuild themselves.
-DERIVATION = 2
+DERIVATION = 3
 
 migrations = Migrations("index")
 
@@ -99,3 +99,14 @@ def keep_histories(db: Database) -> None:
     ):
         db.execute(f"CREATE TABLE {table} WITHOUT ROWID")
     db.table("clone_commits").create_index(["clone_id", "pull"])
+
+
+@migrations()
+def add_query_columns(db: Database) -> None:
+    """The rebuild that follows fills them. Until then they are NULL, which a query reports as unknown."""
+    texts = ("title", "updated_at", "responded_at", "checks")
+    counts = ("comments", "responses", "changed_files", "commits", "by_bot", "marked_first", "conflicts")
+    for name, kind in (dict.fromkeys(texts, str) | dict.fromkeys(counts, int)).items():
+        db.table("pulls").add_column(name, kind)
+    db.execute("ALTER TABLE pulls ADD COLUMN author TEXT COLLATE NOCASE")
+    db.table("pulls").create_index(["author", "repo_key", "merged_at"])

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from prcite_index.merge import Sighting, covers, group_sightings, merge
-from prcite_index.readers import read_pull, with_repo
-from prcite_index.readers.payload import Payload
-from prcite_index.record import PullRequest
+from prcite_index.derive.merge import Sighting, covers, group_sightings, merge
+from prcite_index.model.record import PullRequest
+from prcite_index.sources import read_pull, with_repo
+from prcite_index.sources.payload import Payload
 from prcite_index.store import records, repositories
-from prcite_index.store.filters import ANY
+from prcite_index.store.sql import ANY
 
 
 class File(NamedTuple):

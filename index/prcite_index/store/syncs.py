@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from sqlite_utils import Database
 
+from prcite_index.model.record import Known
 from prcite_index.store import repositories
 
 T = TypeVar("T")
@@ -91,11 +92,11 @@ def note_failure(db: Database, name: str, message: str) -> None:
     _put(db, _FAILURE + name.lower(), Failure(timestamp(), message))
 
 
-def clear_failures(db: Database, repository: repositories.Known) -> None:
+def clear_failures(db: Database, repository: Known) -> None:
     db.conn.executemany("DELETE FROM meta WHERE key = ?", ([_FAILURE + name] for name in _names(db, repository)))
 
 
-def _names(db: Database, repository: repositories.Known) -> list[str]:
+def _names(db: Database, repository: Known) -> list[str]:
     """Failures are kept by the name that was asked for, since one may come before GitHub has given the host."""
     keys = [repository.key, *(old for old, new in repositories.renamed(db).items() if new == repository.key)]
     return [key.partition("/")[2] for key in keys]

@@ -6,14 +6,17 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from prcite_index.conventions import TRAILER
-from prcite_index.links.statements import named_by_author, named_in_thread
-from prcite_index.record import Fact, PullRequest, value_of
-from prcite_index.stances import stances
-from prcite_index.text import PULL_URL, URL, own_words, squash
+from prcite_index.derive.conventions import TRAILER, check_outcome, title_prefixes
+from prcite_index.derive.links.statements import named_by_author, named_in_thread
+from prcite_index.derive.stances import Position, standing_stances
+from prcite_index.model.record import Fact, PullRequest, value_of
+from prcite_index.model.text import PULL_URL, URL, is_bot, own_words, squash
 
 _GIST_LENGTH = 1200  # characters; more than the model reads
 _DISCUSSION_LENGTH = 200_000
+_CONFLICTS = dict.fromkeys(("dirty", "conflicting"), True) | dict.fromkeys(
+    ("clean", "mergeable", "blocked", "behind", "unstable", "has_hooks"), False
+)
 _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*[a-z0-9](?:[A-Z]+[a-z0-9]*)+\b|\b[A-Z]{2,}[a-z]{2,}\w*")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _BOOKKEEPING = re.compile(
@@ -27,7 +30,15 @@ class Term(StrEnum):
     REVIEWER = "reviewer"
     APPROVER = "approver"
     COMMENTER = "commenter"
+    BOT_COMMENTER = "bot_commenter"
+    ACKER = "acker"  # by an ACK of the code, or a formal approval
+    CONCEPT_ACKER = "concept_acker"
+    NACKER = "nacker"
+    CHANGES_REQUESTER = "changes_requester"
+    REQUESTED = "requested"  # to review
+    CLOSER = "closer"
     ASSIGNEE = "assignee"
+    PREFIX = "prefix"  # of the title
     LABEL = "label"
     MILESTONE = "milestone"
     BASE = "base"
@@ -56,17 +67,19 @@ TERM_FIELDS = {
     Term.BASE: "base_branch",
     Term.PATH: "files",
 }
+# The record's fields of which a row notes whether the PR has them. Without one, a filter on it cannot tell.
 CARRIED_FIELDS = (
-    *dict.fromkeys(TERM_FIELDS.values()),
-    "title",
-    "additions",
-    "description",
-    "state",
-    "landed",
-    "created_at",
-    "merged_at",
-    "closed_at",
-)
+    "author", "merged_by", "closed_by", "reviews", "comments", "assignees", "requested_reviewers", "labels",
+    "milestone", "base_branch", "head_branch", "files", "closes", "title", "description", "state", "landed",
+    "additions", "created_at", "merged_at", "closed_at",
+)  # fmt: skip
+_STANCE_TERMS = {
+    Position.APPROVED: Term.ACKER,
+    Position.ACK: Term.ACKER,
+    Position.CONCEPT_ACK: Term.CONCEPT_ACKER,
+    Position.NACK: Term.NACKER,
+    Position.CHANGES_REQUESTED: Term.CHANGES_REQUESTER,
+}
 
 
 def carried(pull: PullRequest) -> list[str]:
@@ -77,7 +90,9 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
     facts: dict[Term, tuple[Fact[str] | None, ...]] = {
         Term.AUTHOR: (pull.author,),
         Term.MERGER: (pull.merged_by,),
+        Term.CLOSER: (pull.closed_by,),
         Term.ASSIGNEE: pull.assignees,
+        Term.REQUESTED: pull.requested_reviewers,
         Term.LABEL: pull.labels,
         Term.MILESTONE: (pull.milestone,),
         Term.BASE: (pull.base_branch,),
@@ -90,18 +105,41 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
         Term.REVERTS: pull.reverts,
     }
     yield from ((term, fact.value) for term, listed in facts.items() for fact in listed if fact)
-    author = value_of(pull.author)
+    author, held = value_of(pull.author), standing_stances(pull)
+    yield from ((_STANCE_TERMS[stance.position], stance.author) for stance in held if stance.position in _STANCE_TERMS)
+    comments = [*pull.comments, *pull.code_comments, *(review for review in pull.reviews if review.body)]
     reviewers = [remark.author for remark in pull.reviews + pull.code_comments if not remark.bot]
     names: dict[Term, Iterable[str | None]] = {
-        Term.REVIEWER: [name for name in reviewers + [stance.author for stance in stances(pull)] if name != author],
+        Term.REVIEWER: [name for name in reviewers + [stance.author for stance in held] if name != author],
         Term.APPROVER: [review.author for review in pull.approvals],
-        Term.COMMENTER: [remark.author for remark in pull.comments + pull.code_comments if not remark.bot],
+        Term.COMMENTER: [remark.author for remark in comments if not remark.bot],
+        Term.BOT_COMMENTER: [remark.author for remark in comments if remark.bot],
+        Term.PREFIX: title_prefixes(value_of(pull.title) or ""),
         Term.COMMIT: [commit.sha for commit in pull.commits if commit.place == "own"]
         + [sha for event in pull.events if event.kind == "push" for sha in (event.before, event.after)],
         Term.NAMED: [name.key(pull.repo) for name in named_by_author(pull)],
         Term.NAMED_IN_THREAD: [name.key(pull.repo) for name in named_in_thread(pull)],
     }
     yield from ((term, name) for term, listed in names.items() for name in dict.fromkeys(listed) if name)
+
+
+def columns_of(pull: PullRequest) -> dict[str, str | int | None]:
+    """None where the record doesn't say."""
+    author, association = value_of(pull.author), value_of(pull.association)
+    has_thread, responses = bool(pull.comments) or "comments" in pull.complete, pull.responses
+    copied = ("title", "author", "created_at", "updated_at", "merged_at", "closed_at", "changed_files")
+    return {name: value_of(getattr(pull, name)) for name in copied} | {
+        "size": pull.additions and pull.deletions and pull.additions.value + pull.deletions.value,
+        "remarks": len(pull.remarks),
+        "commits": value_of(pull.commit_count),
+        "comments": len(pull.comments) + len(pull.code_comments) if has_thread else None,
+        "responses": len(responses) if has_thread or responses else None,
+        "responded_at": min(filter(None, (remark.at for remark in responses)), default=None),
+        "by_bot": bool(pull.author_is_bot or is_bot(author)) if author else None,
+        "marked_first": association.upper().startswith("FIRST_TIME") if association else None,
+        "checks": check_outcome(pull),
+        "conflicts": _CONFLICTS.get((value_of(pull.mergeable) or "").lower()),
+    }
 
 
 class Texts(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sqlite_utils import Database
 
-from prcite_index.store.filters import ANY
+from prcite_index.store.sql import ANY
 
 DTYPE = "<f2"
 

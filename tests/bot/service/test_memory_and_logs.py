@@ -4,14 +4,14 @@ from contextlib import closing
 
 import pytest
 
-from prcite_bot.answer.declining import refuse
+from prcite_bot.plan.question import Context
+from prcite_bot.present.declining import refuse
 from prcite_bot.service import conversations
 from prcite_bot.service.conversations import Conversations, Place
 from prcite_bot.service.feedback import Feedback
 from prcite_bot.service.logs import log_one_line_each
 from prcite_bot.service.state import open_state
 from prcite_bot.settings import Settings
-from prcite_bot.understand.question import Context
 
 
 def test_the_oldest_answers_are_forgotten(tmp_path, monkeypatch):

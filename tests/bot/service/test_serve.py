@@ -20,8 +20,8 @@ from tests.stand_in import TOKEN, until
 # As sitecustomize.py, this makes the reader crash its process on one PR, as a bug in a C library would.
 CRASHING_READER = """
 import os, sys
-if "prcite_index.aside" in sys.orig_argv:
-    from prcite_index import ingest
+if "prcite_index.child_process" in sys.orig_argv:
+    from prcite_index.updates import ingest
     read = ingest.read_pull
     ingest.read_pull = lambda payload: os.kill(os.getpid(), 9) if "Poison" in payload.text else read(payload)
 """

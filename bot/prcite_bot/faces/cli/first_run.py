@@ -1,0 +1,67 @@
+"""What `make run` does: serve a folder if there is a token, or else show what prcite makes of it."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from prcite_bot.faces.cli.asking import converse, show_answer
+from prcite_bot.faces.cli.console import show, start
+from prcite_bot.faces.cli.indexing import add_vectors, read_dumps
+from prcite_bot.faces.cli.serving import run_serve
+from prcite_bot.faces.cli.syncing import sync_and_tell
+from prcite_bot.present.declining import example_questions
+from prcite_bot.service.chat import Chat
+from prcite_index.errors import PrciteError
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.database import writing
+
+_EXAMPLES, _EXAMPLES_DATA = Path("examples"), Path(".data/examples")
+_TOUR = [
+    "what did #112 fix?",
+    "who approved it?",
+    "did 115 land?",
+    "which PR made disk writes faster?",
+    "which PR added Kafka support?",
+]
+
+
+def first_run(dumps: Path) -> None:
+    # Invented PRs never reach a real index.
+    invented, settings = dumps.resolve().is_relative_to(_EXAMPLES.resolve()), start(None)
+    if invented and (settings.sync or settings.clones):  # the examples are only the default
+        invented = False
+    else:
+        settings = start(None, dumps=dumps, data=_EXAMPLES_DATA if invented else None)
+    if settings.discord_token:
+        run_serve(settings)
+        return
+    with writing(settings.data) as db:
+        for repository in settings.sync:
+            sync_and_tell(db, settings, repository)
+        if paths := [*filter(None, [settings.dumps]), *settings.clones]:
+            read_dumps(db, settings, paths)
+        if not Catalog(db).size():
+            raise PrciteError("There is no pull request to ask about.")
+        add_vectors(db, settings)
+        questions = _TOUR if invented else example_questions(Catalog(db))
+    with Chat(settings.data) as session:
+        for question in questions:
+            answer = session.ask(question, "tour")
+            show(f"\n> {question}")
+            show_answer(answer)
+        show(
+            "\nTo ask in Discord, create a bot as docs/discord.md shows, and run this again with DISCORD_TOKEN set."
+            + " For your own PRs, add DUMPS=your/folder, or PRCITE_SYNC=owner/name and GITHUB_TOKEN." * invented
+            + "\n"
+        )
+        if sys.stdin.isatty():
+            converse(session)
+
+
+if __name__ == "__main__":
+    try:
+        first_run(Path(sys.argv[1]).expanduser())
+    except PrciteError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,114 @@
+"""`status`, and what the dumps lack."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from prcite_bot.faces.cli.clones import clone_lines, clones_as_json
+from prcite_bot.faces.cli.console import index_options, show, start
+from prcite_bot.present.wording import freshness, plural
+from prcite_bot.service.abandoned import abandoned
+from prcite_bot.service.access import access_notes, restriction
+from prcite_bot.service.failures import failures_in
+from prcite_bot.settings import Settings
+from prcite_index.store import locks, syncs, vectors
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.database import open_index
+from prcite_index.store.sql import Filter
+
+_LOSSES = {
+    "title": "no title (as in event feeds since October 2025, and some merge commits): they can't be searched for",
+    "description": "no description: what they fixed is told from commit messages at best",
+    "author": "no author: who opened them can't be answered",
+    "landed": "no merge field: whether they landed can't be answered",
+    "reviews": "no reviews: approvals can't be answered",
+    "comments": "no comments: questions on their discussion can't be answered",
+    "files": "no file lists: what they touch can't be answered",
+}
+
+
+def gaps(catalog: Catalog, ids: tuple[int, ...] | None = None) -> Iterator[str]:
+    """What cannot be answered for some PRs, or for those of the whole index."""
+    among = Filter(ids=ids)
+    total = catalog.count(among)
+
+    def share(count: int) -> str:
+        return "1 PR has" if count == 1 else f"all {count:,} PRs have" if count == total else f"{count:,} PRs have"
+
+    if unplaced := catalog.count(Filter(repos=("",), ids=among.ids)):
+        yield (
+            f"{share(unplaced)} no repository, so answers can't link to them. Index their files with --repo OWNER/NAME."
+        )
+    yield from (
+        f"{share(count)} {loss}." for field, loss in _LOSSES.items() if (count := catalog.lacking(field, among))
+    )
+
+
+@click.command(short_help="Show what is indexed, and how fresh it is.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@index_options
+def status(as_json: bool, data: Path | None, config: Path | None) -> None:
+    """Show what is indexed, how fresh it is, and what the dumps lack."""
+    settings = start(config, data=data)
+    with closing(open_index(settings.data)) as db, db.atomic():
+        catalog = Catalog(db)
+        summary = _summary(settings, catalog)
+        for line in [json.dumps(summary)] if as_json else _in_words(settings, catalog, summary):
+            show(line)
+
+
+def _summary(settings: Settings, catalog: Catalog) -> dict[str, Any]:
+    listed = [
+        {
+            "repo": repo.name,
+            "pull_requests": repo.pull_requests,
+            "as_of": repo.as_of and repo.as_of[:10],
+            "synced_at": repo.synced_at,
+            "private": bool(repo.is_private),
+            "restriction": restriction(settings, repo.key, catalog.repositories()),
+        }
+        for repo in catalog.repositories()
+    ]
+    # The index knows how a sync failed, whoever ran it. Only the bot knows of a crash, or of a clone.
+    failures = {one.name: one.failure for one in syncs.statuses(catalog.db) if one.key and one.failure}
+    known = {failure.message for failure in failures.values()}
+    failures |= {source: one for source, one in failures_in(settings.data).items() if one.message not in known}
+    return {
+        "pull_requests": catalog.size(),
+        "vectors": vectors.count(catalog.db, settings.model_spec.vector_name()),
+        "as_of": (catalog.as_of() or "")[:10] or None,
+        "repositories": listed,
+        "clones": clones_as_json(catalog),
+        "working": msgspec.to_builtins(locks.activities(settings.data)),
+        "abandoned": list(map(str, abandoned(settings.data))),
+        "failures": [{"source": source, "at": one.at, "message": one.message} for source, one in failures.items()],
+        "model": settings.model,
+        "data": str(settings.data),
+    }
+
+
+def _in_words(settings: Settings, catalog: Catalog, summary: dict[str, Any]) -> Iterator[str]:
+    if not (total := catalog.size()):
+        yield f"The index in {settings.data} is empty. Fill it with `prcite index PATH` or `prcite sync OWNER/NAME`."
+    else:
+        yield f"{plural(total, 'PR')} in {settings.data}"
+        for repo in catalog.repositories():
+            where = f"; {rule}" if (rule := restriction(settings, repo.key, catalog.repositories())) else ""
+            fresh = freshness(repo.as_of, repo.synced_at)
+            yield f"  {repo.name or '(no repository)'}: {repo.pull_requests:,}, {fresh}{where}"
+        yield from clone_lines(catalog)
+        is_idle = summary["vectors"] < total and not summary["working"]
+        pending = "; `prcite index` or `prcite serve` adds the rest" * is_idle
+        yield f"Vectors: {summary['vectors']:,} of {total:,}, by {settings.model}{pending}"
+        yield from (f"Note: {note}" for note in (*access_notes(settings, catalog.repositories()), *gaps(catalog)))
+    for one in syncs.statuses(catalog.db):
+        if one.since:
+            yield f"Note: {one.name} was synced without the PRs last updated before {one.since[:10]}."
+    yield from (f"At work: {locks.Activity(**activity)}" for activity in summary["working"])
+    yield from (f"Failed at {one['at']}: {one['source']}: {one['message']}" for one in summary["failures"])
+    yield from (f"Left alone until it changes: {dump}. {cause}" for dump, cause in abandoned(settings.data).items())

@@ -1,0 +1,87 @@
+"""`sync`."""
+
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import click
+from sqlite_utils import Database
+
+from prcite_bot.faces.cli.console import index_options, show, start
+from prcite_bot.faces.cli.indexing import add_vectors, catch_up_with_readers
+from prcite_bot.faces.cli.progress import showing_progress
+from prcite_bot.present.wording import changes_in_words, plural
+from prcite_bot.service.access import access_notes
+from prcite_bot.settings import Settings
+from prcite_index.errors import PrciteError
+from prcite_index.sources.github.addresses import repository_named
+from prcite_index.sources.github.client import Api
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.database import writing
+from prcite_index.updates import sync as github
+
+_NUMBERS_SHOWN = 10
+
+
+def _repository(_context: click.Context, _argument: click.Parameter, value: str) -> str:
+    try:
+        repository_named(value)
+    except PrciteError as error:
+        raise click.BadParameter(str(error)) from None
+    return value
+
+
+def _past_day(_context: click.Context, _option: click.Parameter, value: datetime | None) -> date | None:
+    if value and value.date() > datetime.now(UTC).date() + timedelta(days=1):  # it is tomorrow somewhere
+        raise click.BadParameter(f"{value.date()} is in the future.")
+    return value.date() if value else None
+
+
+@click.command(short_help="Fetch a repository's PRs from GitHub.")
+@click.argument("repository", metavar="OWNER/NAME", callback=_repository)
+@click.option(
+    "--since",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    callback=_past_day,
+    help="Leave out the PRs that were last updated before this day.",
+)
+@click.option("--no-vectors", is_flag=True, help="Stop once look-ups, counts and keyword search work.")
+@index_options
+def sync(repository: str, since: date | None, no_vectors: bool, data: Path | None, config: Path | None) -> None:
+    """Fetch the PRs of OWNER/NAME, or of the repository at a URL, with the token in GITHUB_TOKEN.
+
+    The last updated come first. Later runs fetch only what changed, and one that was cut short is carried on.
+    """
+    settings = start(config, data=data)
+    with writing(settings.data) as db:
+        sync_and_tell(db, settings, repository, since)
+        if not no_vectors:
+            add_vectors(db, settings)
+
+
+def sync_and_tell(db: Database, settings: Settings, repository: str, since: date | None = None) -> None:
+    report = sync_repository(db, settings, repository, since)
+    for name in report.renamed_from:
+        show(f"{name} is now {report.repository}. Both names work.")
+    if fetched := report.counts.total():
+        show(f"{report.repository}: fetched {plural(fetched, 'PR')}; {changes_in_words(report.counts)}.")
+    elif not report.missing:
+        show(f"{report.repository}: no PR is new or changed{f' since {since}' if since else ''}.")
+    if missing := report.missing:
+        numbers = ", ".join(f"#{n}" for n in missing[:_NUMBERS_SHOWN]) + ", ..." * (len(missing) > _NUMBERS_SHOWN)
+        show(f"GitHub failed to give {plural(len(missing), 'PR')} ({numbers}). A later sync asks again.", err=True)
+    for note in access_notes(settings, Catalog(db).repositories()):
+        show(f"Note: {note}")
+
+
+def sync_repository(
+    db: Database, settings: Settings, repository: str, since: date | None = None, **options: Any
+) -> github.Report:
+    """`options` are those of `Api`."""
+    catch_up_with_readers(db, settings)
+    api = Api(
+        settings.github_api, settings.github_token.get_secret_value() if settings.github_token else None, **options
+    )
+    with showing_progress(settings.data, "Syncing") as progress:
+        return github.sync(db, repository, api, since, progress)

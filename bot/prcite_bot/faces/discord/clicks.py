@@ -1,0 +1,60 @@
+"""What each button, menu and form does."""
+
+from contextlib import suppress
+from typing import Any
+
+import discord
+
+from prcite_bot.faces.discord.controls import Control, follow_up_form
+from prcite_bot.faces.discord.escaping import asked_caption
+from prcite_bot.faces.discord.outlets import InteractionOutlet, tell
+from prcite_bot.faces.discord.responder import Responder
+from prcite_bot.faces.discord.watching import show_watches
+from prcite_bot.plan.requests import Request, Want
+from prcite_bot.service.engine import QUESTION_LIMIT
+from prcite_bot.service.worker import Asking
+
+
+async def on_control(responder: Responder, interaction: discord.Interaction) -> None:
+    data: Any = interaction.data
+    name, _, argument = data["custom_id"].partition(":")
+    message = interaction.message
+    if name not in tuple(Control) or not argument.isdecimal() or not message:
+        await tell(interaction, "That control no longer works. Please ask again.")
+        return
+    is_asker, is_private = int(argument) == interaction.user.id, message.flags.ephemeral
+    match control := Control(name):
+        case Control.MORE | Control.SIMILAR:  # browsing is one person's business
+            await responder.interact(interaction, Request(Want(name)), private=True)
+        case Control.WATCH:
+            await responder.interact(interaction, Request(Want.LANDING), private=True)
+        case Control.UNWATCH:
+            await show_watches(responder, interaction, cancelled=[int(value) for value in data["values"]])
+        case Control.FOLLOW_UP:
+            await interaction.response.send_modal(follow_up_form(QUESTION_LIMIT))
+        case Control.FOLLOWED_UP:
+            question = data["components"][0]["component"]["value"]
+            await responder.interact(interaction, question, private=is_private, caption=asked_caption(question))
+        case Control.PICK if is_asker:
+            place = responder.place_of(interaction)._replace(private=is_private)
+            outlet = InteractionOutlet(
+                interaction, is_private, message.content if message.embeds else None, in_place=True
+            )
+            await responder.respond(Asking(Request(Want.PICK, data["values"][0]), place), outlet)
+        case Control.PICK:
+            await responder.interact(interaction, Request(Want.PICK, data["values"][0]), private=True)
+        case Control.LIKE | Control.DISLIKE:
+            await _vote(responder, interaction, message.id, control is Control.LIKE)
+        case Control.DISMISS if is_asker or interaction.permissions.manage_messages:
+            await interaction.response.defer()
+            with suppress(discord.NotFound):
+                await interaction.delete_original_response()
+        case Control.DISMISS:
+            await tell(interaction, "Only the one who asked, or a moderator, can dismiss this.")
+
+
+async def _vote(responder: Responder, interaction: discord.Interaction, answer: int, liked: bool) -> None:
+    await interaction.response.defer(thinking=True, ephemeral=True)
+    responder.metrics.votes.labels("up" if liked else "down").inc()
+    is_kept = await responder.worker.vote(answer, interaction.user.id, liked)
+    await tell(interaction, "Thanks. My host will see this question." if is_kept and not liked else "Thanks, noted.")

@@ -1,0 +1,120 @@
+"""The buttons and menus under an answer.
+
+A control's id holds all that it needs besides its message, so it works after a restart and nothing stays in memory.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum, auto
+
+import discord
+
+from prcite_bot.faces.discord.rendering import subject_of
+from prcite_bot.plan.requests import Want
+from prcite_bot.present.model import Answer, Status, printable
+from prcite_bot.present.news import News
+from prcite_bot.present.phrasing import short
+from prcite_bot.service.worker import Asking, Reply
+from prcite_index.model.record import Outcome, PullRequest, value_of
+
+MOST_CHOICES, CHOICE_LENGTH = 25, 100
+
+_LINK_LENGTH, _ROW = 512, 5
+
+Item = discord.ui.Item[discord.ui.View]
+Button = discord.ui.Button[discord.ui.View]
+
+
+class Control(StrEnum):
+    """The values stand in messages that were sent long ago: never change one."""
+
+    MORE = auto()
+    SIMILAR = auto()
+    FOLLOW_UP = auto()
+    FOLLOWED_UP = auto()  # the modal
+    PICK = auto()
+    LIKE = auto()
+    DISLIKE = auto()
+    DISMISS = auto()
+    WATCH = auto()
+    UNWATCH = auto()
+
+    def id(self, asker: int = 0) -> str:
+        return f"{self}:{asker}"
+
+
+_THUMBS = (Control.LIKE, "\N{THUMBS UP SIGN}"), (Control.DISLIKE, "\N{THUMBS DOWN SIGN}")
+
+
+def choice_label(pull: PullRequest) -> str:
+    return short(printable(f"{pull.name} {value_of(pull.title) or ''}"), CHOICE_LENGTH)
+
+
+def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
+    answer, asker, is_card = reply.answer, asking.place.user, asking.want is Want.GLANCE
+    choices = [] if is_card else _choices(answer)
+    exploring = [] if is_card or choices else list(_ways_on(reply, asking.want is Want.OVERVIEW))
+    judging = [
+        Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if reply.takes_feedback and not choices
+    ]
+    if not asking.place.private:  # Discord has its own for those
+        judging.append(Button(label="Dismiss", custom_id=Control.DISMISS.id(asker)))
+    rows = [exploring + judging] if len(exploring + judging) <= _ROW else [exploring, judging]
+    return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] * bool(choices), *rows)
+
+
+def _ways_on(reply: Reply, is_aside: bool) -> Iterator[Button]:
+    answer = reply.answer
+    if pull := subject_of(answer):
+        if pull.url and len(pull.url) <= _LINK_LENGTH:
+            yield Button(label="Open on GitHub", url=pull.url)
+        if pull.title:
+            yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
+        if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and reply.is_watchable and not isinstance(answer, News):
+            yield Button(label="Tell me when it lands", custom_id=Control.WATCH.id())
+    # A refusal and `/status` only carry on the context before them.
+    if answer.pulls or (answer.status is Status.ANSWERED and answer.context.intents and not is_aside):
+        if answer.context.more:
+            yield Button(label="More results", custom_id=Control.MORE.id())
+        yield Button(label="Ask a follow-up", custom_id=Control.FOLLOW_UP.id())
+
+
+def _menu(custom_id: str, placeholder: str, options: list[discord.SelectOption], most: int = 1) -> Item:
+    return discord.ui.Select(custom_id=custom_id, placeholder=placeholder, options=options, max_values=most)
+
+
+def _view(*rows: Sequence[Item]) -> discord.ui.View:
+    view = discord.ui.View(timeout=None)
+    for position, row in enumerate(rows):
+        for item in row:
+            item.row = position
+            view.add_item(item)
+    view.stop()  # or discord.py would keep it for good, to dispatch what `clicks` does
+    return view
+
+
+def cancelling_menu(options: list[discord.SelectOption]) -> discord.ui.View:
+    return _view([_menu(Control.UNWATCH.id(), "Cancel…", options, len(options))] * bool(options))
+
+
+def _choices(answer: Answer) -> list[discord.SelectOption]:
+    if answer.status is not Status.AMBIGUOUS:
+        return []
+    # The context has keys only for those that the text lists.
+    keys = [
+        *answer.context.pulls,
+        *(f"{pull.repo_key}#{pull.number}" for pull in answer.pulls[len(answer.context.pulls) :]),
+    ]
+    offered = list(
+        {key: pull for key, pull in zip(keys, answer.pulls, strict=False) if len(key) <= CHOICE_LENGTH}.items()
+    )
+    return [discord.SelectOption(label=choice_label(pull), value=key) for key, pull in offered[:MOST_CHOICES]]
+
+
+def follow_up_form(longest: int) -> discord.ui.Modal:
+    form = discord.ui.Modal(title="Ask a follow-up", custom_id=Control.FOLLOWED_UP.id())
+    field = discord.ui.TextInput[discord.ui.Modal](
+        custom_id="question", placeholder="For example: who approved it?", max_length=longest
+    )
+    form.add_item(discord.ui.Label(text="Your question", component=field))
+    form.stop()
+    return form

@@ -1,0 +1,61 @@
+"""The logins that a question names."""
+
+import re
+from collections.abc import Collection
+
+from prcite_bot.plan.intents import USER_MASK
+from prcite_bot.plan.vocabulary import example_words
+from prcite_index.model.record import PullRequest, value_of
+from prcite_index.model.text import LOGIN
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.terms import Term
+
+ROLES = (Term.AUTHOR, Term.REVIEWER, Term.MERGER, Term.COMMENTER, Term.ASSIGNEE)
+_WORD = re.compile(rf"(?<![\w/.#-])(?P<at>@)?(?P<login>{LOGIN})(?![\w/(-]|\.\w)")
+_SPEAKER = re.compile(
+    rf"\b(?:did|does|has) ({LOGIN}) (?:think|say|said|object|complain|make of|feel|have to say)\b"
+    rf"|\b({LOGIN})'s (?:take|opinion|view|thoughts|objection|feedback)",
+    re.I,
+)
+_SHORTEST_NICKNAME = 4
+
+
+def known_people(text: str, catalog: Catalog, unless: Collection[str], first_names: bool = False) -> dict[str, str]:
+    """From each word, in lower case, to the login that it names. Some people's logins are words, so those need an @."""
+    written = [
+        found["login"].lower() for found in _WORD.finditer(text) if found["at"] or found["login"].lower() not in unless
+    ]
+    spellings = {
+        spelling: word for word in written[:100] for spelling in (word.removesuffix("s"), f"{word}[bot]", word)
+    }
+    logins = sorted(catalog.known(ROLES, list(spellings)), key=len)
+    named = {spellings[login.lower()]: login for login in logins if len(login) > 2 or login.lower() in written}
+    for word in [word for word in written[:20] if word not in named and len(word) > 2] if first_names else ():
+        if len(bearers := catalog.starting(ROLES, f"{word}-")) == 1:  # "priya" for priya-venkat
+            named[word] = bearers[0]
+    return named
+
+
+def participants_named(text: str, pull: PullRequest) -> dict[str, str]:
+    """Within one thread a login's start is enough: "marco" is MarcoFalke."""
+    logins = {
+        login for login in (value_of(pull.author), *(r.author for r in pull.remarks + list(pull.reviews))) if login
+    }
+    named = {}
+    if (speaker := _SPEAKER.search(text)) and (word := (speaker[1] or speaker[2]).lower()) not in example_words():
+        named[word] = word  # someone whom the thread may not know at all
+    for found in _WORD.finditer(text):
+        word = found["login"].lower()
+        exact = [login for login in logins if login.lower() in (word, f"{word}[bot]", word.removesuffix("s"))]
+        starting = [login for login in logins if len(word) >= _SHORTEST_NICKNAME and login.lower().startswith(word)]
+        if len(matches := exact or starting) == 1 and (found["at"] or word not in example_words()):
+            named[word] = matches[0]
+    return named
+
+
+def mask_people(text: str, people: Collection[str]) -> str:
+    return _WORD.sub(lambda found: USER_MASK if found["at"] or found["login"].lower() in people else found[0], text)
+
+
+def addressed(text: str) -> dict[str, str]:
+    return {found["login"].lower(): found["login"] for found in _WORD.finditer(text) if found["at"]}

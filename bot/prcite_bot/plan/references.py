@@ -1,0 +1,125 @@
+"""Find the places where a question names a PR, and pass over the numbers that only look like it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from prcite_bot.plan.intents import PULL_MASK
+from prcite_index.model.text import NUMBER, PULL_URL, REPO
+from prcite_index.search.words import word_set
+
+Kind = Literal["number", "issue", "commit", "revision", "branch"]
+
+_PULL_WORD = r"(?:pull[ -]?request|pr|pull|mr|gh)"
+_FENCE = re.compile(r"```.*?(?:```|\Z)", re.S)
+# Inline code that is nothing but a hash or a reference is one: people write `5b149a0`.
+_INLINE_CODE = re.compile(r"`(?!(?:[0-9a-f]{7,40}|D\d+|(?:[\w./-]*#)?\d+)`)[^`\n]+`(?<!branch )", re.I)
+_STACK_FRAME = re.compile(
+    r"^\s*#\d+\s+(?:0x[0-9a-f]+|[\w:~]+\s?\(|/).*|\b(?:argument|arg|frame|thread|colou?r)\s+#\w+", re.I | re.M
+)
+_URL = re.compile(r"(?:https?://|\bgithub\.com/)[^\s<>)]+")
+_COMMIT_URL = re.compile(r"/commit/([0-9a-f]{7,40})")
+_HASHED = re.compile(
+    rf"(?:\b(?:(?P<issue>issue|bug|ticket)|{_PULL_WORD}s?)(?: number| no\.?)?\s*|(?<![\w/.&-])"
+    rf"(?P<repo>{REPO}|[\w.-]+))?"
+    rf"(?<!&)# ?(?P<number>{NUMBER})(?![\w-]|\.\d)",
+    re.I,
+)
+_WORDED = re.compile(
+    rf"\b(?:(?P<issue>issue|ticket)|{_PULL_WORD})(?: number| no\.?)?[ :-]{{0,2}}(?P<number>{NUMBER})(?![\w-]|\.\d)",
+    re.I,
+)
+_REVISION = re.compile(r"(?<![\w/-])D\d{4,10}\b", re.I)
+_COMMIT = re.compile(r"(?<![\w#/-])(?=[a-f]*\d)[0-9a-f]{7,40}(?![\w-])", re.I)
+_BARE = re.compile(rf"(?<![\w.:/#$+=*-])(?<!\d,)(?<![*+=/] )(?P<number>{NUMBER})(?![\w%/*+-]|[.,:]\d)")
+_NAMED_BRANCH = re.compile(r"\bbranch(?: named| called|:)? [`\"']?([\w./:-]*\w)|([\w./:-]*\w)[`\"']? branch\b", re.I)
+_BRANCH_LIKE = re.compile(r"(?<![\w./-])(?:\w[\w.]*(?:[/_-][\w.]*\w)+|[a-z]+[A-Z]\w+)(?![\w/(-])")
+_MEASURED_BY = word_set("""
+    line lines port error errno code exit status_code version v bip rfc block height column col row pid signal http top
+    over under year python gcc clang cuda windows macos ubuntu debian fedora node java android ios last past first
+""")
+_QUANTITY = re.compile(r"(?:more|less|fewer) than $", re.I)
+_UNITS = re.compile(
+    r"\s*(?:[*x×+/=%]\s*\d|(?:prs|pull requests|days?|weeks?|months?|years?|hours?|minutes?|seconds?|secs?|ms"
+    r"|[kmg]i?b|bytes?"
+    r"|bits?|times|chars?|characters|columns|blocks|px|percent|errors?)\b)",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Reference:
+    kind: Kind
+    value: str
+    start: int
+    end: int
+    repo: str | None = None
+    certain: bool = True  # a bare number or a word that is also a branch may be something else
+
+    def __str__(self) -> str:
+        return f"{self.repo or ''}#{self.value}" if self.kind in ("number", "issue") else self.value
+
+
+def find_references(text: str) -> list[Reference]:
+    """In the order written. What one rule has taken, or ruled out, is blanked for the rules after it."""
+    rest = _blank(_FENCE, _blank(_STACK_FRAME, text))
+    branches = [
+        Reference(
+            "branch", found[found.lastindex or 0].rpartition(":")[2], *found.span(found.lastindex or 0), certain=False
+        )
+        for pattern, searched in ((_NAMED_BRANCH, rest), (_BRANCH_LIKE, _blank(_URL, rest)))
+        for found in pattern.finditer(searched)
+    ]
+    rest = _blank(_INLINE_CODE, rest)
+    references = list(_in_urls(rest))
+    rest = _blank(_URL, rest)
+    for pattern in (_HASHED, _WORDED):
+        for found in pattern.finditer(rest):
+            kind: Kind = "issue" if found["issue"] else "number"
+            references.append(Reference(kind, found["number"], *found.span(), found.groupdict().get("repo")))
+        rest = _blank(pattern, rest)
+    # "d2765376" could be either, so the look-up tries both.
+    references += [Reference("revision", found[0].upper(), *found.span()) for found in _REVISION.finditer(rest)]
+    rest = _blank(_REVISION, rest)
+    references += [
+        Reference("commit", found[0].lower(), *found.span(), certain=False) for found in _COMMIT.finditer(rest)
+    ]
+    rest = _blank(_COMMIT, rest)
+    for found in _BARE.finditer(rest):
+        if (
+            word_before(text, found.start()) not in _MEASURED_BY
+            and not _QUANTITY.search(text, 0, found.start())
+            and not _UNITS.match(text, found.end())
+        ):
+            references.append(Reference("number", found[0], *found.span(), certain=False))
+    for branch in branches:
+        if not any(other.start < branch.end and branch.start < other.end for other in references):
+            references.append(branch)
+    return sorted(references, key=lambda reference: reference.start)
+
+
+def _in_urls(text: str) -> Iterator[Reference]:
+    for url in _URL.finditer(text):
+        if linked := PULL_URL.match(url[0] if "://" in url[0] else f"https://{url[0]}"):
+            yield Reference(
+                "issue" if linked["kind"] == "issues" else "number", linked["number"], *url.span(), linked["repo"]
+            )
+        elif commit := _COMMIT_URL.search(url[0]):
+            yield Reference("commit", commit[1], *url.span())
+
+
+def _blank(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: "\0" * len(found[0]), text)
+
+
+def word_before(text: str, position: int) -> str:
+    """The word just before, or "" at the start of a clause."""
+    found = re.search(r"([\w'’]+) +$", text[max(0, position - 40) : position])
+    return re.sub("['’]", "", found[1].lower()) if found else ""
+
+
+def mask(text: str, references: list[Reference]) -> str:
+    for reference in reversed(references):
+        text = f"{text[: reference.start].rstrip('`<')}{PULL_MASK}{text[reference.end :].lstrip('`>')}"
+    return re.sub(rf"(?i:\b(?:commit|branch|diff|sha|hash) )(?={PULL_MASK})|(?<={PULL_MASK}) branch\b", "", text)

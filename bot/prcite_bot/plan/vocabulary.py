@@ -1,0 +1,70 @@
+"""Tell the words that people ask with ("approved", "sha") from those that name a subject ("mutex")."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from prcite_bot.plan.intents import ABOUT_ONE_PULL, PULL_MASK, USER_MASK, Intent, examples
+from prcite_index.search.words import STOP_WORDS, topic_words
+
+_SHORTEST_TYPO = 4
+
+
+def tokens(text: str) -> list[str]:
+    return re.findall(r"#n\b|@user\b|[^\W_]+|[?:]", text.lower().replace("'", "").replace("’", ""))
+
+
+def _seen_twice(lines: Iterable[str]) -> frozenset[str]:
+    counts = Counter(token for line in lines for token in set(tokens(line)))
+    return frozenset(token for token, count in counts.items() if count > 1)
+
+
+@cache
+def example_words() -> frozenset[str]:
+    return _seen_twice(line for lines in examples().values() for line in lines)
+
+
+@cache
+def asking_words() -> frozenset[str]:
+    """The words of questions about a field. Open questions are left out, since they name subjects."""
+    return STOP_WORDS | _seen_twice(line for intent in ABOUT_ONE_PULL - {Intent.DETAIL} for line in examples()[intent])
+
+
+@cache
+def words_of(intent: Intent) -> frozenset[str]:
+    return frozenset(token for line in examples()[intent] for token in tokens(line))
+
+
+def misspelt(word: str, words: Collection[str]) -> str | None:
+    """The one of `words` that is a single slip away."""
+    if len(word) < _SHORTEST_TYPO:
+        return None
+    near = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=1, limit=None)
+    return max((found[0] for found in near), key=lambda word: (len(word), word), default=None)  # letters mostly drop
+
+
+def is_asking(word: str) -> bool:
+    return word in asking_words() or (word not in example_words() and misspelt(word, asking_words()) is not None)
+
+
+def respelt(text: str, is_subject: Callable[[str], bool] = lambda _: False) -> str:
+    """Mend the words that are one slip from an asking word: "athor". In an editor's PRs, "folds" is no "holds"."""
+
+    def mended(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        meant = None if word in example_words() else misspelt(word, asking_words())
+        return meant if meant and not is_subject(word) else found[0]
+
+    return re.sub(r"(?<![\w'’@#])[A-Za-z]{5,}(?![\w'’])", mended, text)
+
+
+def unmasked(text: str) -> str:
+    return text.replace(PULL_MASK, " ").replace(USER_MASK, " ")
+
+
+def subject_words(masked: str) -> list[str]:
+    return [word for word in topic_words(unmasked(masked)) if not is_asking(word)]

@@ -1,0 +1,151 @@
+"""Open questions about one PR, answered by quoting the passage of its description or thread that fits best."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from prcite_bot.plan.intents import PULL_MASK
+from prcite_bot.plan.vocabulary import subject_words
+from prcite_bot.present import reviews
+from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
+from prcite_bot.present.phrasing import QUOTE_LENGTH, quote, said, short
+from prcite_bot.present.sentences import Sentence, opening, run_from, sentences, substance
+from prcite_bot.present.wording import plural
+from prcite_index.model.record import PullRequest, Remark, Verdict, value_of
+from prcite_index.search.passages import Reranker
+from prcite_index.search.words import stem, stems_in, topic_words
+
+_SHOWN = 3
+_SCORED = 40  # passages that the model reads; the rest are left out by their words
+_PASSAGE_LENGTH = 500
+_LEAST_IN_DESCRIPTION = -5.0
+_PLACE = re.compile(rf"\b(?:in|on|of|for|from|with|after) {PULL_MASK}\b|{PULL_MASK}'s")
+_SCORE_SPREAD = 5.0  # how far below the best a further passage may score
+
+
+class Passage(NamedTuple):
+    text: str
+    parts: list[Sentence]
+    remark: Remark | None  # None for the description
+
+    @property
+    def author(self) -> str | None:
+        return self.remark.author if self.remark else None
+
+
+def passages_of(pull: PullRequest, is_wanted: Callable[[Remark], bool] = lambda _: True) -> Iterator[Passage]:
+    """The description's come first. `is_wanted` is asked about each remark only when its turn has come."""
+    for remark in chain([None], (remark for remark in pull.remarks if not remark.bot and is_wanted(remark))):
+        run: list[Sentence] = []
+        written = sentences(remark.body if remark else value_of(pull.description) or "")
+        for sentence in [*(sentence for sentence in written if not sentence.is_bookkeeping), None]:
+            if run and (not sentence or sum(len(part.text) for part in [*run, sentence]) > _PASSAGE_LENGTH):
+                yield Passage(" ".join(part.text for part in run), run, remark)
+                run = []
+            run += [sentence] if sentence else []
+
+
+def attributed(pull: PullRequest, passage: Passage, stems: set[str], length: int = QUOTE_LENGTH) -> list[Part]:
+    """Who said it, and the stretch of the passage that shares most with the question."""
+    runs = [run_from(sentence, passage.parts, length) for sentence in passage.parts]
+    words = max(runs, key=lambda run: (len(stems & stems_in(run[:length])), min(len(run), 60)))
+    if passage.remark:
+        return said(pull, passage.remark, words)
+    assert pull.description
+    return ["Its description says: ", quote(pull, "description", words, pull.description.source, limit=length)]
+
+
+def detail(pull: PullRequest, masked: str, people: Sequence[str], reranker: Reranker) -> Finding:
+    if absent := _absent(pull, people):
+        return absent
+    # The PR's number would match any comment that links to it.
+    question = _PLACE.sub("", masked).replace(PULL_MASK, "it")
+    stems = {stem(word) for word in topic_words(question)} - stems_in(" ".join(people))
+    passages = list(passages_of(pull))
+    likely = sorted(passages, key=lambda passage: -len(stems & stems_in(passage.text)) - 2 * (passage.author in people))
+    texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.text}" for passage in likely[:_SCORED]]
+    scores = reranker.scores(question, texts) if texts else []
+    ranked = sorted(zip(scores, likely, strict=False), key=lambda pair: -pair[0])
+    asked = set(map(stem, subject_words(masked))) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
+    if not _is_answered(asked, ranked):
+        comments = sum(not remark.bot for remark in pull.remarks)
+        read = f"'s description or its {plural(comments, 'comment')}" if comments else "'s description"
+        return not_recorded(Note("The data doesn't say: I found nothing on that in ", pull, f"{read}."))
+    best = ranked[0][1]
+    close = [passage for score, passage in ranked if score >= ranked[0][0] - _SCORE_SPREAD]
+    # The passage that fits best is often the same question, asked in the thread. Its answer comes after it.
+    reply = [_reply_to(best, passages)] if best.remark else []
+    shown: dict[int, Passage] = {}
+    for passage in filter(None, [best, *reply, *close] if "?" in best.text else [*close[:2], *reply, *close]):
+        shown.setdefault(id(passage.remark), passage)
+    lines = [Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]]
+    opening_words, *quoted = lines[0].parts
+    first = Claim("Closest in ", pull, ": ", opening_words if best.remark else "its description says: ", *quoted)
+    return Finding([first, *lines[1:]])
+
+
+def _reply_to(passage: Passage, passages: list[Passage]) -> Passage | None:
+    assert passage.remark
+    later = (other for other in passages[passages.index(passage) :] if other.remark and other.author != passage.author)
+    reply = next((other for other in later if other.remark and other.remark.path == passage.remark.path), None)
+    return reply if reply and substance(reply.text) > 2 else None
+
+
+def _is_answered(asked: set[str], ranked: list[tuple[float, Passage]]) -> bool:
+    """The model scores a passage on the right subject well even if it lacks what was asked, so words count too.
+
+    A description is always on the subject, and so must hold the words. The weights for comments are those of a
+    logistic regression on model-labelled questions.
+    """
+
+    def coverage(passages: list[Passage]) -> float:
+        return len(asked & stems_in(" ".join(passage.text for passage in passages))) / len(asked) if asked else 0.5
+
+    described = [(score, passage) for score, passage in ranked if not passage.remark][:1]
+    if any(score > _LEAST_IN_DESCRIPTION and coverage([passage]) >= 0.75 for score, passage in described):
+        return True
+    scores = [score for score, passage in ranked if passage.remark]
+    return bool(scores) and 1.0 + 0.4 * scores[0] + 2.3 * coverage([passage for _, passage in ranked[:_SHOWN]]) > 0
+
+
+def _absent(pull: PullRequest, people: Sequence[str]) -> Finding | None:
+    present = {
+        (name or "").lower() for name in (value_of(pull.author), *(r.author for r in pull.remarks + list(pull.reviews)))
+    }
+    if people and not any(name.lower() in present for name in people):
+        return not_recorded(Note(f"The data holds nothing that {short(people[0], 45)} said on ", pull, "."))
+    return None
+
+
+def opinion(pull: PullRequest, people: Sequence[str]) -> Finding:
+    if absent := _absent(pull, people):
+        return absent
+    wanted = {name.lower() for name in people}
+    remarks = [
+        remark for remark in pull.remarks if ((remark.author or "").lower() in wanted if wanted else not remark.bot)
+    ]
+    quotable = [(remark, words) for remark in remarks if (words := opening(remark.body, QUOTE_LENGTH))]
+    if not quotable:
+        verdicts = reviews.reviewers(pull).lines[:1] if pull.reviews else []
+        return not_recorded(
+            Note(f"The data holds no comment{f' by {short(people[0], 45)}' if people else ''} on ", pull, "."),
+            *verdicts,
+        )
+
+    def weight(pair: tuple[Remark, str]) -> int:
+        remark, words = pair
+        objects = remark.verdict is Verdict.CHANGES_REQUESTED or "NACK" in remark.body
+        return (
+            20 * objects
+            + min(substance(words), 12)
+            - 4 * bool(remark.path)
+            - 6 * (remark.author == value_of(pull.author))
+        )
+
+    shown = sorted(sorted(quotable, key=weight, reverse=True)[:_SHOWN], key=quotable.index)
+    lines: list[Line] = [Claim(*said(pull, remark, words)) for remark, words in shown]
+    more = (
+        [Note(f"These are {len(shown)} of {plural(len(quotable), 'comment')}.")] if len(quotable) > len(shown) else []
+    )
+    return Finding([Claim("On ", pull, ", ", *lines[0].parts), *lines[1:], *more])

@@ -1,0 +1,100 @@
+"""What a PR is for: the sentence that gives the problem, and the one that gives the change."""
+
+import re
+
+from prcite_bot.present import outcomes
+from prcite_bot.present.model import Claim, Field, Finding, Line, Quoted, not_recorded
+from prcite_bot.present.phrasing import QUOTE_LENGTH, authored_texts, place_of, quote, silent_on
+from prcite_bot.present.sentences import Sentence, run_from, sentences, substance
+from prcite_index.model.record import PullRequest, value_of
+from prcite_index.search.words import stems_in
+
+_ENOUGH = 380  # characters quoted, after which nothing more is added
+_PROBLEM_SECTION = re.compile(r"problem|motivation|rationale|why|background|context|issue|cause|bug")
+_CHANGE_SECTION = re.compile(r"solution|\bfix\b|change|what|summary|description")
+_ASIDE_SECTION = re.compile(
+    r"test|check|screenshot|release note|todo|to do|reproduc|review|related|disclos|reference|type of"
+)
+_PROBLEM = re.compile(
+    r"\b(?:currently|previously|before|when|because|since|otherwise|fail\w*|crash\w*|error\w*|bugs?|broken?"
+    r"|breaks?|wrong\w*|incorrect\w*"
+    r"|can ?not|\w+n['’]t|not|never|leak\w*|slow\w*|hang\w*|race|problem\w*|missing|unnecessar\w+|confus\w+"
+    r"|caus\w+|in order to|so that"
+    r"|needed|avoid\w*|prevent\w*|unused|no longer|too|hard|difficult|however|but)\b",
+    re.I,
+)
+_CHANGE = re.compile(
+    r"\b(?:this (?:pr|patch|change|commit|pull)|this \w+s|now|instead|fix\w*|so)\b"
+    r"|^(?:add|remove|make|use|move|replace|allow|change|introduce|drop|rename|implement|switch|update|avoid"
+    r"|check|close|set|keep)\w{0,2}\b",
+    re.I,
+)
+_POINTER = re.compile(
+    r"^\W*(?:follow[ -]?up|see|cc|ref|refs|related|based on|depends on|part of|split (?:out |off )?from"
+    r"|supersedes|(?:this )?reverts|alternative to|closes?"
+    r"|fix(?:es)?:? (?:#|http)|resolves|thanks|thank you|hi\b|hello|hey|note|todo|edit|sorry|imported from"
+    r"|co-authored)",
+    re.I,
+)
+
+
+def purpose(pull: PullRequest) -> Finding:
+    after = outcomes.outcome_line(pull)
+    if lines := explanation(pull):
+        return Finding([*lines, *after])
+    if not pull.title:
+        return not_recorded(silent_on(pull, "what", "does"), *after)
+    title = quote(pull, "title", pull.title.quote, pull.title.source)
+    if pull.description:
+        return Finding([Claim(pull, " is ", title, "; its description explains no more."), *after])
+    if "description" in pull.complete:
+        return Finding([Claim(pull, " has no description; its title says: ", title), *after])
+    return not_recorded(Claim("The dump holds no description of ", pull, ", only its title: ", title), *after)
+
+
+def explanation(pull: PullRequest) -> list[Line]:
+    """Its author's own words, where they say more than the title."""
+    for field, text, source in authored_texts(pull, own_only=True)[:3]:
+        if quotes := _key_quotes(pull, field, text, source):
+            rest: list[Line] = [
+                Claim(start, later) for start, later in zip(("It goes on: ", "And: "), quotes[1:], strict=False)
+            ]
+            return [Claim(pull, f"'s {place_of(field)} says: ", quotes[0]), *rest]
+    return []
+
+
+def _key_quotes(pull: PullRequest, field: Field, text: str, source: str) -> list[Quoted]:
+    found = sentences(text)
+    title = stems_in(value_of(pull.title) or "")
+    telling = [sentence for sentence in found if _tells(sentence, title)]
+    if not telling:
+        return []
+    # People start with what matters, so the opening is always quoted, unless a template put another section first.
+    labelled = [sentence for sentence in telling if _PROBLEM_SECTION.search(sentence.section)]
+    lead = next(iter(labelled + [sentence for sentence in telling if not _POINTER.match(sentence.text)] + telling))
+    chosen = {lead: run_from(lead, found, QUOTE_LENGTH)}
+    for score in (_as_change,) if labelled else (_as_problem, _as_change):
+        others = [sentence for sentence in telling if not any(sentence.text in run for run in chosen.values())]
+        best = max(others, key=lambda sentence: score(sentence) - 0.2 * others.index(sentence), default=None)
+        if best and score(best) >= (len(chosen) > 1) and sum(map(len, chosen.values())) < _ENOUGH:
+            run = run_from(best, found, QUOTE_LENGTH * 3 // 4)
+            chosen[best] = best.text if any(earlier.text in run for earlier in chosen) else run
+    return [quote(pull, field, chosen[sentence], source) for sentence in sorted(chosen, key=found.index)]
+
+
+def _tells(sentence: Sentence, title: set[str]) -> bool:
+    """Not a trailer, a pointer to elsewhere, or the title again."""
+    if _ASIDE_SECTION.search(sentence.section) or sentence.is_bookkeeping:
+        return False
+    least = 7 if _POINTER.match(sentence.text) else 2
+    return substance(sentence.text) >= least and not stems_in(sentence.text) <= title
+
+
+def _as_problem(sentence: Sentence) -> float:
+    in_section = bool(_PROBLEM_SECTION.search(sentence.section))
+    return 3 * in_section + min(len(_PROBLEM.findall(sentence.text)), 2) - 2 * bool(_POINTER.match(sentence.text))
+
+
+def _as_change(sentence: Sentence) -> float:
+    in_section = bool(_CHANGE_SECTION.search(sentence.section))
+    return 3 * in_section + bool(_CHANGE.search(sentence.text)) - 2 * bool(_POINTER.match(sentence.text))

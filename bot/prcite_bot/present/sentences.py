@@ -1,0 +1,108 @@
+"""Cut what people wrote into sentences that can be quoted. Each is a slice of the text, word for word."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from sentencex import segment
+
+from prcite_index.derive.conventions import TRAILER
+from prcite_index.model.text import URL
+from prcite_index.search.words import topic_words
+
+_LONGEST_TEXT = 20_000
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
+_LABEL = (
+    r"(?:Problems?|Solutions?|Motivation|Rationale|Background|Context|Why|What|Fix|Issue|Cause|Description|Changes"
+    r"|Analysis)"
+)
+_LABELS = re.compile(
+    rf"(?:^|(?<=\n))[ \t]*[*_]*(?P<label>{_LABEL})[*_]*(?::[*_]*|[ \t]*(?=\n|$))|{TRAILER.pattern}", re.I
+)
+# A scrape runs paragraphs together: "in macro substitution.This should fix".
+_GLUE = re.compile(
+    r"(?<=[a-z)][.!?])(?=(?:This|The|It|We|I|Also|Fixes|Now|In|See|A|These|But)\s)|(?<=[.!?:])\n(?=[A-Z])|\n(?=[-*] )"
+)
+_UNQUOTED = {"blockquote_open": 1, "blockquote_close": -1}
+
+
+class Sentence(NamedTuple):
+    text: str
+    section: str  # the heading or label above it, in lower case
+    block: str  # its paragraph
+    start: int  # in its paragraph
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """The value of a trailer such as "Differential Revision:"."""
+        names = (found["name"].lower() for found in TRAILER.finditer(self.block))
+        return self.section not in ("summary", "test plan") and self.section in names
+
+    def through(self, later: "Sentence") -> str:
+        return self.block[self.start : later.start + len(later.text)]
+
+
+def sentences(text: str) -> list[Sentence]:
+    """The writer's prose: no headings, code, tables, checklists or quoted replies."""
+    found, section = [], ""
+    for block, is_heading in _blocks(text[:_LONGEST_TEXT]):
+        if is_heading:
+            section = block.lower()
+            continue
+        position = 0
+        for label in [*_LABELS.finditer(block), None]:
+            end = label.start() if label else len(block)
+            found += [Sentence(block[a:b], section, block, a) for a, b in _spans(block, position, end)]
+            if label:
+                section, position = (label["label"] or label["name"]).lower(), label.end()
+    return found
+
+
+def _blocks(text: str) -> Iterator[tuple[str, bool]]:
+    lines, quoted = text.split("\n"), 0
+    tokens = _MARKDOWN.parse(text)
+    for token, following in pairwise(tokens):
+        quoted += _UNQUOTED.get(token.type, 0)
+        if quoted or not token.map:
+            continue
+        if token.type == "heading_open":
+            yield following.content, True
+        elif token.type == "paragraph_open":
+            block = _BULLET.sub("", "\n".join(lines[slice(*token.map)]).strip())
+            if re.fullmatch(r"\*\*[^*\n]{1,80}\*\*:?", block):
+                yield block.strip("*: "), True
+            elif not re.match(r"\[[ xX]\]|!\[|<", block):
+                yield block, False
+
+
+def _spans(block: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for piece in _GLUE.split(block[start:end]):
+        for sentence in filter(None, map(str.strip, segment("en", piece))):
+            if (at := block.find(sentence, start, end)) >= 0:
+                start = at + len(sentence)
+                yield at + len(sentence) - len(_BULLET.sub("", sentence)), start
+
+
+def substance(sentence: str) -> int:
+    """How many words say something, leaving out links, hashes and PR numbers."""
+    return len([word for word in topic_words(URL.sub(" ", sentence)) if not re.search(r"\d{3}|\d[a-f]\d", word)])
+
+
+def opening(text: str, length: int) -> str | None:
+    """The first sentences of a comment that say something, as far as they fit."""
+    found = sentences(text)
+    first = next((sentence for sentence in found if substance(sentence.text) > 2), found[0] if found else None)
+    return first and run_from(first, found, length)
+
+
+def run_from(first: Sentence, found: list[Sentence], length: int) -> str:
+    """A sentence, with as many of those after it in its paragraph as fit."""
+    text = first.text
+    for later in found[found.index(first) + 1 :]:
+        if later.block is not first.block or later.section != first.section or len(first.through(later)) > length:
+            break
+        text = first.through(later)
+    return text

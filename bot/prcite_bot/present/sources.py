@@ -1,0 +1,51 @@
+"""The list of sources under an answer, for people to read: short, and with no quote shown twice."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from prcite_bot.present.model import Answer, Evidence, Line, Quoted, evidence_in, printable
+from prcite_bot.present.phrasing import short
+
+_LABELS = {
+    "created_at": "date opened",
+    "merged_at": "date merged",
+    "closed_at": "date closed",
+    "outcome": "state",
+    "event": "timeline",
+}
+_QUOTE_LENGTH = 140
+
+
+class Source(NamedTuple):
+    markers: str
+    label: str
+    quote: str | None
+    url: str | None
+    file: str
+
+
+def sources_of(answer: Answer, lines: Sequence[Line]) -> list[Source]:
+    """One for each marker in the lines; neighbours that lead to the same place and have nothing to quote share one."""
+    shown = {part.evidence.quote for line in lines for part in line.parts if isinstance(part, Quoted)}
+    cited = sorted({cited for line in lines for cited in evidence_in(line.parts)}, key=answer.markers.__getitem__)
+    entries: list[tuple[Evidence, str | None]] = []
+    for evidence in cited:
+        # A login, a date or a hash already stands in the sentence, as a title does in the heading.
+        adds = (
+            len(evidence.quote.split()) > 1
+            and evidence.quote not in shown
+            and evidence.field not in ("title", "labels")
+        )
+        shown.add(evidence.quote)
+        entries.append((evidence, short(printable(evidence.quote), _QUOTE_LENGTH) if adds else None))
+    several = len({id(evidence.pull) for evidence in cited}) > 1
+    sources = []
+    for (_, url, file, quote), run in groupby(
+        entries, lambda entry: (entry[0].number, entry[0].url, entry[0].source, entry[1])
+    ):
+        group = [evidence for evidence, _ in run]
+        fields = ", ".join(dict.fromkeys(_LABELS.get(item.field, item.field.replace("_", " ")) for item in group))
+        markers = " ".join(f"[{answer.markers[evidence]}]" for evidence in group)
+        sources.append(Source(markers, f"#{group[0].number} {fields}" if several else fields, quote, url, file))
+    return sources

@@ -1,0 +1,45 @@
+"""Conversations held in memory, for programs and the terminal."""
+
+import os
+from collections.abc import Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from prcite_bot.plan.question import Context
+from prcite_bot.present.model import Answer, Note
+from prcite_bot.present.news import News
+from prcite_bot.service.engine import Engine
+from prcite_bot.settings import load_settings
+
+_REMEMBERED = 10_000
+
+
+class Chat:
+    """Asks an index. Use it from the thread that made it. Raises `prcite_index.PrciteError` if the index is empty."""
+
+    def __init__(
+        self, data: str | os.PathLike[str] | None = None, config: str | os.PathLike[str] | None = None
+    ) -> None:
+        self._engine = Engine(load_settings(Path(config) if config else None, data=data))
+        self._contexts: dict[Hashable, Context] = {}
+
+    def ask(self, question: str, conversation: Hashable = None) -> Answer:
+        """Questions with the same `conversation` can follow each other up; one with none stands alone."""
+        answer = self._engine.answer(question, self._contexts.pop(conversation, None))
+        if conversation is not None:
+            self._contexts[conversation] = answer.context
+        if len(self._contexts) > _REMEMBERED:
+            del self._contexts[next(iter(self._contexts))]
+        if isinstance(answer, News) and not answer.is_due:
+            return replace(answer, lines=(*answer.lines, Note("Only in Discord can I tell you later.")))
+        return answer
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

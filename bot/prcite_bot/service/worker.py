@@ -1,0 +1,204 @@
+"""Answers for the event loop. SQLite and the models live in one worker thread, so the loop never waits for them."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
+
+from prcite_bot.plan.question import Context
+from prcite_bot.plan.requests import Request, Want, text_of
+from prcite_bot.present.declining import refuse
+from prcite_bot.present.model import Answer, Note, Status
+from prcite_bot.present.news import News
+from prcite_bot.service.access import scope_at
+from prcite_bot.service.conversations import Conversations, Exchange, Place
+from prcite_bot.service.engine import Engine, ScopeRule
+from prcite_bot.service.feedback import Feedback
+from prcite_bot.service.servers import Servers
+from prcite_bot.service.watches import Watch, Watches
+from prcite_bot.settings import Settings
+from prcite_index.errors import EmptyIndex
+from prcite_index.model.record import PullRequest
+from prcite_index.store.catalog import Entry, Repository
+
+T = TypeVar("T")
+
+_TIDY_EVERY = 600  # seconds
+_DIRECT = Place(0, 0)
+
+
+class Asking(NamedTuple):
+    asked: str | Request
+    place: Place
+    message: tuple[int, str] | None = None  # the id and the digest of the message that asks, if one does
+    earlier: Exchange | None = None  # if the question is an edit
+    obstacle: str | None = None  # why the message cannot be read
+
+    @property
+    def want(self) -> Want | None:
+        return None if isinstance(self.asked, str) else self.asked.want
+
+    @property
+    def is_question(self) -> bool:
+        """Someone's own words were understood, well or badly."""
+        return self.want in (None, Want.FIND, Want.PICK) and self.asked != ""
+
+
+class Reply(NamedTuple):
+    answer: Answer
+    context: Context  # the one that it was asked in
+    takes_feedback: bool = False
+    is_watchable: bool = False  # its first PR
+
+    @classmethod
+    def notice(cls, words: str, context: Context | None = None, status: Status = Status.UNSUPPORTED) -> "Reply":
+        """The question was not even looked at."""
+        return cls(refuse(words, status), context or Context())
+
+
+class Worker:
+    """Everything that Discord shows of the index passes here, and gets its place's scope."""
+
+    def __init__(
+        self, make_engine: Callable[[], Engine], settings: Settings, is_reading: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._make_engine, self._settings = make_engine, settings
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="answers")
+        self._opened = ExitStack()
+        self._is_reading = is_reading  # while dumps are being stored, a count or a "no" may yet change
+        self.servers = Servers(settings.data)
+        self.is_warm = False
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return self._opened.enter_context(closing(self._make_engine()))
+
+    @cached_property
+    def _conversations(self) -> Conversations:
+        return self._opened.enter_context(closing(Conversations(self._settings.data)))
+
+    @cached_property
+    def _feedback(self) -> Feedback:
+        return Feedback(self._conversations.db, self._settings.feedback_days)
+
+    @cached_property
+    def _watches(self) -> Watches:
+        return Watches(self._conversations.db)
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    async def open(self) -> None:
+        """Refuse or migrate the data folder now, before anything else touches it."""
+        await self._run(lambda: (self._engine, self._conversations))
+        await self.servers.load()
+
+    async def warm_up(self) -> None:
+        await self._run(lambda: self._engine.warm_up())
+        self.is_warm = True
+
+    async def keep_tidy(self) -> None:
+        """What is kept for a stated time goes then, even if nobody asks anything."""
+        while True:
+            await self._run(lambda: self._conversations.expire())
+            await self._run(lambda: self._feedback.expire())
+            await self._run(lambda: self._watches.expire())
+            await asyncio.sleep(_TIDY_EVERY)
+
+    def _scope_rule(self, place: Place) -> ScopeRule:
+        return partial(scope_at, self._settings, place.ids)
+
+    def _home(self, place: Place) -> str | None:
+        return self.servers.of(place.guild).home_at(place)
+
+    async def ask(self, asking: Asking) -> Reply:
+        return await self._run(lambda: self._ask(asking))
+
+    def _ask(self, asking: Asking) -> Reply:
+        asked, place, earlier = asking.asked, asking.place, asking.earlier
+        reading = self._is_reading()
+        context = earlier.context if earlier else self._conversations.context_at(place) or Context()
+        try:
+            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place))
+        except EmptyIndex:
+            why = (
+                "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."
+            )
+            return Reply.notice(why, context, Status.NO_MATCH)
+        if asking.want not in (Want.MORE, Want.SIMILAR, Want.GLANCE):  # these are asides, and don't change "it"
+            self._conversations.note_question(place, answer.context)
+        hindrance = self._hindrance(answer.pulls[0]) if answer.pulls else None
+        if isinstance(answer, News) and not answer.is_due:
+            promise = hindrance or self._watches.add(place.user, answer.key, answer.awaited)
+            answer = replace(answer, lines=(*answer.lines, Note(promise)))
+        if reading and (answer.total is not None or answer.status is Status.NO_MATCH):
+            answer = replace(answer, lines=(*answer.lines, Note("I'm still reading dumps, so this may change.")))
+        return Reply(answer, context, asking.is_question, not hindrance)
+
+    def _hindrance(self, pull: PullRequest) -> str | None:
+        if not pull.repo:  # its key would change with its next dump
+            return "I can't watch it: its dump names no repository, so I would not know it again."
+        if pull.repo_key not in (repository.key for repository in self._engine.repositories(self._scope_rule(_DIRECT))):
+            return "I can't watch it: my host keeps this repository out of direct messages."
+        return None
+
+    async def news(self, watch: Watch) -> News | None:
+        """As a direct message may tell it. None if the PR is gone, or is not to be shown there."""
+
+        def look() -> News | None:
+            with suppress(EmptyIndex):
+                answer = self._engine.answer(Request(watch.awaited, watch.pull), None, self._scope_rule(_DIRECT))
+                if isinstance(answer, News):
+                    if answer.key != watch.pull:  # another repository may take the former name
+                        self._watches.move(watch.pull, answer.key)
+                    return answer
+            return None
+
+        return await self._run(look)
+
+    async def watches(self, user: int | None = None) -> list[Watch]:
+        return await self._run(lambda: self._watches.of(user))
+
+    async def unwatch(self, user: int, ids: list[int]) -> None:
+        await self._run(lambda: self._watches.drop(user, ids))
+
+    async def version(self) -> int:
+        return await self._run(lambda: self._engine.version())
+
+    async def remember(self, message_id: int, asking: Asking, reply: Reply) -> None:
+        def note() -> None:
+            answer = reply.answer
+            self._conversations.note_answer(message_id, answer.context)
+            if asking.message:
+                question_id, digest = asking.message
+                self._conversations.note_exchange(Exchange(question_id, message_id, digest, reply.context))
+            if reply.takes_feedback:  # a pick's own text is only a key
+                question = answer.context.text if asking.want is Want.PICK else text_of(asking.asked)
+                self._feedback.note(message_id, question, answer)
+
+        await self._run(note)
+
+    async def exchange(self, question: int) -> Exchange | None:
+        return await self._run(lambda: self._conversations.exchange(question))
+
+    async def withdraw(self, exchange: Exchange, channel: int) -> None:
+        await self._run(lambda: self._conversations.withdraw(exchange, channel))
+        await self._run(lambda: self._feedback.drop(exchange.answer))
+
+    async def vote(self, message_id: int, user: int, liked: bool) -> bool:
+        return await self._run(lambda: self._feedback.vote(message_id, user, liked))
+
+    async def complete(self, typed: str, limit: int, place: Place) -> list[Entry]:
+        return await self._run(lambda: self._engine.complete(typed, limit, self._scope_rule(place), self._home(place)))
+
+    async def repositories(self, place: Place | None) -> list[Repository]:
+        """With no place, all of them: that is for the host's log alone."""
+        return await self._run(lambda: self._engine.repositories(self._scope_rule(place) if place else None))
+
+    async def close(self) -> None:
+        """Returns once the work that was handed in is done."""
+        await self._run(self._opened.close)
+        self._thread.shutdown()

@@ -1,0 +1,153 @@
+"""What projects write into descriptions and commit messages by convention: trailers, stacks, reverts, fixes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from prcite_index.derive.links.statements import authored
+from prcite_index.derive.links.titles import is_revert
+from prcite_index.model.links import Kind
+from prcite_index.model.record import Fact, PullRequest, value_of
+from prcite_index.model.text import NUMBER, REPO, own_words
+
+T = TypeVar("T")
+
+_TRAILER_NAMES = (
+    "Summary|Test [Pp]lan|Reviewed [Bb]y|Reviewed-by|Reviewers|Subscribers|Tasks|Tags|Approved by|Pulled By"
+    "|Differential Revision|Pull Request resolved|Original commit changeset|Original Phabricator Diff"
+    "|ghstack-source-id|ghstack dependencies|fbshipit-source-id|Signed-off-by|Co-[Aa]uthored-[Bb]y|Change-Id"
+)
+# Not tied to the start of a line: a scrape runs a whole commit message into one.
+TRAILER = re.compile(rf"(?P<name>{_TRAILER_NAMES}):")
+_ONE_WORD = re.compile(r"[ \t]*(\S+)")
+_TRAILER_VALUES = {
+    **dict.fromkeys(("summary", "test plan"), re.compile(r"\s*(\S.*)", re.S)),
+    **dict.fromkeys(("signed-off-by", "co-authored-by", "reviewed-by"), re.compile(r"[ \t]*([^\n>]+>?)")),
+    **dict.fromkeys(
+        ("reviewed by", "reviewers", "subscribers", "approved by"), re.compile(r"[ \t]*([^\s,]+(?:, ?[^\s,]+)*)")
+    ),
+}
+_REVISION = re.compile(r"Differential Revision:\s*\[?(?:https?://\S{1,80}?/)?(D\d{3,})")
+_CLOSES = re.compile(
+    rf"\b(?:close[sd]?|fix(?:e[sd])?|(?<!Request )resolve[sd]?):?[ \t]+(?:issue[ \t]+)?"
+    rf"(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/issues/)(?P<number>{NUMBER})\b",
+    re.I,
+)
+_STACK_HEADING = re.compile(r"Stack from \[?ghstack\]?(?:\(\S+\))?(?: \(oldest at bottom\))?:[ \t]*\n?")
+_STACK_BULLETS = re.compile(r"(?:[ \t]*[*-] [^\n]*(?:\n|\Z))+")
+_STACK_LINES = re.compile(
+    r"(?:(?!(?i:fix|close|resolve|see|follow|part|this)\w*+[^\n#]{0,20}#)(?=[^\n]*#\d)[^\n]*+(?:\n|\Z))++"
+)
+# A scrape glues the next paragraph to the stack's last entry: "...structured kernelDifferential Revision:".
+_GLUE = re.compile(r"(?<=[a-z0-9)])(?=[A-Z][a-z]+[ :])")
+_TITLE_PREFIX = re.compile(
+    r"\s*(?:(?P<kinds>[\w/-]{1,30}(?:, ?[\w/-]{1,30}){0,3})(?:\((?P<scopes>[^()]{1,60})\))?!?:(?!:)"
+    r"|\[(?P<tag>[\w /.,-]{1,30})\])"
+)
+_CHECK_OUTCOMES = {
+    "failure": re.compile(r"(?<!\d)[1-9]\d* (?:checks? )?fail|^(?:FAILURE|ERROR)$"),
+    "pending": re.compile(r"^(?:PENDING|EXPECTED)$|^0 failed and (\d+) passed, of (?!\1 )"),
+    "success": re.compile(r"^SUCCESS$|^(?:0 failed and )?\d+ (?:checks? )?passed|^All checks (?:have )?passed"),
+}
+
+
+def trailers(text: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each trailer's lower-case name, its value, and the words that hold both."""
+    found = list(TRAILER.finditer(text))
+    for trailer, following in zip(found, [*found[1:], None], strict=False):
+        end = following.start() if following else len(text)
+        name = trailer["name"].lower()
+        if value := _TRAILER_VALUES.get(name, _ONE_WORD).match(text, trailer.end(), end):
+            yield name, value[1].strip(), text[trailer.start() : value.end()].strip()
+
+
+def apply_conventions(pull: PullRequest) -> PullRequest:
+    """Fill in the fields that one sighting states only in its prose."""
+    pull = _lift_stack(pull)
+    description = [Fact(own_words(pull.description.value), pull.description.source)] if pull.description else []
+    title = [pull.title] if pull.title else []
+    messages = [Fact(commit.message, commit.source) for commit in pull.commits if commit.place == "own"]
+    notices = [Fact(remark.body, remark.source) for remark in pull.comments if "from Phabricator" in remark.body]
+    revisions = (
+        Fact(found[1], text.source, found[0])
+        for text in description + notices + messages
+        for found in _REVISION.finditer(text.value)
+    )
+    return replace(
+        pull,
+        revision=next(revisions, None),
+        closes=pull.closes
+        if pull.closes and "closes" in pull.complete
+        else _distinct([*pull.closes, *_closed(pull, description + title)]),
+        reverts=_distinct(_reverted(pull)),
+    )
+
+
+def _closed(pull: PullRequest, texts: list[Fact[str]]) -> Iterator[Fact[str]]:
+    for text in texts:
+        for found in _CLOSES.finditer(text.value):
+            repo = found["repo"] or found["linked"] or ""
+            repo = "" if repo.lower() == (pull.repo or "").lower() else repo
+            if repo or int(found["number"]) != pull.number:
+                yield Fact(f"{repo}#{found['number']}", text.source, found[0])
+
+
+def _reverted(pull: PullRequest) -> Iterator[Fact[str]]:
+    for statement in authored(pull) if is_revert(pull) else ():
+        if (
+            statement.kind is Kind.REVERT
+            and (name := statement.other)
+            and (name.by == "number" or not statement.tentative)
+        ):
+            yield Fact(str(name), statement.words.source, statement.words.quote)
+
+
+def _lift_stack(pull: PullRequest) -> PullRequest:
+    """Move ghstack's list out of the description: it names other PRs, and says nothing of this one."""
+    if not pull.description or not (heading := _STACK_HEADING.search(pull.description.value)):
+        return pull
+    text, source = pull.description.value, pull.description.source
+    listed = _STACK_BULLETS.match(text, heading.end()) or _STACK_LINES.match(text, heading.end())
+    entries = listed[0] if listed and f"#{pull.number}" in listed[0] else ""
+    if glue := _GLUE.search(entries, entries.rfind("#")):
+        entries = entries if listed and listed.re is _STACK_BULLETS else entries[: glue.start()]
+    stack = _distinct(Fact(int(found[1]), source, found[0]) for found in re.finditer(rf"#({NUMBER})", entries))
+    rest = f"{text[: heading.start()]}\n\n{text[heading.end() + len(entries) :]}".strip()
+    former = pull.former_titles or tuple(_title_in_stack(pull, entries, source))
+    return replace(pull, stack=stack, former_titles=former, description=Fact(rest, source) if rest else None)
+
+
+def _title_in_stack(pull: PullRequest, entries: str, source: str) -> Iterator[Fact[str]]:
+    """The list keeps the title of its day: all that is left of the old title once an extractor has dropped it."""
+    entry = re.search(rf"#{pull.number} ([^#\n]+)(#?)", entries)
+    if not (entry and pull.title and any(event.kind == "title" for event in pull.events)):
+        return
+    # The next entry may be glued on. It is cut off only where the old title ends in the same word as the new one.
+    last_word = re.escape(pull.title.value.rpartition(" ")[2])
+    cut = re.match(rf".*?\b{last_word}(?=\S{{2}})" if entry[2] else ".+", entry[1])
+    if cut and (former := cut[0].strip(" *")) != pull.title.value:
+        yield Fact(former, source)
+
+
+def _distinct(facts: Iterable[Fact[T]]) -> tuple[Fact[T], ...]:
+    first: dict[T, Fact[T]] = {}
+    for fact in facts:
+        first.setdefault(fact.value, fact)
+    return tuple(first.values())
+
+
+def title_prefixes(title: str) -> list[str]:
+    """ "fix(lsp)!: ..." has `fix` and `fix(lsp)`; "wallet, rpc: ..." and "[GPU] ..." have one for each word."""
+    if not (found := _TITLE_PREFIX.match(title)):
+        return []
+    kinds = [kind.strip() for kind in (found["kinds"] or found["tag"]).split(",")]
+    scopes = [scope.strip() for scope in found["scopes"].split(",")] if found["scopes"] else []
+    return kinds + [f"{kind}({scope})" for kind in kinds for scope in scopes]
+
+
+def check_outcome(pull: PullRequest) -> str | None:
+    """In the words of GitHub's `status:`. None where the summary tells neither way."""
+    summary = value_of(pull.checks) or ""
+    return next((outcome for outcome, pattern in _CHECK_OUTCOMES.items() if pattern.search(summary)), None)

@@ -1,0 +1,194 @@
+"""Several sightings of one PR become one record, whatever the order in which they came."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from prcite_index.derive.landing import settle_outcome
+from prcite_index.model.record import Commit, Event, Fact, Outcome, PullRequest, Remark, value_of
+from prcite_index.model.text import fingerprint, same_commit
+
+_BLANK = PullRequest(number=0)
+_LISTS = [name for name in PullRequest.__struct_fields__ if getattr(_BLANK, name) == ()]
+_VALUES = [name for name in PullRequest.__struct_fields__ if getattr(_BLANK, name) is None]
+_TIMELINES = ("comments", "code_comments", "reviews", "commits", "events")
+_FROM_CLONES = ("repo", "clone", "title", "author", "base_branch", "head_branch", "revision", "closes")
+
+
+class Sighting(NamedTuple):
+    """What one payload says of a PR."""
+
+    pull: PullRequest
+    digest: str
+    kind: str  # of its payload
+
+    @property
+    def recency(self) -> tuple[str, bool, int, str, str]:
+        """Its own time, never the file's. Then an export beats a page, and a whole page one that was cut short."""
+        time = value_of(self.pull.updated_at) or self.pull.as_of or ""
+        length = len(value_of(self.pull.description) or "")
+        return time, self.kind == "export", length, self.digest, self.pull.repo_key
+
+
+def group_sightings(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
+    """Sort sightings into PRs, by a key that outlasts a rebuild.
+
+    One that names no repository joins another only on a second proof besides the number.
+    """
+    groups: dict[str, list[Sighting]] = defaultdict(list)
+    strays: dict[int, list[list[Sighting]]] = defaultdict(list)
+    named: dict[int, set[str]] = defaultdict(set)
+    for sighting in sightings:
+        number = sighting.pull.number
+        if sighting.pull.repo:
+            groups[key := f"{sighting.pull.repo_key}#{number}"].append(sighting)
+            named[number].add(key)
+        else:
+            alike = [group for group in strays[number] if _proofs(group) & _proofs([sighting])]
+            strays[number] = [group for group in strays[number] if group not in alike]
+            strays[number].append([sighting, *(other for group in alike for other in group)])
+    for number, unplaced in strays.items():
+        known = {key: _proofs(groups[key]) for key in named[number]}
+        for group in unplaced:
+            homes = [key for key, proofs in known.items() if proofs & _proofs(group)]
+            key = homes[0] if len(homes) == 1 else f"{min(sighting.digest for sighting in group)[:12]}#{number}"
+            groups[key] += group
+    return dict(groups)
+
+
+def _proofs(sightings: list[Sighting]) -> set[tuple[str, str]]:
+    return {proof for sighting in sightings for proof in proofs_of(sighting.pull)}
+
+
+def proofs_of(pull: PullRequest) -> set[tuple[str, str]]:
+    """What, besides the number, shows two sightings to be of one PR."""
+    proofs = {
+        ("title", fingerprint(title.value) or title.value) for title in (pull.title, *pull.former_titles) if title
+    }
+    proofs |= {
+        ("commit", (value_of(settle_outcome(pull).merge_commit) or "")[:7]),
+        ("revision", value_of(pull.revision) or ""),
+        ("node", pull.node_id or ""),
+    }
+    return {proof for proof in proofs if proof[1]}
+
+
+def merge(sightings: Sequence[Sighting]) -> PullRequest:
+    """The newest sighting wins field by field, but a thin one never blanks a full one."""
+    if len(sightings) == 1:
+        return settle_outcome(sightings[0].pull)
+    newest_first = sorted(sightings, key=lambda sighting: sighting.recency, reverse=True)
+    dumped = [sighting.pull for sighting in newest_first if sighting.kind != "git"]
+    cloned = [sighting.pull for sighting in newest_first if sighting.kind == "git"]
+    fullest = max(cloned, key=lambda pull: (bool(pull.repo), "files" in pull.complete), default=None)
+    if fullest and not dumped:
+        return settle_outcome(fullest)
+    pull = dumped[0] if len(dumped) == 1 else _combine(dumped)
+    return settle_outcome(_with_clone(pull, fullest) if fullest else pull)
+
+
+def _with_clone(pull: PullRequest, cloned: PullRequest) -> PullRequest:
+    """A clone's facts are thin, so however new it is, it only fills in what the dumps don't know."""
+    filled: dict[str, Any] = {
+        name: getattr(cloned, name) for name in _FROM_CLONES if not getattr(pull, name) and name not in pull.complete
+    }
+    filled |= {"host": cloned.host} if "repo" in filled else {}
+    filled["reverts"] = _union([pull, cloned], "reverts")
+    # The text that is embedded falls back on a PR's own commits, and must not change.
+    listed = {commit.sha[:7] for commit in pull.commits if commit.sha and commit.place == "own"}
+    added = [commit for commit in cloned.commits if commit.sha and commit.sha[:7] not in listed]
+    filled["commits"] = pull.commits + tuple(replace(one, place="history") if pull.title else one for one in added)
+
+    known = settle_outcome(pull)
+    is_open = known.outcome in (Outcome.OPEN, Outcome.DRAFT)
+    if is_open and (value_of(pull.updated_at) or pull.as_of or "") > (value_of(cloned.merged_at) or ""):
+        return replace(pull, **filled)  # it was reverted and reopened
+    if is_open or "files" not in pull.complete:
+        filled["files"] = cloned.files or pull.files
+    if is_open or not pull.state:
+        filled["state"] = cloned.state
+    commit, landed_as = value_of(known.merge_commit), value_of(cloned.merge_commit) or ""
+    if not commit or (landed_as.startswith(commit) and commit != landed_as):
+        filled["merge_commit"] = cloned.merge_commit
+    if not commit or same_commit(commit, landed_as):  # else the clone may have only a cherry-pick of it
+        filled |= {name: getattr(known, name) or getattr(cloned, name) for name in ("merged_at", "merged_by")}
+        filled["closed_at"] = known.closed_at or cloned.closed_at
+    filled["landed"] = known.landed if value_of(known.landed) else cloned.landed
+    return replace(pull, **filled, complete=pull.complete | cloned.complete)
+
+
+def covers(newer: Sighting, older: Sighting) -> bool:
+    """Whether the older sighting adds nothing, so that nightly dumps need not all be kept."""
+    if "git" in (newer.kind, older.kind):  # a clone takes back what its history no longer holds
+        return False
+    return newer.recency > older.recency and _combine([newer.pull, older.pull]) == _combine([newer.pull])
+
+
+def _combine(pulls: list[PullRequest]) -> PullRequest:
+    fields: dict[str, Any] = {name: _newest(pulls, name) for name in _VALUES}
+    fields |= {name: _union(pulls, name) for name in _LISTS}
+    # A merge is final, and a whole description beats the excerpt that a crawler kept.
+    fields["state"] = _newest([pull for pull in pulls if value_of(pull.state) is Outcome.MERGED] + pulls, "state")
+    fields["landed"] = _newest([pull for pull in pulls if value_of(pull.landed)] + pulls, "landed")
+    whole = [pull.description for pull in pulls if pull.description and "description" in pull.complete]
+    fields["description"] = next(iter(whole + [pull.description for pull in pulls if pull.description]), None)
+    if commit := fields["merge_commit"]:
+        spellings = [
+            p.merge_commit for p in pulls if p.merge_commit and same_commit(p.merge_commit.value, commit.value)
+        ]
+        fields["merge_commit"] = max(spellings, key=lambda fact: len(fact.value))
+    titles = {
+        fingerprint(title.value): title
+        for pull in reversed(pulls)
+        for title in (*pull.former_titles, pull.title)
+        if title
+    }
+    titles.pop(fingerprint(value_of(fields["title"]) or ""), None)
+    fields["former_titles"] = tuple(titles[key] for key in sorted(titles))
+    host = next((pull.host for pull in pulls if pull.repo), pulls[0].host)
+    return replace(pulls[0], **fields, host=host, complete=frozenset().union(*(pull.complete for pull in pulls)))
+
+
+def _newest(pulls: list[PullRequest], name: str) -> Any:
+    stated = (pull for pull in pulls if getattr(pull, name) is not None or name in pull.complete)
+    return getattr(next(stated, _BLANK), name)
+
+
+def _union(pulls: list[PullRequest], name: str) -> tuple[Any, ...]:
+    """Add older sightings' items until one had the complete list."""
+    dated: list[tuple[str, Any]] = []
+    seen: set[Hashable] = set()
+    for pull in pulls:
+        time, added = "", []
+        for item in getattr(pull, name):
+            time = getattr(item, "at", None) or time  # an undated item keeps its place on the page
+            if seen.isdisjoint(_identities(item)):
+                added.append((time, item))
+        seen.update(identity for item in getattr(pull, name) for identity in _identities(item))
+        dated = added + dated
+        if name in pull.complete:
+            break
+    if name in _TIMELINES:
+        dated.sort(key=lambda pair: pair[0])
+    return tuple(item for _, item in dated)
+
+
+def _identities(item: Fact[Any] | Remark | Commit | Event) -> list[Hashable]:
+    """The ways to recognise an item in another sighting: pages give no ids, and comments get edited."""
+    match item:
+        case Remark():
+            likeness = (
+                (item.author or "").lower(),
+                (item.at or "")[:10],
+                item.verdict,
+                fingerprint(item.body[:200])[:40],
+            )
+            return [likeness, item.anchor] if item.anchor else [likeness]
+        case Commit():
+            return [item.sha[:7] if item.sha else fingerprint(item.message)]
+        case Event():
+            return [(item.kind, item.before, item.after, (item.at or "")[:10])]
+        case _:
+            return [str(item.value).lower()]

@@ -1,0 +1,143 @@
+"""Find the pull requests in a JSON value, and tell them from issues and everything else."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from prcite_index.model.text import PULL_URL
+from prcite_index.sources.exports.spellings import Row, plain_key
+
+_ONLY_PULLS_HAVE = frozenset(
+    map(
+        plain_key,
+        ("merged_at", "merged", "merge_commit_sha", "merge_commit", "head", "base", "head_ref_name", "base_ref_name",
+         "is_draft", "reviews", "review_decision", "additions", "closing_issues_references", "mergeable", "pr_number"),
+    )
+)  # fmt: skip
+_ONLY_OTHERS_HAVE = frozenset(map(plain_key, ("state_reason", "pull_request", "open_issues", "due_on", "is_pinned")))
+_REPO_KEYS = ("repository", "repo", "repo_name", "public", "private", "is_private", "visibility")
+_IS_HIDDEN = {"private": True, "internal": True, "public": False}
+_OTHER_NODE_ID = re.compile(r"I_|MDU6SXNzdWU|D_|MI_")
+_ISSUES_FILE = re.compile(r"(?!.*(?:pull|(?<![a-z])prs?(?![a-z])(?<!not-prs))).*issue", re.I)
+
+
+def unwrap(value: dict[str, Any]) -> dict[str, Any]:
+    """Flatten a webhook, an Events API event or a backup's wrapper into its PR, with what came beside it."""
+    body = value.get("payload") if isinstance(value.get("payload"), dict) else value
+    assert isinstance(body, dict)
+    inner = next((body[key] for key in ("pull_request", "pull", "issue") if _is_numbered(body.get(key))), None)
+    if inner is None or "title" in body:
+        return value
+    beside = {key: outer[key] for outer in (value, body) for key in _REPO_KEYS if key in outer}
+    beside |= {key: body[key] for key in ("events", "reviews", "commits", "files") if isinstance(body.get(key), list)}
+    if isinstance(body.get("comments"), list):
+        beside["comment_data" if "events" in body else "comments"] = body["comments"]
+    if body.get("action") != "deleted":
+        for key in ("comment", "review"):
+            if isinstance(part := body.get(key), dict):
+                field = (
+                    "review_data" if key == "review" else "comment_data" if "path" in part else "comment_regular_data"
+                )
+                beside[field] = {"nodes": [part]}  # one of many: not the complete list
+    if body.get("action") == "merged":  # all that a trimmed event says of the outcome
+        beside |= {"state": "merged", "merged_at": value.get("created_at")}
+    elif "title" not in inner and body.get("action") in ("opened", "closed"):
+        beside["state"] = body["action"]
+    return {"updated_at": value.get("created_at"), **inner} | {
+        key: part for key, part in beside.items() if part is not None
+    }
+
+
+def _is_numbered(value: object) -> bool:
+    return isinstance(value, dict) and "number" in value
+
+
+def pull_number(row: Row) -> int | None:
+    linked = PULL_URL.match(row.text("url") or "")
+    # A comment's URL holds its PR's number too.
+    number = row.count("number") or (int(linked["number"]) if linked and row.text("title") else None)
+    return number if number and number < 10**9 else None
+
+
+def number_fault(value: Any) -> str | None:
+    """A row with a title and a spoilt number is a loss to report, unlike an issue among the PRs."""
+    row = Row(value if isinstance(value, dict) else {})
+    if not (row.text("title") and (written := row.values("number"))) or pull_number(row):
+        return None
+    return f"the row's number is {written[0]!r:.40}, not a whole number"
+
+
+def privacy(row: Row) -> bool | None:
+    """Whether a PR, an event or an envelope says that its repository is private. One such word outweighs the rest."""
+    said = row.flags("private") + row.flags("visibility", _IS_HIDDEN) + [not public for public in row.flags("public")]
+    return any(said) if said else None
+
+
+def is_pull(row: Row, source: str) -> bool:
+    """Whether a numbered row is a PR. With only a number and a title, the file's name is all there is to go by."""
+    url = row.text("url") or ""
+    linked = PULL_URL.match(url)
+    marker = row.keys.get("pullrequest")
+    if isinstance(marker, dict):
+        marker = any(marker.values())  # a table that went through Arrow gives issues an object of nulls
+    if marker or (linked and linked["kind"] != "issues") or row.keys.get("typename") == "PullRequest":
+        return bool(row.values("title") or row.text("state")) or "head" in row.keys
+    if url.startswith("http") or "typename" in row.keys or _OTHER_NODE_ID.match(row.text("node_id") or ""):
+        return False
+    if not _ONLY_OTHERS_HAVE.isdisjoint(row.keys) or not row.text("title"):
+        return False
+    merged = (row.text("state") or "").lower() == "merged"
+    return merged or not _ONLY_PULLS_HAVE.isdisjoint(row.keys) or not _ISSUES_FILE.match(source.rpartition("/")[2])
+
+
+def page_in(value: dict[str, Any]) -> tuple[str, str | None] | None:
+    """The content and URL of a crawled page, if this is a row of a crawl dump."""
+    if "number" in value:
+        return None
+    content = next(
+        (value[key] for key in ("text", "markdown", "html", "content") if isinstance(value.get(key), str)), None
+    )
+    places = [place for place in (value, value.get("metadata"), value.get("meta")) if isinstance(place, dict)]
+    url = next((place[key] for place in places for key in ("url", "sourceURL", "source") if key in place), None)
+    url = url if isinstance(url, str) and url.startswith("http") else None
+    return (content, url) if content and (url or "\n" in content) else None  # a reaction has a "content" too
+
+
+class Envelope(NamedTuple):
+    """What the objects around a PR say of its repository."""
+
+    repo: str | None = None
+    private: bool = False
+
+    def around(self, value: dict[str, Any]) -> "Envelope":
+        """For what is inside `value`."""
+        names = (value.get(key) for key in ("nameWithOwner", "full_name", "repository", "repo"))
+        repo = next((name for name in names if isinstance(name, str)), None)
+        return Envelope(repo or self.repo, self.private or bool(privacy(Row(value))))
+
+    def stamp(self, pull: dict[str, Any]) -> dict[str, Any]:
+        return ({"repository": self.repo} if self.repo else {}) | pull | ({"is_private": True} if self.private else {})
+
+
+NO_ENVELOPE = Envelope()
+
+
+def find_pulls(value: Any, source: str, envelope: Envelope = NO_ENVELOPE) -> Iterator[dict[str, Any]]:
+    """Yield each object that stands for one PR, however deep an envelope or a GraphQL query buried it."""
+    if isinstance(value, list):
+        for item in value:
+            yield from find_pulls(item, source, envelope)
+    elif isinstance(value, dict):
+        row = Row(unwrap(value))
+        if pull_number(row):
+            if is_pull(row, source):
+                yield envelope.stamp(value)
+        elif inside := [inner for key, inner in value.items() if key != "milestone" and isinstance(inner, dict | list)]:
+            yield from find_pulls(inside, source, envelope.around(value))
+
+
+def stub_of(pull: dict[str, Any]) -> dict[str, Any]:
+    """Just enough of a PR for the merge to know it by."""
+    row = Row(unwrap(pull))
+    named = {name: text for name in ("url", "repo", "title", "node_id") if (text := row.text(name))}
+    return named | {"number": pull_number(row), "__typename": "PullRequest", "head": None}

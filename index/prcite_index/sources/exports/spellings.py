@@ -1,0 +1,154 @@
+"""How REST, GraphQL, `gh`, webhooks, backups and spreadsheets spell the same fields.
+
+Keys are compared without case and punctuation, so `merged_at` also stands for `mergedAt` and "Merged At".
+A dot steps into an object. The first spelling that has a value is used.
+"""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_REPO_OBJECTS = "base.repo base_repository repository repo"
+
+
+def _of_repository(keys: str) -> str:
+    """In the repository's object, or in the row itself, which may be a table's or an envelope."""
+    return " ".join(f"{holder}.{key}" for holder in _REPO_OBJECTS.split() for key in keys.split()) + f" {keys}"
+
+
+PULL = {
+    "number": "number pr_number pull_number pull_request_number pr pr_no pull_request_no",
+    "url": "html_url url permalink pr_url link pull_request.html_url pull_request.url",
+    "repo": "base.repo.full_name base_repository.name_with_owner repository.full_name repository.name_with_owner"
+    " repo.full_name repo.name repository repo repo_name repo_full_name full_name",
+    "repo_object": _REPO_OBJECTS,
+    "private": _of_repository("private is_private"),
+    "visibility": _of_repository("visibility"),
+    "public": "public",
+    "node_id": "node_id id",
+    "title": "title pr_title",
+    "description": "body description body_text pr_body pr_description",
+    "author": "user.login author.login user author author_login user_login creator created_by",
+    "author_type": "user.type author.__typename",
+    "author_is_bot": "author.is_bot",
+    "association": "author_association",
+    "state": "state status pr_state",
+    "draft": "draft is_draft",
+    "merged": "merged is_merged",
+    "merged_at": "merged_at merged_time pull_request.merged_at merge_date merged_date date_merged merged_on",
+    "merged_by": "merged_by.login merged_by",
+    "merge_commit": "merge_commit_sha merge_commit.oid merge_commit",
+    "closed_by": "closed_by.login",
+    "created_at": "created_at created_time created created_date date_created opened_at",
+    "updated_at": "updated_at updated last_updated",
+    "closed_at": "closed_at closed_time closed_date date_closed",
+    "base_branch": "base.ref base_ref_name base_ref.name base_ref base_branch target_branch",
+    "head_branch": "head.ref head_ref_name head_ref.name head_ref head_branch source_branch",
+    "head_commit": "head.sha head_ref_oid head_sha",
+    "milestone": "milestone.title milestone",
+    "additions": "additions lines_added",
+    "deletions": "deletions lines_deleted",
+    "changed_files": "changed_files files_changed number_of_files_changed files.total_count",
+    "commit_count": "commits.total_count commits commits_count number_of_commits",
+    "mergeable": "mergeable_state merge_state_status mergeable",
+    "checks": "status_check_rollup.state",
+    "check_runs": "status_check_rollup status_check_rollup.contexts",
+    "labels": "labels",
+    "assignees": "assignees",
+    "requested_reviewers": "requested_reviewers review_requests",
+    "files": "files files_data",
+    "closes": "closing_issues_references",
+    "comments": "comment_regular_data comments issue_comments comments_data",
+    "code_comments": "comment_data review_comments_data review_comments",
+    "review_threads": "review_threads",
+    "reviews": "review_data reviews_data reviews latest_opinionated_reviews latest_reviews",
+    "commits": "commit_data commits",
+    "timeline": "events event_data timeline timeline_items",
+}
+PART = {
+    "author": "user.login author.login actor.login user author",
+    "author_type": "user.type author.__typename actor.type",
+    "association": "author_association",
+    "body": "body body_text",
+    "at": "submitted_at created_at commit.committer.date committer.date commit.committed_date committed_date",
+    "url": "html_url url",
+    "id": "database_id id",
+    "path": "path",
+    "state": "state",
+    "comments": "comments",
+    "reviewed_commit": "commit_id commit.oid",
+    "sha": "sha oid commit.oid",
+    "message": "commit.message message message_headline commit.message_headline",
+    "message_body": "message_body commit.message_body",
+    "name": "name login path filename requested_reviewer.login",
+    "number": "number",
+    "repo": "repository.name_with_owner",
+    "check_result": "conclusion state status",
+    "check_name": "name context",
+    "check_workflow": "workflow_name",
+    "check_started": "started_at",
+    "event": "event __typename",
+    "old_head": "before_commit.oid",
+    "event_commit": "commit_id after_commit.oid closer.oid",
+    "label": "label.name",
+    "old_title": "rename.from previous_title",
+    "new_title": "rename.to current_title",
+}
+
+
+@lru_cache(maxsize=4096)
+def plain_key(key: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", key.lower().replace("#", " number"))
+
+
+_PATHS = {
+    id(table): {
+        name: [tuple(map(plain_key, path.split("."))) for path in paths.split()] for name, paths in table.items()
+    }
+    for table in (PULL, PART)
+}
+
+
+class Row:
+    """A JSON object or a CSV row, read by field name whatever its spelling."""
+
+    def __init__(self, values: dict[str, Any], spellings: dict[str, str] = PULL) -> None:
+        self.keys = {plain_key(key): value for key, value in values.items()}
+        self._paths = _PATHS[id(spellings)]
+
+    def values(self, name: str) -> list[Any]:
+        """The value under each spelling that is there, nulls included."""
+        found = []
+        for path in self._paths[name]:
+            if path[0] in self.keys:
+                found += _descend(self.keys[path[0]], path[1:])
+            elif len(path) > 1 and (flat := "".join(path)) in self.keys:  # a flattened column, "user.login"
+                found.append(self.keys[flat])
+        return found
+
+    def text(self, name: str) -> str | None:
+        return next((value for value in self.values(name) if isinstance(value, str) and value.strip()), None)
+
+    def count(self, name: str) -> int | None:
+        whole = (re.fullmatch(r"#?([0-9]{1,18})(?:\.0)?", str(value).strip()) for value in self.scalars(name))
+        return next((int(found[1]) for found in whole if found), None)
+
+    def flag(self, name: str) -> bool | None:
+        return next(iter(self.flags(name)), None)
+
+    def flags(self, name: str, words: dict[str, bool] = _FLAGS) -> list[bool]:
+        return [words[word] for value in self.scalars(name) if (word := str(value).strip().lower()) in words]
+
+    def scalars(self, name: str) -> list[str | int | float]:
+        return [value for value in self.values(name) if isinstance(value, str | int | float) and value != ""]
+
+
+def _descend(value: Any, path: tuple[str, ...]) -> list[Any]:
+    if not path:
+        return [value]
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if plain_key(key) == path[0]:
+                return _descend(inner, path[1:])
+    return []

@@ -1,0 +1,1 @@
+"""Writing to the index: dumps, clones, syncs, vectors, and forgetting."""

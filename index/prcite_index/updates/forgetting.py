@@ -1,0 +1,179 @@
+"""Remove PRs, repositories and source files for good, and keep them out when their dumps are read again."""
+
+import hashlib
+import json
+import logging
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from prcite_index.derive.merge import Sighting, group_sightings, proofs_of
+from prcite_index.errors import PrciteError
+from prcite_index.model.record import PullRequest
+from prcite_index.model.text import NUMBER, PULL_URL
+from prcite_index.sources.git.layout import place_of
+from prcite_index.store import clones, locks, repositories, scans, sightings, syncs, vectors
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.database import MIGRATION_COPIES
+from prcite_index.store.sql import ANY
+
+log = logging.getLogger(__name__)
+
+
+def mark_of(*parts: object) -> str:
+    """Only hashes of what was forgotten are kept, since a title may be the very secret."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _marks_of(pull: PullRequest) -> set[str]:
+    """A PR with no repository is recognised as the merge would recognise it."""
+    if pull.repo:
+        return {mark_of(pull.repo_key), mark_of(pull.repo_key, pull.number)}
+    return {mark_of(pull.number, *proof) for proof in proofs_of(pull)}
+
+
+class Forgotten:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._is_empty = not db.execute("SELECT 1 FROM forgotten").fetchone()
+
+    def holds(self, pull: PullRequest) -> bool:
+        return not self._is_empty and self._holds_any(_marks_of(repositories.restate(self._db, pull)))
+
+    def holds_repository(self, key: str) -> bool:
+        return not self._is_empty and self._holds_any({mark_of(key)})
+
+    def holds_file(self, path: Path) -> bool:
+        return not self._is_empty and self._holds_any({mark_of(str(path))})
+
+    def _holds_any(self, marks: set[str]) -> bool:
+        return bool(self._db.execute(f"SELECT 1 FROM forgotten WHERE mark IN {ANY}", [json.dumps([*marks])]).fetchone())
+
+
+@dataclass
+class Plan:
+    """What forgetting one target takes away."""
+
+    target: str
+    removed: list[str] = field(default_factory=list)  # the PRs that go, by name
+    thinned: list[str] = field(default_factory=list)  # those that stay, since other files hold them too
+    digests: set[str] = field(default_factory=set)
+    numbers: set[int] = field(default_factory=set)
+    file_ids: list[int] = field(default_factory=list)
+    clone_ids: list[int] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)
+
+    def take(self, group: list[Sighting]) -> None:
+        pulls = [sighting.pull for sighting in group]
+        self.removed.append(max(pull.name for pull in pulls))
+        self.digests |= {sighting.digest for sighting in group}
+        self.numbers.add(pulls[0].number)
+        self.marks |= {mark_of(pull.number, *proof) for pull in pulls for proof in proofs_of(pull)}
+        self.marks |= {mark_of(pull.repo_key, pull.number) for pull in pulls if pull.repo}
+
+
+def plan(db: Database, target: str) -> Plan:
+    """`target` is a PR (`12`, `repo#12`, a URL), a repository (`owner/name`) or an indexed file."""
+    target = repositories.with_present_name(db, target)
+    linked = PULL_URL.match(target)
+    if named := linked or re.fullmatch(rf"(?:(?P<repo>[\w./-]*)#)?(?P<number>{NUMBER})", target):
+        return _plan_pull(db, (named["repo"] or "").lower(), int(named["number"]))
+    for repository in Catalog(db).repositories():
+        if repository.name and target.lower().strip("/") in (repository.name.lower(), repository.key):
+            keys = [repository.key, *(old for old, new in repositories.renamed(db).items() if new == repository.key)]
+            found = Plan(repository.name, clone_ids=clones.ids_of(db, "repo_key", keys), marks={mark_of(keys[0])})
+            for number, key in db.execute(
+                "SELECT number, key FROM pulls WHERE repo_key = ?", [repository.key]
+            ).fetchall():
+                found.take(group_sightings(sightings.load(db, number))[key])
+            return found
+    return _plan_file(db, target)
+
+
+def _plan_pull(db: Database, repo: str, number: int) -> Plan:
+    entries = [
+        entry
+        for entry in Catalog(db).by_number(number)
+        if f"/{entry.pull.repo_key}".endswith(f"/{repo}") or not repo or entry.key.startswith(f"{repo}#")
+    ]
+    if not entries:
+        raise PrciteError(f"{repo}#{number} is not in the index.")
+    if len(entries) > 1:
+        choices = " or ".join(entry.pull.name if entry.pull.repo else entry.key for entry in entries)
+        raise PrciteError(f"Several PRs have the number {number}. Name one: {choices}.")
+    found = Plan(entries[0].pull.name)
+    found.take(group_sightings(sightings.load(db, number))[entries[0].key])
+    return found
+
+
+def _plan_file(db: Database, target: str) -> Plan:
+    files = db.execute("SELECT id, path FROM files").fetchall()
+    resolved = str(place_of(Path(target)))
+    paths = {path for _, path in files if path == resolved} or {path for _, path in files if Path(path).name == target}
+    if not paths:
+        raise PrciteError(
+            f"{target} is no PR, repository or file in the index. `prcite status` lists the repositories."
+        )
+    if len(paths) > 1:
+        raise PrciteError(f"Several indexed files are named {target}. Give the path: {' or '.join(sorted(paths))}.")
+    path = paths.pop()
+    found = Plan(path, file_ids=[file_id for file_id, other in files if other == path], marks={mark_of(path)})
+    found.clone_ids = clones.ids_of(db, "file_id", found.file_ids)
+    for digest, number, elsewhere in db.execute(
+        "SELECT digest, number, max(path != :path) FROM sightings JOIN sighting_files ON sighting_id = sightings.id"
+        " JOIN files ON files.id = file_id GROUP BY sightings.id HAVING max(path = :path)",
+        {"path": path},
+    ):
+        found.numbers.add(number)
+        found.digests |= set() if elsewhere else {digest}
+    for number in sorted(found.numbers):
+        for group in group_sightings(sightings.load(db, number)).values():
+            if going := [sighting for sighting in group if sighting.digest in found.digests]:
+                (found.removed if len(going) == len(group) else found.thinned).append(max(s.pull.name for s in group))
+    return found
+
+
+def forget(db: Database, target: str) -> Plan:
+    with locks.holding(locks.folder_of(db), "index"):
+        _erase(db, found := plan(db, target))
+    return found
+
+
+def _erase(db: Database, found: Plan) -> None:
+    db.execute("PRAGMA secure_delete = ON")
+    with db.atomic(), repositories.keeping_privacy(db):
+        db.table("forgotten").insert_all(({"mark": mark, "target": found.target} for mark in found.marks), ignore=True)
+        sightings.drop(db, found.digests)
+        clones.drop(db, found.clone_ids)
+        sightings.drop_files(db, found.file_ids)
+        for number in found.numbers:
+            sightings.derive(db, number)
+        vectors.drop_unused(db)
+        scans.clear(db)
+    for copy in locks.folder_of(db).glob(MIGRATION_COPIES):
+        log.warning("Deleting %s, which holds what is to be forgotten too.", copy.name)
+        copy.unlink()
+    # Deleted words stay in FTS5's segments, in free pages and in the log until each is written anew.
+    db.table("texts").optimize()
+    db.vacuum()
+    if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise PrciteError(
+            "It is forgotten, but a reader kept the log from being erased. That happens once every prcite has exited."
+        )
+
+
+def allow_again(db: Database, target: str) -> str:
+    """Let the next `index` read a forgotten target. Returns its full name."""
+    targets = [row[0] for row in db.execute("SELECT DISTINCT target FROM forgotten ORDER BY target")]
+    spellings = (target.lower(), f"#{target}", str(place_of(Path(target))).lower())
+    named = [known for known in targets if known.lower() in spellings or Path(known).name == target]
+    named = named or [known for known in targets if known.endswith(f"#{target.lstrip('#')}")]
+    if len(named) != 1:
+        raise PrciteError(f"Name one of what was forgotten: {', '.join(targets) or 'nothing was'}.")
+    with locks.transaction(db):
+        db.table("forgotten").delete_where("target = ?", named)
+        syncs.list_again(db)
+        scans.clear(db)
+    return str(named[0])

@@ -1,0 +1,242 @@
+"""Paths in, a report out. Look-ups, counts and keyword search work as soon as a batch is stored."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from prcite_index.errors import Unreadable
+from prcite_index.gc_tuning import fewer_collections
+from prcite_index.model.record import PullRequest
+from prcite_index.model.text import storable
+from prcite_index.sources import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
+from prcite_index.sources.finding import sources_under
+from prcite_index.sources.git.clone import NO_PULLS, Clone
+from prcite_index.sources.git.layout import place_of
+from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
+from prcite_index.store import locks, records, scans, schema, sightings
+from prcite_index.store.locks import Progress
+from prcite_index.updates.cloned import Update
+from prcite_index.updates.forgetting import Forgotten
+
+_BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
+_CLONE_BATCH_ROWS = 2000
+_PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
+_CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
+
+
+@dataclass
+class Report:
+    counts: Counter[records.Change] = field(default_factory=Counter)
+    ids: tuple[int, ...] = ()  # of the PRs that the paths hold
+    skipped: list[Skipped] = field(default_factory=list)
+    newly_skipped: list[Skipped] = field(default_factory=list)  # in files that were not read before as they are
+    forgotten: int = 0
+    clones: list[str] = field(default_factory=list)  # their paths
+    withdrawn: int = 0  # PRs that a clone had, before its history was rewritten
+
+
+@fewer_collections()
+def ingest(
+    db: Database, paths: Sequence[Path], repo: str | None = None, progress: Progress = lambda *_: None
+) -> Report:
+    rebuild_if_outdated(db)
+    run = _Run(db, repo)
+    found = list(sources_under(paths))
+    run.report.skipped += [item for item in found if isinstance(item, Skipped)]
+    sizes = {path: _size(path) for path in found if isinstance(path, Path)}
+    done, total = 0, sum(sizes.values())
+
+    def on_position(position: int) -> None:
+        progress(done + position, total)
+
+    for path, size in sizes.items():
+        run.read(path, on_position)
+        done += size
+    report = run.finish()
+    progress(total, total)
+    return report
+
+
+def _size(path: Path) -> int:
+    with suppress(OSError):  # reading it will give the reason
+        return _CLONE_WEIGHT if path.is_dir() else path.stat().st_size
+    return 0
+
+
+class _Dump(NamedTuple):
+    path: Path
+    resolved: str
+    scan: scans.Scan
+
+
+class _Run:
+    def __init__(self, db: Database, repo: str | None) -> None:
+        self._db, self._repo = db, repo
+        self._forgotten, self.report = Forgotten(db), Report()
+        self._batch: list[tuple[_Dump, Payload | Skipped]] = []
+        self._batch_size = 0
+        self._read_through: list[_Dump] = []
+        # In a table, so that memory doesn't grow with the dump.
+        db.executescript(
+            "DROP TABLE IF EXISTS temp.changes; CREATE TEMP TABLE changes (key TEXT PRIMARY KEY, change) WITHOUT ROWID"
+        )
+
+    def read(self, path: Path, on_position: Callable[[int], None]) -> None:
+        if self._forgotten.holds_file(place := place_of(path)):
+            self.report.forgotten += 1
+            return
+        dump = _Dump(place, storable(str(place)), scans.Scan(None))
+        if not path.is_dir():
+            self._read_file(dump._replace(path=path), on_position)
+            return
+        try:
+            self._read_clone(Clone(path), dump, on_position)
+        except Unreadable as error:
+            dump.scan.fingerprint = None
+            dump.scan.skipped.append(Skipped(storable(place.name), str(error)))
+            self._read_through.append(dump)
+
+    def _read_file(self, dump: _Dump, on_position: Callable[[int], None]) -> None:
+        path = dump.path
+        if self._is_unchanged(dump, scans.fingerprint(path, path.name, self._repo or repo_in_path(path, ""))):
+            return
+        for item in read_payloads(path, on_position):
+            if isinstance(item, Skipped) and item.reason.startswith(CANNOT_READ):  # the disk's fault may pass
+                dump.scan.fingerprint = None
+            self._add(dump, item)
+        self._read_through.append(dump)
+
+    def _read_clone(self, clone: Clone, dump: _Dump, on_position: Callable[[int], None]) -> None:
+        hint = self._repo or repo_of_clone(dump.path)
+        self.report.clones.append(dump.resolved)
+        if self._is_unchanged(dump, clone.fingerprint(hint)):
+            return
+        update = Update(self._db, clone, dump.resolved, hint)
+        unchanged, drafts = update.begin()
+        with ThreadPoolExecutor(1) as aside:
+            history = aside.submit(update.reading.history)  # it mostly waits for git
+            for done, payload in enumerate(update.reading.payloads(drafts)):
+                self._add(dump, payload)
+                on_position(_CLONE_WEIGHT * done // len(drafts))
+            self._commit()
+        derived, lost = update.finish(history.result())
+        own = {draft.digest for draft in update.reading.drafts}
+        changes = [(key, change) for key, change, digests in derived if digests & own]
+        with self._db.atomic():
+            self._note([*changes, *((key, "unchanged") for key in unchanged)])
+        for key in [*unchanged, *dict(changes)]:
+            dump.scan.add(key)
+        self.report.withdrawn += lost
+        dump.scan.skipped += [] if own else [Skipped(clone.source, NO_PULLS)]
+        self._read_through.append(dump)
+
+    def _is_unchanged(self, dump: _Dump, fingerprint: str | None) -> bool:
+        dump.scan.fingerprint = fingerprint
+        if scan := scans.earlier(self._db, dump.resolved, fingerprint):
+            with self._db.atomic():
+                self._note((key, "unchanged") for key in scan.keys())  # noqa: SIM118
+            self._report(scan)
+        return scan is not None
+
+    def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
+        self._batch.append((dump, item))
+        if isinstance(item, Payload):
+            self._batch_size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
+        is_thin = isinstance(item, Payload) and item.kind == "git"
+        if len(self._batch) >= (_CLONE_BATCH_ROWS if is_thin else _BATCH_ROWS) or self._batch_size >= _BATCH_BYTES:
+            self._commit()
+
+    def finish(self) -> Report:
+        self._commit()
+        # A page that stood alone at first may have joined its PR by the end.
+        changed = "FROM changes JOIN pulls USING (key)"
+        self.report.counts.update(dict(self._db.execute(f"SELECT change, count(*) {changed} GROUP BY change")))
+        self.report.ids = tuple(row[0] for row in self._db.execute(f"SELECT id {changed}"))
+        return self.report
+
+    def _commit(self) -> None:
+        if not self._batch and not self._read_through:
+            return
+        with locks.transaction(self._db):
+            self._derive(*self._keep())
+            for dump in self._read_through:
+                scans.save(self._db, dump.resolved, dump.scan)
+                self._report(dump.scan)
+                self.report.newly_skipped += dump.scan.skipped
+        self._batch, self._batch_size, self._read_through = [], 0, []
+
+    def _keep(self) -> tuple[dict[tuple[str, str], PullRequest], dict[str, list[scans.Scan]]]:
+        """Store the batch's new payloads. Returns their records, and the scans that they belong to, by digest."""
+        parsed: dict[tuple[str, str], PullRequest] = {}
+        holders: dict[str, list[scans.Scan]] = {}
+        files: dict[tuple[str, str], sightings.File] = {}
+        self._forgotten = Forgotten(self._db)  # `forget` may have had a turn since the last batch
+        for dump, payload in self._batch:
+            if isinstance(payload, Skipped):
+                dump.scan.skipped.append(payload)
+                continue
+            if (place := (dump.resolved, payload.source)) not in files:
+                if self._forgotten.holds_file(dump.path.resolve()):
+                    continue
+                is_named = payload.kind == "git"  # a clone's payloads have taken the hint in
+                hint = None if is_named else self._repo or repo_in_path(dump.path, payload.source)
+                files[place] = sightings.note_file(self._db, *place, hint)
+            file, digest = files[place], payload.digest
+            if key := sightings.settled_key(self._db, digest, file):
+                dump.scan.add(key)
+                self._note([(key, "unchanged")])
+            elif isinstance(pull := read_pull(payload), Skipped):
+                dump.scan.skipped.append(pull)
+            elif self._forgotten.holds(with_repo(pull, file.repo_hint)):
+                dump.scan.forgotten += 1
+            else:
+                sightings.keep(self._db, payload, digest, pull, file)
+                parsed[digest, payload.source] = pull
+                holders.setdefault(digest, []).append(dump.scan)
+        return parsed, holders
+
+    def _derive(self, parsed: dict[tuple[str, str], PullRequest], holders: dict[str, list[scans.Scan]]) -> None:
+        changes = []
+        for key, change, digests in sightings.derive_kept(self._db, parsed):
+            for scan in (scan for digest in digests for scan in holders.get(digest, ())):
+                scan.add(key)
+                changes.append((key, change))
+        self._note(changes)
+
+    def _note(self, changes: Iterable[tuple[str, records.Change]]) -> None:
+        self._db.conn.executemany(
+            "INSERT INTO changes VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET change = excluded.change WHERE change = 'unchanged'",
+            changes,
+        )
+
+    def _report(self, scan: scans.Scan) -> None:
+        self.report.skipped += scan.skipped
+        self.report.forgotten += scan.forgotten
+
+
+def rebuild_if_outdated(db: Database, progress: Progress = lambda *_: None) -> None:
+    if schema.is_outdated(db):
+        with locks.holding(locks.folder_of(db), "index"):
+            if schema.is_outdated(db):  # another writer may have done it while this one waited
+                rebuild(db, progress)
+
+
+def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
+    """Derive every record again from the stored payloads, in one transaction: readers see the old ones meanwhile."""
+    with locks.transaction(db):
+        records.clear(db)
+        scans.clear(db)
+        sightings.relocate(db)
+        numbers = [row[0] for row in db.execute("SELECT DISTINCT number FROM sightings ORDER BY number")]
+        for done, number in enumerate(numbers, start=1):
+            sightings.derive(db, number)
+            progress(done, len(numbers))
+        db.table("meta").upsert({"key": "derivation", "value": schema.DERIVATION}, pk="key")
+    return db.table("pulls").count

@@ -1,0 +1,15 @@
+import pytest
+
+from prcite_bot.plan.queries import query_of
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("which PR mentions quokkas?", "quokkas?"),
+        ("any PR that talks about the retry budget", "the retry budget"),
+        ("which PR removed the mention of glibc", "removed the mention of glibc"),
+    ],
+)
+def test_the_frame_of_a_search_is_left_out(question, query):
+    assert query_of(question).text == query
