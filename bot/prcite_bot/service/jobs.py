@@ -5,8 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from prcite_bot.faces.cli.indexing import catch_up_with_readers
-from prcite_bot.faces.cli.progress import showing_progress
+from prcite_bot.service.updating import rebuild_if_outdated, showing_progress, sync_repository
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.search.embedder import SentenceEmbedder
@@ -26,7 +25,7 @@ def _plain(counts: Mapping[Any, int]) -> dict[str, int]:
 def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[str]]:
     """Returns how many PRs are new, updated and unchanged, and the skips that were not reported before."""
     with writing(settings.data) as db:
-        catch_up_with_readers(db, settings)
+        rebuild_if_outdated(db, settings)
         with showing_progress(settings.data, "Reading") as progress:
             report = ingest.ingest(db, dumps, None, progress)
     return _plain(report.counts), [str(skip) for skip in report.newly_skipped if not skip.harmless]
@@ -34,8 +33,6 @@ def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[st
 
 def sync(settings: Settings, repository: str) -> dict[str, int]:
     """It reaches back no further than an earlier `prcite sync --since` did."""
-    from prcite_bot.faces.cli.syncing import sync_repository  # the other jobs need no HTTP client
-
     with writing(settings.data) as db:
         name = repositories.with_present_name(db, repository_named(repository).name).lower()
         earlier = next((status for status in syncs.statuses(db) if status.name.lower() == name), None)
@@ -57,7 +54,7 @@ def fetch(settings: Settings, clone: Path) -> dict[str, int]:
 
 def rebuild(settings: Settings) -> None:
     with writing(settings.data) as db:
-        catch_up_with_readers(db, settings)
+        rebuild_if_outdated(db, settings)
 
 
 def embed(settings: Settings) -> int:

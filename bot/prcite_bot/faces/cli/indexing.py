@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import logging
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
@@ -14,10 +13,10 @@ from sqlite_utils import Database
 
 from prcite_bot.faces.cli.clones import clone_lines
 from prcite_bot.faces.cli.console import index_options, show, start
-from prcite_bot.faces.cli.progress import showing_progress
 from prcite_bot.faces.cli.status import gaps
 from prcite_bot.present.wording import changes_in_words, plural
 from prcite_bot.service.access import access_notes
+from prcite_bot.service.updating import rebuild_if_outdated, showing_progress
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.model.text import REPO
@@ -26,12 +25,10 @@ from prcite_index.search.models import loading
 from prcite_index.sources.git.layout import git_dir_of
 from prcite_index.sources.parsing import as_json, parse_path
 from prcite_index.sources.payload import Skipped
-from prcite_index.store import locks, schema, vectors
+from prcite_index.store import locks, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
 from prcite_index.updates import cluster, embedding, forgetting, ingest
-
-log = logging.getLogger(__name__)
 
 _SKIPS_SHOWN = 100  # of one file
 _NAMES_SHOWN = 20
@@ -93,15 +90,8 @@ def index(
         raise PrciteError("Some input was skipped, and --strict is set. The rest was indexed.")
 
 
-def catch_up_with_readers(db: Database, settings: Settings) -> None:
-    if schema.is_outdated(db) and db.table("pulls").count:
-        log.info("This prcite reads dumps better than the one that made the index, which is now rebuilt.")
-        with showing_progress(settings.data, "Rebuilding") as progress:
-            ingest.rebuild_if_outdated(db, progress)
-
-
 def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: str | None = None) -> ingest.Report:
-    catch_up_with_readers(db, settings)
+    rebuild_if_outdated(db, settings)
     with showing_progress(settings.data, "Reading") as progress:
         report = ingest.ingest(db, paths, repo, progress)
     _show_skipped(report.skipped)

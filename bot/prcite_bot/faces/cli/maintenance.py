@@ -40,7 +40,7 @@ def doctor(data: Path | None, config: Path | None) -> None:
         raise SystemExit(1) from error
     show(f"{'ok':<8} settings: Valid.")
     logging.getLogger("discord").setLevel(logging.ERROR)  # it warns that there is no voice support
-    from prcite_bot.service.doctor import examine  # discord.py would slow down the other commands
+    from prcite_bot.faces.cli.doctor import examine  # discord.py would slow down the other commands
 
     failed = False
     for finding in examine(settings):

@@ -2,23 +2,20 @@
 
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 import click
 from sqlite_utils import Database
 
 from prcite_bot.faces.cli.console import index_options, show, start
-from prcite_bot.faces.cli.indexing import add_vectors, catch_up_with_readers
-from prcite_bot.faces.cli.progress import showing_progress
+from prcite_bot.faces.cli.indexing import add_vectors
 from prcite_bot.present.wording import changes_in_words, plural
 from prcite_bot.service.access import access_notes
+from prcite_bot.service.updating import sync_repository
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.sources.github.addresses import repository_named
-from prcite_index.sources.github.client import Api
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import writing
-from prcite_index.updates import sync as github
 
 _NUMBERS_SHOWN = 10
 
@@ -73,15 +70,3 @@ def sync_and_tell(db: Database, settings: Settings, repository: str, since: date
         show(f"GitHub failed to give {plural(len(missing), 'PR')} ({numbers}). A later sync asks again.", err=True)
     for note in access_notes(settings, Catalog(db).repositories()):
         show(f"Note: {note}")
-
-
-def sync_repository(
-    db: Database, settings: Settings, repository: str, since: date | None = None, **options: Any
-) -> github.Report:
-    """`options` are those of `Api`."""
-    catch_up_with_readers(db, settings)
-    api = Api(
-        settings.github_api, settings.github_token.get_secret_value() if settings.github_token else None, **options
-    )
-    with showing_progress(settings.data, "Syncing") as progress:
-        return github.sync(db, repository, api, since, progress)
