@@ -62,7 +62,7 @@ class Reception:
             return self.request(Request(Want.PICK, named[0].key), context, view)
         return self._answer(question, view.given(text))
 
-    def request(self, request: Request, context: Context, view: View) -> Answer:
+    def request(self, request: Request, context: Context, view: View) -> Answer:  # noqa: C901
         want, text = request
         match want:
             case Want.OVERVIEW:

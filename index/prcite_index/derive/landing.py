@@ -79,22 +79,30 @@ def _proofs(pull: PullRequest) -> Iterator[_Proof]:
     for event in reversed(pull.events):
         if event.kind == "closed" and event.after and is_bot(event.actor):
             yield _Proof(Fact(True, event.source, event.words), Fact(event.after, event.source, event.words))
+    yield from _commit_trailers(pull)
+    yield from _closing_statements(pull)
+    for label in pull.labels:
+        if label.value.lower() in _MERGED_LABELS:
+            yield _Proof(Fact(True, label.source, label.quote))
+    if pull.title and pull.title.value.startswith("[Merged by Bors]"):
+        yield _Proof(Fact(True, pull.title.source, "[Merged by Bors]"))
+
+
+def _commit_trailers(pull: PullRequest) -> Iterator[_Proof]:
     for commit in reversed(pull.commits):
         if commit.place == "repository" and is_bot(commit.pusher):
             for name, value, words in trailers(commit.message):
                 if name == "pull request resolved" and re.match(rf"\S*[#/]{pull.number}\b", value):
                     sha = Fact(commit.sha, commit.source) if commit.sha else None
                     yield _Proof(Fact(True, commit.source, words), sha)
+
+
+def _closing_statements(pull: PullRequest) -> Iterator[_Proof]:
     closed_on = (value_of(pull.closed_at) or "")[:10]
     for remark in reversed(pull.comments):
         is_closing = closed_on and (remark.at or "").startswith(closed_on) and not remark.outsider
         if is_closing and (bare := _BARE_STATEMENT.match(remark.body)):
             yield _Proof(Fact(True, remark.source, bare[0], remark.anchor))
-    for label in pull.labels:
-        if label.value.lower() in _MERGED_LABELS:
-            yield _Proof(Fact(True, label.source, label.quote))
-    if pull.title and pull.title.value.startswith("[Merged by Bors]"):
-        yield _Proof(Fact(True, pull.title.source, "[Merged by Bors]"))
 
 
 def _stated(pull: PullRequest, remark: Remark) -> _Proof | None:
@@ -105,7 +113,9 @@ def _stated(pull: PullRequest, remark: Remark) -> _Proof | None:
             return None
     if not found:
         return None
-    words = found[0] + "." * (found.re is _STATEMENT and text.startswith(".", found.end()))
+    words = found[0]
+    if found.re is _STATEMENT and text.startswith(".", found.end()):
+        words += "."
     commit, merger = (
         Fact(value, remark.source, words, remark.anchor) if value else None
         for value in (found["sha"] and found["sha"].lower(), found.groupdict().get("merger"))

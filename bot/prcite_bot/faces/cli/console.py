@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,3 +38,8 @@ def show(text: str, err: bool = False, dim: bool = False) -> None:
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     for line in text.split("\n"):
         click.secho(UNPRINTABLE.sub("", line).encode(encoding, "replace").decode(encoding), err=err, dim=dim or None)
+
+
+def first_few(names: Sequence[str], limit: int) -> str:
+    shown = ", ".join(names[:limit])
+    return f"{shown}, ..." if len(names) > limit else shown

@@ -12,7 +12,7 @@ import click
 from sqlite_utils import Database
 
 from prcite_bot.faces.cli.clones import clone_lines
-from prcite_bot.faces.cli.console import index_options, show, start
+from prcite_bot.faces.cli.console import first_few, index_options, show, start
 from prcite_bot.faces.cli.status import gaps
 from prcite_bot.present.wording import changes_in_words, plural
 from prcite_bot.service.access import access_notes
@@ -176,7 +176,7 @@ def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Pa
             show(f"{forgetting.allow_again(db, target)} will be read again by the next `prcite index`.")
             return
         plan = forgetting.plan(db, target) if dry_run else forgetting.forget(db, target)
-    names = ", ".join(plan.removed[:_NAMES_SHOWN]) + ", ..." * (len(plan.removed) > _NAMES_SHOWN)
+    names = first_few(plan.removed, _NAMES_SHOWN)
     show(f"{'Would erase' if dry_run else 'Erased'} {plural(len(plan.removed), 'PR')}{names and ': '}{names}")
     if plan.thinned:
         show(

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from sqlite_utils import Database
 
-from prcite_bot.faces.cli.console import index_options, show, start
+from prcite_bot.faces.cli.console import first_few, index_options, show, start
 from prcite_bot.faces.cli.indexing import add_vectors
 from prcite_bot.present.wording import changes_in_words, plural
 from prcite_bot.service.access import access_notes
@@ -66,7 +66,7 @@ def sync_and_tell(db: Database, settings: Settings, repository: str, since: date
     elif not report.missing:
         show(f"{report.repository}: no PR is new or changed{f' since {since}' if since else ''}.")
     if missing := report.missing:
-        numbers = ", ".join(f"#{n}" for n in missing[:_NUMBERS_SHOWN]) + ", ..." * (len(missing) > _NUMBERS_SHOWN)
+        numbers = first_few([f"#{number}" for number in missing], _NUMBERS_SHOWN)
         show(f"GitHub failed to give {plural(len(missing), 'PR')} ({numbers}). A later sync asks again.", err=True)
     for note in access_notes(settings, Catalog(db).repositories()):
         show(f"Note: {note}")

@@ -136,8 +136,14 @@ def _by_hash(text: Fact[str], place: Place, settings: set[Setting], announced: b
     """`announced` says that the PR's title calls it a revert."""
     # A squash lists what was reverted and put back along the way, and a reland repeats the trailers of the back-out.
     is_squash_list = '* Revert "Revert' in text.value or ("* Revert " in text.value and not announced)
-    patterns = [_REVERTED_COMMIT] * ("reverts" in text.value and not is_squash_list) + [_BACKED_OUT] * announced
-    for pattern in patterns + [_PICKED_COMMIT] * ("release branch" in settings):
+    patterns = []
+    if "reverts" in text.value and not is_squash_list:
+        patterns.append(_REVERTED_COMMIT)
+    if announced:
+        patterns.append(_BACKED_OUT)
+    if "release branch" in settings:
+        patterns.append(_PICKED_COMMIT)
+    for pattern in patterns:
         picked = pattern is _PICKED_COMMIT
         for found in pattern.finditer(standing_words(text.value)):
             if "\n\n" not in found[0]:

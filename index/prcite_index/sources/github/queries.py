@@ -34,7 +34,8 @@ class Connection(NamedTuple):
     is_counted: bool = False  # GitHub ends the list at a cap, which only its count betrays
 
     def selection(self, bounds: str = "first: $first") -> str:
-        page = f"{'totalCount' * self.is_counted} pageInfo {{ hasNextPage endCursor }} nodes {{ {self.nodes} }}"
+        count = "totalCount" if self.is_counted else ""
+        page = f"{count} pageInfo {{ hasNextPage endCursor }} nodes {{ {self.nodes} }}"
         return f"{self.field}({bounds} {self.arguments}) {{ {page} }}"
 
     @property

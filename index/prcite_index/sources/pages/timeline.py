@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -126,19 +127,26 @@ class Timeline:
         return remark
 
     def _read_loose(self, mark: Mark | None, lines: list[blocks.Line]) -> None:
+        """Read the lines after a mark that are not part of its comment."""
         kind, groups = (mark.kind, mark.found.groupdict()) if mark else ("", {})
         commit = Commit(self._source)
         if mark and kind == "commit":
             place: Any = "elsewhere" if groups["repo"] else "repository"
             commit = Commit(self._source, at=utc_time(groups["date"]), pusher=actor(mark.found), place=place)
         if self._is_full:
-            for line in lines:
-                if line.text.startswith(BODY):
-                    self._add_remark(self._bodies[int(line.text[1:])])
-            for sha, message in blocks.hashed_commits(self._page, [line for line in lines if BODY not in line.text]):
-                self.commits.append(replace(commit, sha=sha, message=message))
-                commit = commit if mark and re.search(r"\d\s*commits", mark.found[0]) else Commit(self._source)
-            return
+            self._read_loose_in_full_page(mark, commit, lines)
+        else:
+            self._read_loose_in_extract(kind, commit, lines)
+
+    def _read_loose_in_full_page(self, mark: Mark | None, commit: Commit, lines: list[blocks.Line]) -> None:
+        for line in lines:
+            if line.text.startswith(BODY):
+                self._add_remark(self._bodies[int(line.text[1:])])
+        for sha, message in blocks.hashed_commits(self._page, [line for line in lines if BODY not in line.text]):
+            self.commits.append(replace(commit, sha=sha, message=message))
+            commit = commit if mark and re.search(r"\d\s*commits", mark.found[0]) else Commit(self._source)
+
+    def _read_loose_in_extract(self, kind: str, commit: Commit, lines: list[blocks.Line]) -> None:
         for is_cell, run in blocks.split_cells(lines):
             if is_cell and run:
                 self._add_remark(Body(blocks.words(self._page, run), None))
@@ -161,17 +169,11 @@ class Timeline:
         found, source = mark.found, self._source
         groups, who, words = found.groupdict(), actor(found), self._page.words_of(found)
         at = utc_time(groups.get("date"))
-
-        def state(**values: Any) -> None:
-            self.fields |= {name: Fact(value, source, words) for name, value in values.items() if value}
+        state = partial(self._set_fields, words)
 
         match mark.kind:
             case "review" | "review_reversed" if who:
-                bot = bool(groups["badge"]) or is_bot(who)
-                verdict = Verdict.DISMISSED if groups["stale"] else _VERDICTS[groups["verdict"][:3]]
-                if verdict is not Verdict.COMMENTED:
-                    self._judged[who] = len(self.reviews)
-                self.reviews.append(Remark(source, "", who, at, bot=bot, verdict=verdict, verdict_words=words))
+                self._add_review(who, at, words, groups)
             case "dismissed":
                 self._dismiss(re.findall(r"[\w-]+", groups["whose"] or who or ""))
             case "merged" | "merged_by_queue":
@@ -191,20 +193,35 @@ class Timeline:
             case "title":
                 before, _, after = groups["titles"].partition("\n")
                 self.events.append(Event("title", source, words, who, at, before, after.strip() or None))
-            case "label" if groups["verb"] == "added":
-                self.labels[groups["label"]] = Fact(groups["label"], source, words)
-            case "label":
-                self.labels.pop(groups["label"], None)
-                self.events.append(Event("unlabeled", source, words, who, at, after=groups["label"]))
-            case "labels" if "Merged" in groups["labels"].split("\n" if "\n" in groups["labels"] else " "):
-                # Names and their descriptions alternate unevenly here, so only the one that matters is taken.
-                self.labels["Merged"] = Fact("Merged", source, words)
+            case "label" | "labels":
+                self._read_labels(mark.kind, who, at, words, groups)
             case "milestone":
                 state(milestone=groups["milestone"])
             case "deleted":
                 state(head_branch=groups["branch"])
             case "checks" | "check_count":
                 self.fields["checks"] = Fact(self._page.words(*found.span("summary")), source)
+
+    def _set_fields(self, words: str, **values: Any) -> None:
+        self.fields |= {name: Fact(value, self._source, words) for name, value in values.items() if value}
+
+    def _add_review(self, who: str, at: str | None, words: str, groups: dict[str, Any]) -> None:
+        bot = bool(groups["badge"]) or is_bot(who)
+        verdict = Verdict.DISMISSED if groups["stale"] else _VERDICTS[groups["verdict"][:3]]
+        if verdict is not Verdict.COMMENTED:
+            self._judged[who] = len(self.reviews)
+        self.reviews.append(Remark(self._source, "", who, at, bot=bot, verdict=verdict, verdict_words=words))
+
+    def _read_labels(self, kind: str, who: str | None, at: str | None, words: str, groups: dict[str, Any]) -> None:
+        if kind == "labels":
+            # Names and their descriptions alternate unevenly here, so only the one that matters is taken.
+            if "Merged" in groups["labels"].split("\n" if "\n" in groups["labels"] else " "):
+                self.labels["Merged"] = Fact("Merged", self._source, words)
+        elif groups["verb"] == "added":
+            self.labels[groups["label"]] = Fact(groups["label"], self._source, words)
+        else:
+            self.labels.pop(groups["label"], None)
+            self.events.append(Event("unlabeled", self._source, words, who, at, after=groups["label"]))
 
     def _dismiss(self, logins: list[str]) -> None:
         for login in logins:
