@@ -10,8 +10,7 @@ import sys
 
 import pytest
 
-from prcite_bot.service import health
-from prcite_bot.service.metrics import Metrics
+from prcite_bot.service.metrics import Metrics, serving_http
 from prcite_bot.settings import Address
 from tests.builders import ROOT, write
 from tests.stand_in import free_port
@@ -54,7 +53,7 @@ def test_the_dockerfile_is_valid():
 async def test_the_images_health_check_follows_healthz(trouble, status):
     written = re.search(r"^HEALTHCHECK .*? CMD (\[.*?\])$", (ROOT / "Dockerfile").read_text("utf-8"), re.S | re.M)[1]
     _, *arguments = json.loads(written.replace("\\\n", ""))
-    async with health.listening(Address("127.0.0.1", port := free_port()), Metrics(), lambda: trouble):
+    async with serving_http(Address("127.0.0.1", port := free_port()), Metrics(), lambda: trouble):
         check = await asyncio.create_subprocess_exec(sys.executable, *arguments, env={"PRCITE_HTTP": f"0.0.0.0:{port}"})
         assert await check.wait() == status
 

@@ -1,4 +1,4 @@
-"""Where in Discord each repository may be shown. Only the host's settings and the dumps have a say in it."""
+"""Where in Discord each repository may be shown. Only the host's settings and the dumps decide that."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -15,8 +15,8 @@ def _names(*keys: str) -> set[str]:
     return {name for key in keys for name in ((key, key.partition("/")[2]) if key else [_UNKNOWN])}
 
 
-def _ruled_as(settings: Settings, repository: Repository) -> set[str]:
-    """A rule outlasts a rename."""
+def _rule_names(settings: Settings, repository: Repository) -> set[str]:
+    """The names in the access settings that apply to it, its former names included."""
     return _names(repository.key, *repository.former_keys) & settings.access.keys()
 
 
@@ -26,11 +26,14 @@ def _common(limits: Collection[Places]) -> Places:
 
 
 def _limits(settings: Settings, repositories: Sequence[Repository]) -> dict[str, Places]:
-    """By key. What names no repository may be any one's, so without a rule it shows only where all of them do."""
+    """Where each repository may be shown, by key.
+
+    A PR with no repository could belong to a restricted one, so without a rule it shows only where all of them do.
+    """
     rules = {name: None if rule == "everywhere" else rule for name, rule in settings.access.items()}
     limits: dict[str, Places] = {}
     for repository in repositories:
-        own = [rules[name] for name in _ruled_as(settings, repository)]
+        own = [rules[name] for name in _rule_names(settings, repository)]
         limits[repository.key] = frozenset() if repository.is_private and not own else _common(own)
     limits[""] = rules[_UNKNOWN] if _UNKNOWN in rules else _common([*limits.values(), *rules.values()])
     return limits
@@ -50,14 +53,14 @@ def restriction(settings: Settings, key: str, repositories: Sequence[Repository]
 
 
 def access_notes(settings: Settings, repositories: Sequence[Repository]) -> Iterator[str]:
-    """What the host may not expect."""
+    """Warnings of restrictions that the host did not set, and of rules with an old or unknown name."""
     for repository in repositories:
-        ruled_as, rule = _ruled_as(settings, repository), restriction(settings, repository.key, repositories)
-        if rule and not ruled_as:
+        rule_names, rule = _rule_names(settings, repository), restriction(settings, repository.key, repositories)
+        if rule and not rule_names:
             why = f"{repository.name} is private, so it is" if repository.name else _MAY_BE_HIDDEN
             setting = f'access."{repository.name or _UNKNOWN}" = [CHANNEL_ID]'
             yield f"{why} {rule}. To change that, name its channels in the settings: {setting}"
-        for name in sorted(ruled_as - _names(repository.key)):
+        for name in sorted(rule_names - _names(repository.key)):
             yield f"The setting access names {name}, which is now {repository.name}. Put the new name in its place."
-    for name in sorted(set(settings.access).difference(*(_ruled_as(settings, one) for one in repositories))):
+    for name in sorted(set(settings.access).difference(*(_rule_names(settings, one) for one in repositories))):
         yield f"The setting access names {name}, which is not in the index. Check the spelling."

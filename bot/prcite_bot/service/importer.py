@@ -1,4 +1,4 @@
-"""Read the dumps that arrive, in children, and see each through to a result or to one report of its failure."""
+"""Read arriving dumps in child processes. Each is either imported or reported once as failed."""
 
 import asyncio
 import logging
@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
-from prcite_bot.service import abandoned
+from prcite_bot.service import failures
 from prcite_bot.service.children import run_child
 from prcite_bot.service.reports import Reporter
 from prcite_bot.service.watcher import Watcher
@@ -20,7 +20,7 @@ _ATTEMPTS = 3
 
 
 class Importer:
-    """Small dumps have a lane of their own, so that none waits for the end of a large one."""
+    """Small dumps have a queue of their own, so that none waits for the end of a large one."""
 
     def __init__(self, settings: Settings, reporter: Reporter, on_stored: Callable[[], None]) -> None:
         self._settings, self._reporter, self._on_stored = settings, reporter, on_stored
@@ -35,25 +35,25 @@ class Importer:
             return
         small, large = asyncio.Queue[Path](), asyncio.Queue[Path]()
         watcher = Watcher(settings.dumps, settings.rescan_seconds, ignored=[settings.data, settings.cache])
-        async with asyncio.TaskGroup() as lanes:
-            lanes.create_task(self._work_off(small))
-            lanes.create_task(self._work_off(large))
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._read_queue(small))
+            tasks.create_task(self._read_queue(large))
             async for sizes in watcher.arrivals():
                 self._has_looked, total = True, 0
                 for dump in sorted(sizes, key=sizes.__getitem__):
                     total += sizes[dump]
                     (small if total <= _SMALL else large).put_nowait(dump)
 
-    async def _work_off(self, lane: asyncio.Queue[Path]) -> None:
+    async def _read_queue(self, queue: asyncio.Queue[Path]) -> None:
         while True:
-            dumps = {await lane.get(), *(lane.get_nowait() for _ in range(lane.qsize()))}
+            dumps = {await queue.get(), *(queue.get_nowait() for _ in range(queue.qsize()))}
             try:
-                await self._read(await asyncio.to_thread(abandoned.worth_reading, self._settings.data, sorted(dumps)))
+                await self._read(await asyncio.to_thread(failures.worth_reading, self._settings.data, sorted(dumps)))
             except (PrciteError, sqlite3.Error) as error:  # the machine's fault, such as a full disk, so it may pass
                 self._reporter.stalled("reading", str(error))
                 await asyncio.sleep(self._settings.rescan_seconds)
                 for dump in dumps:
-                    lane.put_nowait(dump)
+                    queue.put_nowait(dump)
 
     async def _read(self, dumps: list[Path], attempt: int = 1) -> None:
         if not dumps:
@@ -72,7 +72,7 @@ class Importer:
     async def _recover(self, dumps: list[Path], attempt: int, cause: str) -> None:
         """Halving finds the file at fault. What was committed before the crash is not read again."""
         if len(dumps) == 1 and attempt == _ATTEMPTS:
-            await asyncio.to_thread(abandoned.abandon, self._settings.data, dumps[0], cause)
+            await asyncio.to_thread(failures.abandon, self._settings.data, dumps[0], cause)
             self._reporter.gave_up(f"{cause} That happened {_ATTEMPTS} times, so it is left alone until it changes.")
             return
         log.warning("%s Trying again.", cause)

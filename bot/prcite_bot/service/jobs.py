@@ -1,4 +1,4 @@
-"""What the bot's children do. They return plain values, so that the bot need not import what they use."""
+"""Jobs for the bot's child processes. They return plain values, so that the bot need not import what they use."""
 
 from collections.abc import Mapping
 from datetime import date

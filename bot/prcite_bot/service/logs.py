@@ -23,7 +23,7 @@ class _OneLine(logging.Formatter):
         return f"{self.formatTime(record)} {record.levelname} {UNPRINTABLE.sub(' ', message)}"
 
     def _describe(self, error: BaseException, logger: str) -> str:
-        """An exception's own words may be the question's: a KeyError holds the key."""
+        """Most exceptions' messages are left out, since they may quote the question: a KeyError holds the key."""
         is_network = logger.startswith("discord") and not isinstance(error, (LookupError, ValueError, TypeError))
         words = f": {error}" if self._log_questions or is_network or isinstance(error, OSError) else ""
         frames = traceback.extract_tb(error.__traceback__)

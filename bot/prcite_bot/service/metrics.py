@@ -1,11 +1,21 @@
-"""What `/metrics` shows. No label holds a user, a question or a repository."""
+"""The bot's metrics, and the server for `/metrics` and `/healthz`."""
 
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from aiohttp import web
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.aiohttp import make_aiohttp_handler
+
+from prcite_bot.settings import Address
+from prcite_index.errors import PrciteError
 
 _SECONDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
 
 
 class Metrics:
+    """No label holds a user, a question or a repository."""
+
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
@@ -30,3 +40,25 @@ class Metrics:
 
     def _counter(self, name: str, meaning: str) -> Counter:
         return Counter(f"prcite_{name}", meaning, ["outcome"], registry=self.registry)
+
+
+@asynccontextmanager
+async def serving_http(address: Address, metrics: Metrics, trouble: Callable[[], str | None]) -> AsyncIterator[None]:
+    async def healthz(_request: web.Request) -> web.Response:
+        why = trouble()
+        return web.Response(status=503 if why else 200, text=f"{why or 'ok'}\n")
+
+    application = web.Application()
+    application.add_routes([web.get("/healthz", healthz), web.get("/metrics", make_aiohttp_handler(metrics.registry))])
+    runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.5)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, address.host, address.port).start()
+        except OSError as error:
+            raise PrciteError(
+                f"Cannot listen on {address.host}:{address.port}: {error.strerror}. Set PRCITE_HTTP to another address."
+            ) from error
+        yield
+    finally:
+        await runner.cleanup()

@@ -47,7 +47,7 @@ class Reporter:
         self._post(why)
 
     def stalled(self, work: str, why: str) -> None:
-        """The work is tried again and again, and the same failure is told once."""
+        """The work keeps being retried, so a repeated failure is reported only once."""
         if self._stalls.get(work) != why:
             self._stalls[work] = why
             self._metrics.stalled.set(len(self._stalls))

@@ -1,4 +1,4 @@
-"""What each server's admins have set. It can only narrow or pick from what the host allows."""
+"""What each server's admins have set. They can only narrow, or pick from, what the host allows."""
 
 import asyncio
 from collections.abc import Callable

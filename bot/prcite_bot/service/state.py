@@ -52,7 +52,7 @@ def remember_servers_and_people(db: Database) -> None:
 
 @contextmanager
 def if_there_is_room(db: Database, what: str) -> Iterator[None]:
-    """A full disk costs what would be remembered, not the answer."""
+    """A transaction whose failure is only logged, so that a full disk does not stop the bot from answering."""
     try:
         with db.atomic():
             yield

@@ -23,7 +23,7 @@ _SHORTEST_TURN = 60  # seconds of embedding, before newer PRs may go first
 _LONGEST_PAUSE = 3600  # seconds after a failure
 
 
-class _Stock(NamedTuple):
+class _IndexState(NamedTuple):
     pull_requests: int
     vectors: int
     is_outdated: bool
@@ -56,15 +56,15 @@ class Upkeep:
                     await asyncio.wait_for(self._stored.wait(), usual)
 
     async def _catch_up(self) -> None:
-        stock = await asyncio.to_thread(self._take_stock)
-        for note in access_notes(self._settings, stock.repositories) if stock.repositories else ():
+        state = await asyncio.to_thread(self._inspect_index)
+        for note in access_notes(self._settings, state.repositories) if state.repositories else ():
             self._reporter.noticed(note)
-        if stock.pull_requests and stock.is_outdated:
+        if state.pull_requests and state.is_outdated:
             await run_child("rebuild the index", "prcite_bot.service.jobs:rebuild", self._settings)
-            stock = await asyncio.to_thread(self._take_stock)
-        if stock.vectors < stock.pull_requests:
+            state = await asyncio.to_thread(self._inspect_index)
+        if state.vectors < state.pull_requests:
             await self._embed()
-            await asyncio.to_thread(self._take_stock)
+            await asyncio.to_thread(self._inspect_index)
 
     async def _embed(self) -> None:
         """A first embedding may take hours, and the PRs that arrive meanwhile should not wait for its end."""
@@ -73,18 +73,18 @@ class Upkeep:
             while not (await asyncio.wait([child], timeout=_SHORTEST_TURN))[0]:
                 if self._stored.is_set():
                     return
-                await asyncio.to_thread(self._take_stock)
+                await asyncio.to_thread(self._inspect_index)
             log.info("Embedded %s.", plural(child.result(), "text"))
         finally:
             child.cancel()
             await asyncio.wait([child])
 
-    def _take_stock(self) -> _Stock:
+    def _inspect_index(self) -> _IndexState:
         model = self._settings.model_spec.vector_name()
         with closing(open_index(self._settings.data)) as db, db.atomic():
             repositories = Catalog(db).repositories()
             total = sum(repository.pull_requests for repository in repositories)
-            stock = _Stock(total, vectors.count(db, model), schema.is_outdated(db), repositories)
-        self._metrics.pull_requests.set(stock.pull_requests)
-        self._metrics.vectors.set(stock.vectors)
-        return stock
+            state = _IndexState(total, vectors.count(db, model), schema.is_outdated(db), repositories)
+        self._metrics.pull_requests.set(state.pull_requests)
+        self._metrics.vectors.set(state.vectors)
+        return state

@@ -50,7 +50,7 @@ class Watcher:
         self._stirred = asyncio.Event()
 
     async def arrivals(self) -> AsyncIterator[dict[Path, int]]:
-        """Files with their sizes, after each look that could have found some."""
+        """Yield the files that are ready, with their sizes, after each scan that could have found some."""
         listening = asyncio.create_task(self._listen())
         try:
             while True:

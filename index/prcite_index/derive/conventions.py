@@ -120,7 +120,7 @@ def _lift_stack(pull: PullRequest) -> PullRequest:
 
 
 def _title_in_stack(pull: PullRequest, entries: str, source: str) -> Iterator[Fact[str]]:
-    """The list keeps the title of its day: all that is left of the old title once an extractor has dropped it."""
+    """The PR's title when the stack was listed, which may be the only trace of a former title."""
     entry = re.search(rf"#{pull.number} ([^#\n]+)(#?)", entries)
     if not (entry and pull.title and any(event.kind == "title" for event in pull.events)):
         return
@@ -148,6 +148,6 @@ def title_prefixes(title: str) -> list[str]:
 
 
 def check_outcome(pull: PullRequest) -> str | None:
-    """In the words of GitHub's `status:`. None where the summary tells neither way."""
+    """The result, as GitHub's `status:` qualifier names it; None if the summary doesn't say."""
     summary = value_of(pull.checks) or ""
     return next((outcome for outcome, pattern in _CHECK_OUTCOMES.items() if pattern.search(summary)), None)

@@ -26,7 +26,7 @@ class Sighting(NamedTuple):
 
     @property
     def recency(self) -> tuple[str, bool, int, str, str]:
-        """Its own time, never the file's. Then an export beats a page, and a whole page one that was cut short."""
+        """Sort by the sighting's own time, not the file's. On a tie, exports beat pages, and whole pages cut ones."""
         time = value_of(self.pull.updated_at) or self.pull.as_of or ""
         length = len(value_of(self.pull.description) or "")
         return time, self.kind == "export", length, self.digest, self.pull.repo_key

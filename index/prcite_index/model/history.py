@@ -8,7 +8,7 @@ from msgspec import Struct
 
 
 class Marker(IntEnum):
-    """How a commit message names its PR. The higher, the surer."""
+    """How a commit message names its PR. A higher value is more reliable."""
 
     NONE = 0
     SUBJECT = 1  # "Title (#12)", which people also write by hand
@@ -18,7 +18,7 @@ class Marker(IntEnum):
 
 
 class Gist(Struct, frozen=True, array_like=True):
-    """What one commit's message says of other things. It is kept, so that no later run reads the message again."""
+    """The PRs and commits that one commit's message names. It is stored, so that the message is parsed only once."""
 
     at: int
     change: int  # a hash of the author, the date and the subject, which a cherry-pick keeps

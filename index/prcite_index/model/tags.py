@@ -59,7 +59,7 @@ class Tags:
         return [tag for tag in self.series(family) if tag.is_release]
 
     def latest(self, family: str) -> Tag | None:
-        """The highest: a fix to an old series may have come out after it."""
+        """The highest version, which may not be the newest: an old series can get a fix later."""
         return max(self.releases(family), key=order_of, default=None)
 
     def before(self, tag: Tag) -> Tag | None:

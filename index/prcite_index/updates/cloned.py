@@ -1,4 +1,4 @@
-"""One run's work on one clone: which PRs it must read, and what it takes back afterwards."""
+"""One run's work on one clone: which PRs it must read, and which it must remove afterwards."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from prcite_index.store import clones, locks, repositories, sightings
 from prcite_index.updates.forgetting import Forgotten
 
 
-class Update:
+class CloneUpdate:
     def __init__(self, db: Database, clone: Clone, path: str, hint: str | None) -> None:
         self._db, self._clone, self._path = db, clone, path
         earlier = clones.earlier(db, path)

@@ -15,7 +15,7 @@ from prcite_index.errors import PrciteError
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.search.models import loading
 from prcite_index.search.models.spec import Backend, ModelSpec, default_cache
-from prcite_index.updates.embedding import Crew
+from prcite_index.updates.embedding import EmbeddingPool
 
 if TYPE_CHECKING:
     from prcite_index.search.embedder import Vectors
@@ -44,19 +44,19 @@ def connected(address: str) -> Iterator[Any]:
 
 
 @contextmanager
-def crew(client: Any, spec: ModelSpec) -> Iterator[Crew]:
+def worker_pool(client: Any, spec: ModelSpec) -> Iterator[EmbeddingPool]:
     """Workers run the model the way that this machine does, since its questions are compared with their vectors."""
     from distributed import KilledWorker
 
     spec, address = replace(spec, backend=loading.prepare(spec).backend), client.scheduler.address
 
-    def width() -> int:
+    def max_batches() -> int:
         return _BATCHES_PER_THREAD * max(sum(client.nthreads().values()), 1)
 
     try:
         if not client.nthreads():
             log.warning("The cluster has no worker yet. Waiting for one: dask worker %s", address)
-        yield Crew(client.get_executor(pure=False), partial(_embed, spec, spec.vector_name()), width)
+        yield EmbeddingPool(client.get_executor(pure=False), partial(_embed, spec, spec.vector_name()), max_batches)
     except Exception as error:  # a lost scheduler shows as any of several
         if client.status != "running" or isinstance(error, CancelledError):
             cause = "its scheduler is gone"

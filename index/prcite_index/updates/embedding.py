@@ -18,31 +18,31 @@ if TYPE_CHECKING:
 _BATCH = 128  # a few seconds of work, which is all that an interruption loses
 
 
-class Crew(NamedTuple):
-    """Who embeds."""
+class EmbeddingPool(NamedTuple):
+    """Where batches are embedded: on a thread here, or on a cluster's workers."""
 
     executor: Executor
     embed: Callable[[Sequence[str]], "Vectors"]
-    width: Callable[[], int]  # how many batches to keep in flight
+    max_batches: Callable[[], int]  # how many batches to keep in flight
 
 
 @contextmanager
-def local_crew(embedder: Embedder) -> Iterator[Crew]:
+def local_pool(embedder: Embedder) -> Iterator[EmbeddingPool]:
     """The model uses every core. A second batch waits its turn, so that none idles during a commit."""
     with ThreadPoolExecutor(1) as executor:
-        yield Crew(executor, embedder.documents, lambda: 2)
+        yield EmbeddingPool(executor, embedder.documents, lambda: 2)
 
 
 def embed_pending(
-    db: Database, embedder: Embedder, progress: Progress = lambda *_: None, crew: Crew | None = None
+    db: Database, embedder: Embedder, progress: Progress = lambda *_: None, pool: EmbeddingPool | None = None
 ) -> int:
     """Each batch is committed alone, so the bot can use what is there. Returns how many texts were embedded."""
     model = embedder.name
-    with locks.holding(locks.folder_of(db), "vectors"), local_crew(embedder) as local:
+    with locks.holding(locks.folder_of(db), "vectors"), local_pool(embedder) as local:
         pending, done = vectors.pending(db, model), 0
         batches = (vectors.gists(db, pending[at : at + _BATCH]) for at in range(0, len(pending), _BATCH))
         progress(done, len(pending))
-        for hashes, embedded in _embed_all(filter(None, batches), crew or local):
+        for hashes, embedded in _embed_all(filter(None, batches), pool or local):
             with locks.transaction(db):
                 vectors.save(db, model, zip(hashes, map(bytes, embedded.astype(vectors.DTYPE)), strict=True))
             done += len(hashes)
@@ -52,15 +52,15 @@ def embed_pending(
     return done
 
 
-def _embed_all(batches: Iterator[dict[str, str]], crew: Crew) -> Iterator[tuple[list[str], "Vectors"]]:
+def _embed_all(batches: Iterator[dict[str, str]], pool: EmbeddingPool) -> Iterator[tuple[list[str], "Vectors"]]:
     in_flight: dict[Future[Vectors], list[str]] = {}
     try:
         while True:
-            for batch in islice(batches, max(crew.width() - len(in_flight), 0)):
-                in_flight[crew.executor.submit(crew.embed, list(batch.values()))] = list(batch)
+            for batch in islice(batches, max(pool.max_batches() - len(in_flight), 0)):
+                in_flight[pool.executor.submit(pool.embed, list(batch.values()))] = list(batch)
             if not in_flight:
                 return
-            # The timeout lets `width` notice workers that come and go.
+            # The timeout lets `max_batches` notice workers that come and go.
             for future in wait(in_flight, timeout=5, return_when=FIRST_COMPLETED).done:
                 yield in_flight.pop(future), future.result()
     finally:

@@ -21,7 +21,7 @@ from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
 from prcite_index.store import locks, records, scans, schema, sightings
 from prcite_index.store.locks import Progress
-from prcite_index.updates.cloned import Update
+from prcite_index.updates.cloned import CloneUpdate
 from prcite_index.updates.forgetting import Forgotten
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
@@ -117,10 +117,10 @@ class _Run:
         self.report.clones.append(dump.resolved)
         if self._is_unchanged(dump, clone.fingerprint(hint)):
             return
-        update = Update(self._db, clone, dump.resolved, hint)
+        update = CloneUpdate(self._db, clone, dump.resolved, hint)
         unchanged, drafts = update.begin()
-        with ThreadPoolExecutor(1) as aside:
-            history = aside.submit(update.reading.history)  # it mostly waits for git
+        with ThreadPoolExecutor(1) as background:
+            history = background.submit(update.reading.history)  # it mostly waits for git
             for done, payload in enumerate(update.reading.payloads(drafts)):
                 self._add(dump, payload)
                 on_position(_CLONE_WEIGHT * done // len(drafts))

@@ -1,4 +1,4 @@
-"""Bring the index in line with what GitHub now says of a repository: a new name, a new bearer of a name, privacy."""
+"""Bring the index in line with what GitHub now says of a repository: a new name, a name taken over, privacy."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -18,7 +18,7 @@ Locate = Callable[[str], Known | None]  # the present state of the repository th
 
 
 def recognise(db: Database, seen: Known, asked: str, locate: Locate) -> list[str]:
-    """Record `seen`, which GitHub gave for the name `asked`. Returns the former names that are news."""
+    """Record `seen`, which GitHub gave for the name `asked`. Returns the former names that were not known yet."""
     earlier = _earlier(db, seen)
     names = {f"{seen.host}/{asked}".lower(), *_dumped_under(db, seen)} - set(earlier.former if earlier else ())
     news = [(seen, names | ({earlier.key} if earlier else set()))]
@@ -108,7 +108,7 @@ def _last_heard_of(db: Database, key: str) -> str:
 
 
 def _until_taken(former: dict[str, str], taken: dict[str, Known]) -> dict[str, str]:
-    """What is older than the repository that took a name cannot be that one's."""
+    """A PR older than the repository that took over its name cannot belong to that repository."""
     return {key: max(end, taken[key].created_at) if key in taken else end for key, end in former.items()}
 
 

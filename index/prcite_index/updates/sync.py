@@ -1,4 +1,4 @@
-"""Sync one repository: list its PRs from the last updated down, and fetch those that the index lacks as they are.
+"""Sync one repository: list its PRs from the last updated down, and fetch those that are new or changed.
 
 What to fetch is decided by what is stored, and the watermark moves only after a whole pass. So a run that is cut short
 needs no cursor and leaves no gap: the next one lists again, at one request for 100 PRs, and fetches the rest.
@@ -15,15 +15,15 @@ from datetime import date, timedelta
 from sqlite_utils import Database
 
 from prcite_index.errors import PrciteError
+from prcite_index.model.record import Known
 from prcite_index.sources.github.addresses import Named, graphql_endpoint, refuse_other_host, repository_named
 from prcite_index.sources.github.client import Api, connected
 from prcite_index.sources.github.fetching import Fetched, Fetcher, Listed, Page
 from prcite_index.store import locks, records, syncs
 from prcite_index.store.locks import Progress
-from prcite_index.store.repositories import Known
 from prcite_index.store.syncs import Revisit, timestamp
 from prcite_index.updates import ingest, renames
-from prcite_index.updates.storing import Shelf
+from prcite_index.updates.synced import SyncedSightings
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +77,8 @@ def _sync(db: Database, named: Named, api: Api, since: str, progress: Progress) 
 class _Run:
     def __init__(self, db: Database, fetcher: Fetcher, repository: Known, since: str) -> None:
         self._db, self._fetcher, self._repository, self._since = db, fetcher, repository, since
-        self._shelf = Shelf(db, repository)
-        self._shelf.refuse_if_forgotten()
+        self._synced = SyncedSightings(db, repository)
+        self._synced.refuse_if_forgotten()
         self._asked: set[str] = set()
         self._misses = 0
         self.state = syncs.state_of(db, repository.key)
@@ -118,9 +118,9 @@ class _Run:
         return len(blanks) > 1 and not any(blanks)
 
     def _fetch(self, listed: list[Listed]) -> Iterator[int]:
-        """Yields how many more are dealt with."""
+        """Yields how many PRs each batch dealt with."""
         # Those that GitHub failed to give have their own turn, or each run would end on them.
-        wanted = [pull for pull in self._shelf.lacking(listed) if pull.number not in self.state.missing]
+        wanted = [pull for pull in self._synced.lacking(listed) if pull.number not in self.state.missing]
         yield len(listed) - len(wanted)
         for batch in self._fetcher.pulls(wanted):
             self._store(batch)
@@ -130,7 +130,7 @@ class _Run:
 
     def revisit(self) -> None:
         now, self._misses = timestamp(), 0
-        wanted = self._shelf.lacking(Listed(node, again.number) for node, again in self.state.revisits.items())
+        wanted = self._synced.lacking(Listed(node, again.number) for node, again in self.state.revisits.items())
         if len(wanted) < len(self.state.revisits):  # some were forgotten
             self.state.revisits = {pull.id: self.state.revisits[pull.id] for pull in wanted}
             self._store([])
@@ -152,7 +152,7 @@ class _Run:
                 missing = not fetched.pull and (not is_revisit or bool(earlier and earlier.missing))
                 self.state.revisits[node] = Revisit(fetched.listed.number, after, tries, missing)
         with locks.transaction(self._db):
-            changes = self._shelf.put(batch)
+            changes = self._synced.put(batch)
             syncs.save(self._db, self._repository.key, self.state)
         self.changes |= {n: change for n, change in changes.items() if self.changes.get(n, "unchanged") == "unchanged"}
 

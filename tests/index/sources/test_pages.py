@@ -41,7 +41,7 @@ def test_an_extract_gives_every_field():
 
 @pytest.mark.parametrize("name", ["extract.txt", "full_page.md", "saved_page.html"])
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         "Sign up",
         "suggestion",
@@ -55,8 +55,8 @@ def test_an_extract_gives_every_field():
         'never"',
     ],
 )
-def test_no_field_holds_boilerplate(name, furniture):
-    assert furniture not in json.dumps(parse(FIXTURES / name))
+def test_no_field_holds_boilerplate(name, boilerplate):
+    assert boilerplate not in json.dumps(parse(FIXTURES / name))
 
 
 def test_markdown_with_links():

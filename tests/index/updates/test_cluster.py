@@ -44,8 +44,8 @@ def test_a_killed_worker_loses_nothing_and_the_vectors_match_a_local_run(tmp_pat
             if done > total / 3 and victims:
                 os.kill(victims.pop(), signal.SIGKILL)
 
-        with cluster.crew(client, embedder.spec) as crew:
-            assert embedding.embed_pending(db, embedder, kill_one, crew) == len(ROWS)
+        with cluster.worker_pool(client, embedder.spec) as pool:
+            assert embedding.embed_pending(db, embedder, kill_one, pool) == len(ROWS)
     assert not victims
     assert stored(tmp_path / "spread") == pytest.approx(stored(tmp_path / "local"), abs=1e-3)
 
@@ -63,9 +63,9 @@ def test_a_scheduler_that_goes_away_keeps_what_was_stored(tmp_path, workers, emb
         pytest.raises(PrciteError, match="scheduler is gone"),
         cluster.connected(workers.scheduler_address) as client,
         writing(tmp_path) as db,
-        cluster.crew(client, embedder.spec) as crew,
+        cluster.worker_pool(client, embedder.spec) as pool,
     ):
-        embedding.embed_pending(db, embedder, lambda done, _: done and workers.close(), crew)
+        embedding.embed_pending(db, embedder, lambda done, _: done and workers.close(), pool)
     assert 0 < len(stored(tmp_path)) < len(ROWS)
 
 

@@ -26,7 +26,7 @@ _MODULES = {
     "backup": "maintenance",
     "restore": "maintenance",
     "doctor": "maintenance",
-    "feedback": "feedback",
+    "feedback": "maintenance",
 }
 
 atexit.register(gc.freeze)  # or Python looks through every library's objects for cycles on its way out

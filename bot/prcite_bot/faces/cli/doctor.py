@@ -15,8 +15,8 @@ from sqlite_utils import Database
 
 from prcite_bot.faces.discord.connecting import BAD_TOKEN
 from prcite_bot.present.wording import plural
-from prcite_bot.service.abandoned import abandoned
 from prcite_bot.service.backups import DATABASES, damage_in
+from prcite_bot.service.failures import abandoned
 from prcite_bot.service.state import STATE_FILE
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError

@@ -128,9 +128,9 @@ def _none_found(paths: Sequence[Path], has_clones: bool) -> str:
 def add_vectors(db: Database, settings: Settings, dask_client: Any = None) -> None:
     embedder = SentenceEmbedder(settings.model_spec)
     loading.prepare(embedder.spec)  # before the bar, which its messages would break
-    helpers = cluster.crew(dask_client, embedder.spec) if dask_client else nullcontext()
-    with helpers as crew, showing_progress(settings.data, "Embedding") as progress:
-        embedded = embedding.embed_pending(db, embedder, progress, crew)
+    workers = cluster.worker_pool(dask_client, embedder.spec) if dask_client else nullcontext()
+    with workers as pool, showing_progress(settings.data, "Embedding") as progress:
+        embedded = embedding.embed_pending(db, embedder, progress, pool)
     if embedded:
         show(f"Embedded {plural(embedded, 'text')}.")
 

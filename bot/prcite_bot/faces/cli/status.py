@@ -12,9 +12,8 @@ import msgspec
 from prcite_bot.faces.cli.clones import clone_lines, clones_as_json
 from prcite_bot.faces.cli.console import index_options, show, start
 from prcite_bot.present.wording import freshness, plural
-from prcite_bot.service.abandoned import abandoned
 from prcite_bot.service.access import access_notes, restriction
-from prcite_bot.service.failures import failures_in
+from prcite_bot.service.failures import abandoned, failures_in
 from prcite_bot.settings import Settings
 from prcite_index.store import locks, syncs, vectors
 from prcite_index.store.catalog import Catalog

@@ -10,11 +10,11 @@ from contextlib import nullcontext, suppress
 from prcite_bot.faces.discord.client import PrciteClient
 from prcite_bot.faces.discord.connecting import connect
 from prcite_bot.faces.discord.watching import Notifier
-from prcite_bot.service import health, state
+from prcite_bot.service import state
 from prcite_bot.service.admission import Admission
 from prcite_bot.service.engine import Engine
 from prcite_bot.service.importer import Importer
-from prcite_bot.service.metrics import Metrics
+from prcite_bot.service.metrics import Metrics, serving_http
 from prcite_bot.service.refresher import Refresher
 from prcite_bot.service.reports import Reporter
 from prcite_bot.service.upkeep import Upkeep
@@ -75,7 +75,7 @@ class Service:
             data = self._settings.data
             log.warning("The index in %s is empty. Run `prcite index PATH`, or start with --dumps DIR.", data)
         address = self._settings.http
-        listening = health.listening(address, self._metrics, self._trouble) if address else nullcontext()
+        listening = serving_http(address, self._metrics, self._trouble) if address else nullcontext()
         async with listening, asyncio.TaskGroup() as tasks:
             tasks.create_task(self._connect())
             tasks.create_task(self._importer.run())

@@ -77,7 +77,7 @@ def mentions(text: str, pull: PullRequest) -> Iterator[Mention]:
 
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
-    """Its bounds, or those of the whole words within reach."""
+    """The sentence's bounds; for a long one, those of the whole words nearby."""
     low, high = max(0, start - _LEAD), min(len(text), end + _QUOTED)
     first = max((found.end() for found in _SENTENCE_END.finditer(text, low, start + 1)), default=None)
     if first is None:

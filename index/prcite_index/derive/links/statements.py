@@ -53,7 +53,7 @@ def reported(pull: PullRequest) -> list[Statement]:
 
 
 def named_by_author(pull: PullRequest) -> Iterator[Name]:
-    """Every name that `made` could give, and mere mentions. To index these is ten times quicker than to judge them."""
+    """Every PR that the author names, linked or only mentioned. Finding these is ten times quicker than `made`."""
     texts = [fact.value for fact in (pull.title, pull.description) if fact]
     texts += [commit.message for commit in own_commits(pull)] + [remark.body for remark in _authors_updates(pull)]
     for text in texts:
@@ -65,7 +65,7 @@ def named_by_author(pull: PullRequest) -> Iterator[Name]:
 
 
 def named_in_thread(pull: PullRequest) -> Iterator[Name]:
-    """Likewise for `reported`."""
+    """Every PR that `reported` could name, without judging the statements."""
     return (name for remark in pull.comments if _may_report(remark) for name in numbers_in(remark.body, pull))
 
 
@@ -74,7 +74,7 @@ def own_commits(pull: PullRequest) -> list[Commit]:
 
 
 def authored(pull: PullRequest) -> list[Statement]:
-    """Those in its description, title, branch and commits."""
+    """The statements in the PR's description, title, branch and commits."""
     title = value_of(pull.title) or ""
     settings: set[Setting] = {"fix"} if _FIX.search(title) else set()
     if titles.is_for_a_release(pull):
@@ -163,7 +163,7 @@ def _hash_in(found: re.Match[str]) -> Name:
 
 
 def _authors_updates(pull: PullRequest) -> list[Remark]:
-    """What an open PR waits for changes, and its author says so in the thread."""
+    """An open PR's dependencies change, and its author says so in the thread."""
     is_open = pull.author and pull.outcome in (Outcome.OPEN, Outcome.DRAFT)
     return [remark for remark in pull.comments if remark.author == value_of(pull.author)] if is_open else []
 
@@ -188,7 +188,7 @@ def _settings_of(remark: Remark, pull: PullRequest) -> set[Setting]:
 
 
 def _notices(remark: Remark, settings: set[Setting]) -> Iterator[Statement]:
-    """What happened to a PR without another PR."""
+    """Notices of what happened to a PR that name no other PR."""
     patterns = {Kind.BLAME: _BREAKAGE} if "merged" in settings and not remark.bot else {}
     if remark.bot:
         patterns[Kind.REVERT] = _REVERT_NOTICE

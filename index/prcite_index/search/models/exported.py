@@ -63,7 +63,7 @@ class ExportedModel:
 
 
 class _TokenTable:
-    """The largest weight, of which a text needs a few rows. They are read: mapped, all would soon be resident."""
+    """The token embeddings. A text's few rows are read from the file, since a memory map would soon hold them all."""
 
     def __init__(self, path: Path) -> None:
         table = np.load(path, mmap_mode="r")

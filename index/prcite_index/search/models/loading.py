@@ -1,4 +1,4 @@
-"""From a spec to something that runs it. Nothing heavy is imported until then."""
+"""Export and load the model that a spec names. Nothing heavy is imported before it is needed."""
 
 import logging
 import shutil

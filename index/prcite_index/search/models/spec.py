@@ -89,5 +89,5 @@ class ModelSpec:
         return msgspec.json.decode(path.read_bytes(), type=Manifest) if path.exists() else None
 
     def vector_name(self) -> str:
-        """What its vectors are stored under. Those of two names are never compared."""
+        """The name that its vectors are stored under. Vectors with different names are never compared."""
         return f"{self.identity}|{(self.manifest() or Manifest()).backend}|{MAX_TOKENS}"

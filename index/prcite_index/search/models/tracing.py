@@ -1,4 +1,4 @@
-"""The first half of an export: a model as a float32 ONNX graph. Run it aside: it imports torch."""
+"""The first half of an export: a model as a float32 ONNX graph. It imports torch, so run it in a child."""
 
 import warnings
 from pathlib import Path
@@ -16,7 +16,7 @@ _UNEVEN = 8  # the largest activation of a text, over that of its median token
 
 
 def trace(spec: ModelSpec, scratch: Path) -> tuple[Manifest, Any]:
-    """Returns what the export will be, and the original's outputs for the probes."""
+    """Returns the export's manifest, and the original's outputs for the probes."""
     reference = ReferenceModel(spec, "cpu")
     if spec.may_use_gpu and torch.cuda.is_available():
         return Manifest("float32"), None

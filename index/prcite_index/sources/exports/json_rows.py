@@ -174,7 +174,7 @@ class _Values:
         return pulls
 
     def _found_private(self, value: dict[str, Any]) -> list[dict[str, Any]]:
-        """An envelope may say that it is private only after its PRs have gone. Each then gets a second, thin row."""
+        """An envelope may say "private" after its PRs were yielded. Each then gets a second row that says only that."""
         depth, envelope = len(self._open), NO_ENVELOPE.around(value)
         inside = []
         while self._stubs and self._stubs[-1][0] > depth:

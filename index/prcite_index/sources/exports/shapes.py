@@ -68,7 +68,7 @@ def number_fault(value: Any) -> str | None:
 
 
 def privacy(row: Row) -> bool | None:
-    """Whether a PR, an event or an envelope says that its repository is private. One such word outweighs the rest."""
+    """Whether a PR, an event or an envelope says that its repository is private. Any "private" outweighs a "public"."""
     said = row.flags("private") + row.flags("visibility", _IS_HIDDEN) + [not public for public in row.flags("public")]
     return any(said) if said else None
 
@@ -110,7 +110,7 @@ class Envelope(NamedTuple):
     private: bool = False
 
     def around(self, value: dict[str, Any]) -> "Envelope":
-        """For what is inside `value`."""
+        """The envelope that applies to the PRs inside `value`."""
         names = (value.get(key) for key in ("nameWithOwner", "full_name", "repository", "repo"))
         repo = next((name for name in names if isinstance(name, str)), None)
         return Envelope(repo or self.repo, self.private or bool(privacy(Row(value))))
@@ -137,7 +137,7 @@ def find_pulls(value: Any, source: str, envelope: Envelope = NO_ENVELOPE) -> Ite
 
 
 def stub_of(pull: dict[str, Any]) -> dict[str, Any]:
-    """Just enough of a PR for the merge to know it by."""
+    """Only the fields that the merge needs to identify the PR."""
     row = Row(unwrap(pull))
     named = {name: text for name in ("url", "repo", "title", "node_id") if (text := row.text(name))}
     return named | {"number": pull_number(row), "__typename": "PullRequest", "head": None}

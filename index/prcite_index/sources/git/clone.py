@@ -38,7 +38,7 @@ _Diff = tuple[str, ...]  # a commit, and its first parent if it has one
 
 
 class Draft(NamedTuple):
-    """All that a payload is made from. Hashes stand for content, so its digest is known before anything is read."""
+    """The inputs of one payload. Commit hashes identify their content, so the digest is known before reading."""
 
     digest: str
     number: int
@@ -49,7 +49,7 @@ class Draft(NamedTuple):
 
 
 class Clone:
-    """Opening one reads its refs alone."""
+    """A git clone. Opening it reads only its refs."""
 
     def __init__(self, folder: Path) -> None:
         if not (git_dir := layout.git_dir_of(folder)):
@@ -113,7 +113,7 @@ class Reading:
         return [(sha, *self._parents[sha][:1]) for sha in shas if clone.has_trees and sha not in clone.edge]
 
     def _draft(self, shas: list[str]) -> Draft:
-        """Of a PR's landings, the default branch's beat their copies, and the last beats one that was reverted."""
+        """If a PR landed twice, prefer the default branch to a copy, and the last landing to a reverted one."""
         ranks = {sha: (self._reach[sha] & 1, self._gists[sha].marker) for sha in shas}
         best = max(ranks.values())
         mains = [sha for sha in reversed(shas) if ranks[sha] == best]

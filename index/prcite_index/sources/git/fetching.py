@@ -71,7 +71,7 @@ def _refs(git: Git) -> dict[str, str]:
 
 
 def _lay_out(scratch: Path, shared: Path, refs: dict[str, str], hashes: str) -> None:
-    """With the clone's refs, so that only what is new is sent."""
+    """Set up the scratch repository with the clone's refs, so that only what is new is sent."""
     (scratch / "refs").mkdir()
     (scratch / "HEAD").write_text("ref: refs/heads/none\n")
     config = f"[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = {hashes}\n"

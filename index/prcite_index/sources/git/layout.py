@@ -8,7 +8,7 @@ _POINTER_LENGTH = 5000
 
 
 def git_dir_of(folder: Path) -> Path | None:
-    """Of a bare clone, a plain one or a linked worktree. A folder inside a repository has none."""
+    """The git folder of a bare clone, a plain one or a linked worktree. A folder inside a repository has none."""
     with suppress(OSError):  # listing the folder will give the reason
         if is_bare(folder):
             return folder
@@ -37,7 +37,7 @@ def _pointer(path: Path) -> str:
 
 
 def stamp_of(git_dir: Path) -> int | None:
-    """It changes whenever reading the clone could give something else. None while there is no ref, as in cloning."""
+    """A value that changes whenever the clone's content may have. None while it has no ref, as during cloning."""
     shared = common_dir(git_dir)
     refs = [Path(folder, name) for folder, _, names in os.walk(shared / "refs") for name in names]
     refs += [path for path in (shared / "packed-refs", shared / "reftable" / "tables.list") if os.path.lexists(path)]

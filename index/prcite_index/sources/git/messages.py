@@ -90,7 +90,7 @@ def naming_in(text: str, by_github: bool) -> Naming | None:
 
 
 def _trailer(body: str, title: str) -> Naming | None:
-    """The last, since a reland quotes the first landing's."""
+    """The last matching trailer, since a reland quotes that of the first landing."""
     if "#" not in body and "/pull/" not in body:
         return None
     for found in reversed(list(_TRAILER.finditer(body))):

@@ -54,7 +54,7 @@ def cannot_start(error: OSError) -> str:
 
 
 def _widen(pipe: IO[bytes]) -> None:
-    """So that git works ahead while a batch is stored."""
+    """Enlarge the pipe, so that git works ahead while a batch is stored."""
     if sys.platform == "linux":
         import fcntl
 

@@ -29,7 +29,7 @@ class Tip(NamedTuple):
 
 
 def tips_of(git: Git, remotes: list[Remote], is_bare: bool) -> tuple[Remote | None, list[Tip]]:
-    """The remote whose history it is. Then the default branch, the other long-lived ones, and the tags."""
+    """Returns the remote that is followed, and the tips: default branch, other long-lived branches, then tags."""
     listed = git.lines("for-each-ref", f"--format={_FORMAT}", "refs/heads", "refs/remotes", "refs/tags")
     rows = {name: rest for name, *rest in (line.split("\0") for line in listed)}
 

@@ -50,7 +50,7 @@ def _is_loopback(url: httpx.URL) -> bool:
 
 
 def refuse_other_host(named: Named, endpoint: httpx.URL) -> None:
-    """Before any request, since the token is most likely the other host's. A tunnel may lead to any host."""
+    """Call it before any request, so that no token goes to the wrong host. A tunnel may lead to any host."""
     if named.host and not _is_loopback(endpoint) and endpoint.host not in (named.host, f"api.{named.host}"):
         in_cloud = named.host == "github.com" or named.host.endswith(".ghe.com")
         base = f"https://api.{named.host}" if in_cloud else f"https://{named.host}/api"

@@ -171,7 +171,7 @@ class Client:
         return Reply(parsed.data, errors)
 
     def failure(self, errors: Sequence[GraphQLError]) -> PrciteError:
-        """For errors that left nothing to go on with."""
+        """The exception to raise when a reply holds errors and no usable data."""
         if not errors:
             return self.not_github()
         said = self.quoted(errors[0].message)

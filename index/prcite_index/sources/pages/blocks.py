@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from prcite_index.sources.pages.furniture import CLOSER, HASH_LINE, NO_DESCRIPTION, STATE, TRIM
+from prcite_index.sources.pages.boilerplate import CLOSER, HASH_LINE, NO_DESCRIPTION, STATE, TRIM
 from prcite_index.sources.pages.markup import Page
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
@@ -35,7 +35,7 @@ def words(page: Page, lines: list[Line]) -> str:
 
 def take_body(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     """The comment that the lines start with, and the lines after it."""
-    start = next((at for at, line in enumerate(lines) if not _is_furniture(line)), len(lines))
+    start = next((at for at, line in enumerate(lines) if not _is_boilerplate(line)), len(lines))
     # For someone signed in, the comment's menu comes first, and holds the same lines that end a comment.
     if any(line.text == "Quote reply" for line in lines[:start]):
         lines = lines[start:]
@@ -49,7 +49,7 @@ def take_body(lines: list[Line]) -> tuple[list[Line], list[Line]]:
 
 def _first_commit(lines: list[Line]) -> int:
     """Where "subject, hash" starts. A signed commit has a note on its signature between the two."""
-    kept = [at for at, line in enumerate(lines) if _SIGNATURE.match(line.text) or not _is_furniture(line)]
+    kept = [at for at, line in enumerate(lines) if _SIGNATURE.match(line.text) or not _is_boilerplate(line)]
     if kept and NO_DESCRIPTION.fullmatch(lines[kept[0]].text):
         return kept[0] + 1
     for subject, at in pairwise(kept[1:]):
@@ -60,7 +60,7 @@ def _first_commit(lines: list[Line]) -> int:
 
 
 def take_cell(lines: list[Line]) -> tuple[list[Line], list[Line]]:
-    """The same for a comment that a Markdown converter wrote as a table of one cell; nothing if it is no such table."""
+    """Like `take_body`, for a comment that a Markdown converter wrote as a table of one cell; empty if not one."""
     rows = [line for line in lines[:3] if not _ONE_COLUMN_HEAD.fullmatch(line.text)]
     if len(rows) == len(lines[:3]) or not rows or not (rows[0].text.startswith("| ") and rows[0].text.endswith(" |")):
         return [], lines
@@ -103,7 +103,7 @@ def after_mentions(lines: list[Line]) -> list[Line]:
 
 def hashed_commits(page: Page, lines: list[Line]) -> Iterator[tuple[str, str]]:
     """Hash and message, from "subject, …, hash, body". The body shows only where the subject has that ellipsis."""
-    kept = [line for line in lines if line.text == "…" or is_hash(line) or not _is_furniture(line)]
+    kept = [line for line in lines if line.text == "…" or is_hash(line) or not _is_boilerplate(line)]
     hashes = [at for at, line in enumerate(kept) if is_hash(line)]
     subjects = [at - 1 - (at > 0 and kept[at - 1].text == "…") for at in hashes]
     for subject, at, end in zip(subjects, hashes, [*subjects[1:], len(kept)], strict=False):
@@ -120,13 +120,13 @@ def _subject(page: Page, line: Line) -> str:
 
 def loose_message(page: Page, lines: list[Line]) -> str:
     """Text that an extractor left with no hash and no author. Lines of a diff are not a message."""
-    kept = [line for line in lines if not _is_furniture(line)]
+    kept = [line for line in lines if not _is_boilerplate(line)]
     if kept and _CODE_OR_PATH.match(kept[0].text):
         return ""
     return "\n\n".join(_paragraphs(page, kept)).replace("[ghstack-poisoned]", "\n\n").strip()
 
 
-def _is_furniture(line: Line) -> bool:
+def _is_boilerplate(line: Line) -> bool:
     return bool(TRIM.fullmatch(line.text) or CLOSER.fullmatch(line.text))
 
 

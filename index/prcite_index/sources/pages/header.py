@@ -10,7 +10,7 @@ from prcite_index.errors import NotAPullRequest
 from prcite_index.model.record import Fact, Outcome
 from prcite_index.model.text import LOGIN, NUMBER, PULL_URL, REPO, storable
 from prcite_index.sources.dates import utc_time
-from prcite_index.sources.pages.furniture import CONVERSATION, DATE, STATE, SUGGESTIONS, phrase
+from prcite_index.sources.pages.boilerplate import CONVERSATION, DATE, STATE, SUGGESTIONS, phrase
 from prcite_index.sources.pages.markup import Page
 
 _TOP = 30_000  # characters; site navigation comes first

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from prcite_index.model.text import REPO, SHA
-from prcite_index.sources.pages.furniture import (
+from prcite_index.sources.pages.boilerplate import (
     ANY_DATE,
     BIDIRECTIONAL,
     DATE,

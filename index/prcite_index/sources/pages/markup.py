@@ -1,4 +1,4 @@
-"""A scraped page made plain enough to scan, without losing the way back to its own words."""
+"""A scraped page, simplified for scanning, with a map back to its original text for quoting."""
 
 import re
 from bisect import bisect_right

@@ -6,7 +6,7 @@ from typing import Any
 from prcite_index.model.record import Event, Fact, Outcome, PullRequest, Remark
 from prcite_index.model.text import clean_markdown, fingerprint
 from prcite_index.sources.dates import utc_time
-from prcite_index.sources.pages import furniture
+from prcite_index.sources.pages import boilerplate
 from prcite_index.sources.pages.header import read_header
 from prcite_index.sources.pages.marks import BODY, BYLINE, SAID
 from prcite_index.sources.pages.markup import Page
@@ -21,10 +21,10 @@ def read_page(page: Page, url: str | None, window_title: str | None = None, bodi
     header = read_header(page, url, window_title)
     heading = _timeline_heading(page.text, header.end)
     start = heading or header.end
-    footer = furniture.FOOTER.search(page.text, _last_foot(page.text, start))
+    footer = boilerplate.FOOTER.search(page.text, _last_foot(page.text, start))
     bottom = footer.start() if footer else len(page.text)
     end, tail = _timeline_end(page.text[:bottom], start)
-    other_tab = not heading and bool(furniture.OTHER_TAB.search(page.text, header.end, header.end + 3000))
+    other_tab = not heading and bool(boilerplate.OTHER_TAB.search(page.text, header.end, header.end + 3000))
     tail = None if other_tab else tail
     timeline = Timeline(page, start, end, bodies, Layout(heading is not None, tail is not None, other_tab))
     fields: dict[str, Any] = timeline.fields | header.fields
@@ -54,7 +54,7 @@ def read_page(page: Page, url: str | None, window_title: str | None = None, bodi
     return PullRequest(
         **fields,
         complete=frozenset() if description is None else frozenset({"description"}),
-        description=Fact(text, page.source) if text and not furniture.NO_DESCRIPTION.fullmatch(text) else None,
+        description=Fact(text, page.source) if text and not boilerplate.NO_DESCRIPTION.fullmatch(text) else None,
         former_titles=tuple(_former_titles(timeline.events, fields["title"].value)) if "title" in fields else (),
         labels=tuple(timeline.labels.values()),
         comments=tuple(timeline.comments),
@@ -82,18 +82,18 @@ def _timeline_heading(text: str, header_end: int) -> int | None:
     """The end of the "Conversation" heading, which a tab of the same name may precede."""
     first_comment = SAID.search(text, header_end)
     limit = first_comment.start() if first_comment else len(text)
-    ends = [found.end() for found in furniture.CONVERSATION.finditer(text, header_end, limit)]
-    ends = [end for end in ends if not furniture.TAB.match(text, end)]
+    ends = [found.end() for found in boilerplate.CONVERSATION.finditer(text, header_end, limit)]
+    ends = [end for end in ends if not boilerplate.TAB.match(text, end)]
     return max((end for end in ends if end - ends[0] < 200), default=None)
 
 
 def _timeline_end(text: str, start: int) -> tuple[int, int | None]:
     """Where the timeline ends, and where the description starts if an extractor moved it below the page's foot."""
-    sign_ups = list(furniture.SIGN_UP.finditer(text, start))
-    feet = sign_ups[-1:] + list(furniture.SUGGESTIONS.finditer(text, start))[-1:]
+    sign_ups = list(boilerplate.SIGN_UP.finditer(text, start))
+    feet = sign_ups[-1:] + list(boilerplate.SUGGESTIONS.finditer(text, start))[-1:]
     # The merge box counts only below the last comment, since a comment may quote it.
     said = max((found.end() for found in SAID.finditer(text, start)), default=start)
-    if not sign_ups and (box := furniture.MERGE_BOX.search(text, said)):
+    if not sign_ups and (box := boilerplate.MERGE_BOX.search(text, said)):
         return box.start(), None
     if not feet:
         # With no foot, the moved description is known by its byline: the only one with its date glued on.
@@ -103,12 +103,12 @@ def _timeline_end(text: str, start: int) -> tuple[int, int | None]:
         moved = len(glued) == 1 and not SAID.search(text, glued[0].end())
         return (glued[0].start(), glued[0].start()) if moved else (len(text), None)
     end, tail = min(foot.start() for foot in feet), _skip_space(text, max(foot.end() for foot in feet))
-    if notice := furniture.BIDIRECTIONAL.match(text, tail):
+    if notice := boilerplate.BIDIRECTIONAL.match(text, tail):
         tail = _skip_space(text, notice.end())
-    if furniture.SIDEBAR.match(text, tail):
-        participants = furniture.PARTICIPANTS.search(text, tail, tail + 1000)
+    if boilerplate.SIDEBAR.match(text, tail):
+        participants = boilerplate.PARTICIPANTS.search(text, tail, tail + 1000)
         tail = _skip_space(text, participants.end()) if participants else len(text)
-    return end, None if tail == len(text) or furniture.SIDEBAR.match(text, tail) else tail
+    return end, None if tail == len(text) or boilerplate.SIDEBAR.match(text, tail) else tail
 
 
 def _skip_space(text: str, position: int) -> int:

@@ -71,7 +71,7 @@ _BUTTON = (
     r"|Choose a reason(?: for hiding this comment)?|Learn more ?\.?|Spam|Abuse|Off Topic|Outdated|Duplicate|Resolved"
     r"|Low Quality|Hide|comment|Compare|Verified|Unverified|Partially verified|edited"
 )
-# A line that is furniture at a comment's edge or between comments, but that people also write.
+# A line that is boilerplate at a comment's edge or between comments, but that people also write.
 TRIM = re.compile(
     rf"(?:[#*]+ ){{0,3}}(?:(?:(?:{_BUTTON}) ?){{1,12}}|The reason will be displayed.*"
     r"|This commit was (?:signed|created) .*|The signature in this commit .*|No user is associated with the commit.*"

@@ -9,7 +9,6 @@ import pytest
 
 from prcite_bot.settings import Settings
 from prcite_index import PrciteError
-from prcite_index.child_process import run_in_child
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.search.models import loading, probes
 from prcite_index.search.models.exported import ExportedModel
@@ -92,13 +91,3 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path, spec):
     (tmp_path / "file").touch()
     with pytest.raises(PrciteError, match="PRCITE_CACHE"):
         loading.prepare(replace(spec, cache=tmp_path / "file"))
-
-
-def test_a_killed_child_is_one_error():
-    with pytest.raises(PrciteError, match="Cannot export: it was killed"):
-        run_in_child("export", "signal:raise_signal", 9)
-
-
-def test_a_child_gets_no_secret(monkeypatch):
-    monkeypatch.setenv("DISCORD_TOKEN", "hunter2")
-    assert run_in_child("look", "os:getenv", "DISCORD_TOKEN", "unset") == "unset"

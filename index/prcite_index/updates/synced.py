@@ -8,16 +8,16 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from prcite_index.errors import PrciteError
-from prcite_index.model.record import PullRequest
+from prcite_index.model.record import Known, PullRequest
 from prcite_index.sources import read_pull
 from prcite_index.sources.github.fetching import Fetched, Listed
 from prcite_index.sources.payload import Payload
 from prcite_index.store import records, sightings
-from prcite_index.store.repositories import SYNC_SOURCE, Known
+from prcite_index.store.repositories import SYNC_SOURCE
 from prcite_index.updates.forgetting import Forgotten
 
 
-class Shelf:
+class SyncedSightings:
     """The synced sightings of one repository. They count as one file, whose path outlasts a rename."""
 
     def __init__(self, db: Database, repository: Known) -> None:
@@ -31,7 +31,7 @@ class Shelf:
             raise PrciteError(f"{target} was forgotten. To sync it again, first run `prcite forget {target} --undo`.")
 
     def lacking(self, listed: Iterable[Listed]) -> list[Listed]:
-        """Those that are neither forgotten nor stored as they are now."""
+        """The listed PRs to fetch: those not forgotten, and not stored at their latest update."""
         forgotten = Forgotten(self._db)
         return [
             pull
@@ -41,7 +41,7 @@ class Shelf:
         ]
 
     def put(self, batch: Iterable[Fetched]) -> dict[int, records.Change]:
-        """Within the caller's transaction."""
+        """Store a batch, within the caller's transaction."""
         self.refuse_if_forgotten()  # `forget` may have had a turn since the last batch
         forgotten, file = Forgotten(self._db), sightings.note_file(self._db, self._path, SYNC_SOURCE, None)
         changes = {}
