@@ -2,14 +2,19 @@ PYTHON ?= python3
 DUMPS ?= examples
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Each worker holds models and starts servers, so memory sets the limit on a machine with many cores.
+PYTEST := $(BIN)/pytest -q --numprocesses logical --maxprocesses 4 --dist worksteal
 
-.PHONY: run test lint format bench
+.PHONY: run test quick lint format bench
 
 run: .venv/installed
 	@exec $(BIN)/python -m prcite_bot.faces.cli.first_run "$(DUMPS)"
 
 test: lint
-	$(BIN)/pytest -q
+	$(PYTEST)
+
+quick: .venv/installed-dev
+	$(PYTEST) -m 'not slow'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,8 +1,10 @@
+import hashlib
 import os
 import re
 from contextlib import ExitStack, closing
 from datetime import date
 
+import platformdirs
 import pytest
 from hypothesis import settings
 
@@ -15,6 +17,26 @@ from tests.builders import MODEL, ROOT, index, jsonl, read, write
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+# What the exported models and the trained classifier depend on, besides what their own cache keys cover.
+CACHE_INPUTS = ("constraints.txt", "index/**/search/models/*.py", "bot/**/features.py", "bot/**/training.py")
+
+
+def lasting_cache():
+    """Exporting and training take a minute or more, so runs share a cache until the code that fills it changes.
+
+    Workers may meet on a cold one: exports take a lock, and the classifier's file is renamed into place.
+    """
+    inputs = sorted(path for pattern in CACHE_INPUTS for path in ROOT.glob(pattern))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:12]
+    return platformdirs.user_cache_path("prcite-tests", appauthor=False) / digest
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "embedder" in item.fixturenames:  # as every engine and every served bot does
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated_settings(tmp_path_factory):
@@ -24,7 +46,7 @@ def isolated_settings(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("PRCITE_DATA", str(tmp_path_factory.mktemp("data")))
-        patch.setenv("PRCITE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PRCITE_CACHE", str(lasting_cache()))
         patch.setenv("PRCITE_MODEL", MODEL)
         patch.setenv("PRCITE_BACKEND", "int8")  # the same vectors with and without a GPU
         yield

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import resource
 import signal
@@ -93,7 +94,8 @@ async def test_a_new_reader_and_a_new_model_are_caught_up_with(host, embedder):
 
 
 async def test_a_dump_that_crashes_the_child_is_reported_once_and_harms_no_other(host, tmp_path):
-    crashing = {"PYTHONPATH": str(write(tmp_path, "site/sitecustomize.py", CRASHING_READER).parent)}
+    site = write(tmp_path, "site/sitecustomize.py", CRASHING_READER).parent
+    crashing = {"PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))}
     write(host.dumps, "poison.json", rest(13, "Poison"))
     write(host.dumps, "zebra.json", rest(14, "Paint the zebra"))
     bot = await host.serve(**crashing)

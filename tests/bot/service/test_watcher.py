@@ -49,6 +49,7 @@ def test_the_dumps_may_be_inside_the_data_folder(tmp_path):
 
 
 @pytest.mark.parametrize("events", [True, False])
+@pytest.mark.slow
 async def test_a_file_is_found_by_an_event_or_else_by_a_rescan(tmp_path, monkeypatch, events):
     def no_events(*_, **__):
         raise OSError("inotify watch limit reached")

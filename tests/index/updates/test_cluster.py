@@ -17,6 +17,8 @@ from prcite_index.store.database import open_index, writing
 from prcite_index.updates import cluster, embedding
 from tests.builders import index, jsonl, rest, write
 
+pytestmark = pytest.mark.slow
+
 ROWS = [rest(number, f"Tune worker {number}") for number in range(1, 1201)]
 
 

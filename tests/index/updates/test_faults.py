@@ -17,6 +17,8 @@ from prcite_index.store.database import open_index, writing
 from prcite_index.updates import forgetting
 from tests.builders import index, jsonl, rest, write
 
+pytestmark = pytest.mark.slow
+
 TOPICS = {1: "Repair the automobile's engine", 2: "Water the flowers", 3: "Bake a loaf of bread", 4: "Tune the piano"}
 ASKED = {1: "fix the car motor", 2: "irrigating garden plants", 3: "sourdough in the oven", 4: "musical instruments"}
 

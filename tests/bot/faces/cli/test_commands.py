@@ -85,6 +85,7 @@ def test_a_mistake_gets_one_line(prcite, arguments, remedy):
     assert remedy in result.stderr
 
 
+@pytest.mark.slow
 def test_a_model_that_will_not_load_loses_nothing(prcite, tmp_path, monkeypatch):
     monkeypatch.setenv("PRCITE_MODEL", str(tmp_path / "no" / "such" / "model"))
     result = prcite("index", FIXTURES)

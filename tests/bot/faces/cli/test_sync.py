@@ -23,6 +23,7 @@ def github(monkeypatch):
         yield github
 
 
+@pytest.mark.slow
 def test_it_syncs_embeds_and_answers_with_a_link_to_the_review(prcite):
     assert prcite("sync", "https://github.com/acme/relay").stdout.startswith("acme/relay: fetched 2 PRs; 2 new,")
     assert json.loads(prcite("status", "--json").stdout)["vectors"] == 2
@@ -64,6 +65,7 @@ def test_bad_input_exits_with_one_line(prcite, monkeypatch, name, token, says):
     assert result.exit_code == 1 and says in line and not (token and token in line)
 
 
+@pytest.mark.slow
 def test_no_network_exits_with_one_line(prcite, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

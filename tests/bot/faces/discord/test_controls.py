@@ -5,7 +5,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from prcite_bot.faces.cli.feedback import feedback
+from prcite_bot.faces.cli.maintenance import feedback
 from prcite_bot.service.worker import Worker
 from prcite_index.store.database import writing
 from prcite_index.updates import forgetting

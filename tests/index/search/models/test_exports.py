@@ -11,8 +11,8 @@ from prcite_bot.settings import Settings
 from prcite_index import PrciteError
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.search.models import loading, probes
-from prcite_index.search.models.exported import ExportedModel
-from prcite_index.search.models.reference import ReferenceModel
+
+pytestmark = pytest.mark.slow
 
 TEXTS = [
     "",
@@ -30,7 +30,8 @@ def spec():
 
 def test_the_export_agrees_with_sentence_transformers(spec):
     exported, reference = loading.load(spec), loading.load(replace(spec, backend="float32"))
-    assert (type(exported), type(reference)) == (ExportedModel, ReferenceModel)
+    # By name, since importing torch for the class would slow down every collection.
+    assert (type(exported).__name__, type(reference).__name__) == ("ExportedModel", "ReferenceModel")
     assert (exported.documents(TEXTS) * reference.documents(TEXTS)).sum(axis=1).min() > 0.97
     assert sorted(path.name for path in spec.folder.iterdir()) == [
         "manifest.json", "model.onnx", "model.onnx.data", "tokenizer.json", "tokens.npy",
@@ -39,7 +40,7 @@ def test_the_export_agrees_with_sentence_transformers(spec):
 
 def test_the_cross_encoder_agrees_too():
     spec, pairs = Settings().reranker_spec, [("how long can the queue get?", text) for text in TEXTS]
-    found, expected = loading.load(spec).scores(pairs), ReferenceModel(spec).scores(pairs)
+    found, expected = loading.load(spec).scores(pairs), loading.load(replace(spec, backend="float32")).scores(pairs)
     assert found.argmax() == expected.argmax() == 2
     assert found == pytest.approx(expected, abs=0.5)
 
@@ -63,7 +64,7 @@ def test_a_model_that_will_not_export_runs_as_it_is(tmp_path, spec, caplog):
     words = WordEmbeddings(WhitespaceTokenizer(vocabulary), np.random.default_rng(0).random((32, 8)))
     SentenceTransformer(modules=[words, Pooling(8)], device="cpu").save(str(tmp_path / "model"))
 
-    embedder = SentenceEmbedder(replace(spec, name=str(tmp_path / "model")))
+    embedder = SentenceEmbedder(replace(spec, name=str(tmp_path / "model"), cache=tmp_path / "cache"))
     with caplog.at_level(logging.WARNING):
         assert embedder.documents(["word1 word2"]).shape == (1, 8)
     assert "won't export to int8 ONNX" in caplog.text
