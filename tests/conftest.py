@@ -12,6 +12,7 @@ from prcite_bot.service.engine import Engine
 from prcite_bot.settings import Settings
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.search.passages import CrossEncoderReranker
+from prcite_index.store.catalog import EVERY_REPOSITORY
 from tests.builders import MODEL, ROOT, index, jsonl, read, write
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -57,10 +58,20 @@ def embedder(isolated_settings):
     return SentenceEmbedder(Settings().model_spec)
 
 
+class HostEngine(Engine):
+    """Sees every repository unless a test says otherwise."""
+
+    def answer(self, asked, context=None, scope=EVERY_REPOSITORY, home=None):
+        return super().answer(asked, context, scope, home)
+
+    def repositories(self, scope=EVERY_REPOSITORY):
+        return super().repositories(scope)
+
+
 @pytest.fixture(scope="session")
 def make_engine(embedder):
     reranker = CrossEncoderReranker(Settings().reranker_spec)
-    return lambda data: Engine(Settings(data=data), embedder, reranker, today=lambda: date(2025, 7, 10))
+    return lambda data: HostEngine(Settings(data=data), embedder, reranker, today=lambda: date(2025, 7, 10))
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from sqlite_utils import Database, Migrations
 
-from prcite_bot.plan.requests import Want
+from prcite_bot.plan.plans import Event
 from prcite_bot.service.backups import DATABASES, restore
 from prcite_bot.service.conversations import Conversations, Place
 from prcite_bot.service.failures import failures_in
@@ -58,7 +58,7 @@ async def test_so_do_clones_syncs_and_what_servers_and_people_set(tmp_path, make
         assert [repo.name for repo in engine.repositories() if repo.is_private and repo.synced_at] == ["acme/dock"]
     with closing(Conversations(tmp_path)) as memory:
         assert memory.exchange(899).answer == 900
-        assert Watches(memory.db).of(5)[0][2:] == ("github.com/acme/relay#56", Want.LANDING)
+        assert Watches(memory.db).of(5)[0][2:] == ("github.com/acme/relay#56", Event.LANDING)
         assert [(one.question, one.dislikes) for one in Feedback(memory.db, 10**5).complaints()] == [
             ("who wrote #999?", 1)
         ]

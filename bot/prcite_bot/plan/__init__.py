@@ -1,1 +1,1 @@
-"""Text to a typed question. Rules find references, people and filters; a small model finds the intent."""
+"""Text and a conversation to a plan. This is the only code that reads a question's words."""

@@ -1,11 +1,12 @@
 """Which repository a question means: the default one where it names none, and the present one for a former name."""
 
 import re
-from dataclasses import replace
 
-from prcite_bot.plan.lookup import Match, in_repo, look_up
-from prcite_bot.plan.question import Question
-from prcite_bot.plan.references import Reference
+from msgspec.structs import replace
+
+from prcite_bot.plan.plans import NotUnderstood, OfPulls, Plan, Search, Several
+from prcite_index.query.expr import Is, Query, all_of, atoms
+from prcite_index.query.lookup import Reference, in_repo
 from prcite_index.store.catalog import Catalog, Repository
 
 _EVERYWHERE = re.compile(
@@ -47,20 +48,30 @@ def with_present_names(text: str, catalog: Catalog) -> str:
     return text
 
 
-def at_home(question: Question, home: Repository, catalog: Catalog) -> Question:
-    if tally := question.tally:
-        wanted = replace(tally.filter, repos=tally.filter.repos or (home.key,))
-        return replace(question, tally=replace(tally, filter=wanted))
-    matches = (matched_at(match.reference, home, catalog) if match.reference else match for match in question.matches)
-    return replace(question, matches=tuple(matches))
+def settled(plan: Plan, home: Repository | None, catalog: Catalog) -> Plan:
+    """With the default repository wherever the plan names none."""
+    name = home.name if home else None
+    match plan:
+        case OfPulls(pulls):
+            return replace(plan, pulls=tuple(_placed(reference, name, catalog) for reference in pulls))
+        case Query() if name:
+            return _within(plan, name)
+        case NotUnderstood(partial=partial) if name:
+            return replace(plan, partial=_within(partial, name))
+        case Several(plans):
+            return replace(plan, plans=tuple(settled(one, home, catalog) for one in plans))
+        case Search() if home:
+            return replace(plan, first_in=home.key)
+    return plan
 
 
-def matched_at(reference: Reference, home: Repository | None, catalog: Catalog) -> Match:
-    """Another repository's #12 is never taken for the home's. A hash is the same wherever it is."""
-    match = look_up(reference, catalog)
-    if not home or reference.repo:
-        return match
-    own = tuple(entry for entry in match.entries if entry.pull.repo_key == home.key)
-    if own or reference.kind not in ("number", "issue"):
-        return replace(match, entries=own or match.entries)
-    return Match(replace(reference, repo=home.name), ())
+def _within(query: Query, name: str) -> Query:
+    if any(atom.field == "repo" for expr in (query.where, *query.sides) for atom in atoms(expr)):
+        return query
+    return replace(query, where=all_of([query.where, Is("repo", name)]))
+
+
+def _placed(reference: Reference, name: str | None, catalog: Catalog) -> Reference:
+    if reference.repo:
+        return replace(reference, repo=with_present_names(f"{reference.repo}#1", catalog).removesuffix("#1"))
+    return reference if reference.kind == "key" else replace(reference, repo=name)

@@ -13,6 +13,7 @@ class Intent(StrEnum):
     MERGED_AT = auto()
     CREATED_AT = auto()
     CLOSED_AT = auto()
+    UPDATED_AT = auto()
     AUTHOR = auto()
     APPROVERS = auto()
     OBJECTORS = auto()
@@ -39,6 +40,7 @@ class Intent(StrEnum):
     TIMELINE = auto()
     TEST_PLAN = auto()
     COMMITS = auto()
+    COMMENT_COUNT = auto()
     NAME = "title"
     LINK = auto()
     ASSIGNEES = auto()
@@ -60,13 +62,13 @@ class Intent(StrEnum):
 
 
 SEARCHES = frozenset({Intent.SEARCH, Intent.TRIED})
-TALLIES = frozenset({Intent.TOTAL, Intent.LIST, Intent.LATEST, Intent.RANKING})
+LISTS = frozenset({Intent.TOTAL, Intent.LIST, Intent.LATEST, Intent.RANKING})
 OFF_TOPIC = frozenset({Intent.HELP, Intent.ACTION, Intent.CHATTER})
 ABOUT_LINKS = frozenset({
     Intent.REVERTS, Intent.BACKPORTS, Intent.SUCCESSORS, Intent.FOLLOW_UPS, Intent.REGRESSIONS, Intent.DEPENDENCIES,
     Intent.RELATED,
 })  # fmt: skip
-ABOUT_ONE_PULL = frozenset(Intent) - SEARCHES - TALLIES - OFF_TOPIC
+ABOUT_ONE_PULL = frozenset(Intent) - SEARCHES - LISTS - OFF_TOPIC
 
 PULL_MASK, USER_MASK = "#N", "@user"  # how the examples write a reference and a login
 

@@ -7,7 +7,7 @@ from functools import cache
 from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.intents import Intent
 from prcite_bot.plan.people import mask_people
-from prcite_bot.plan.vocabulary import respelt, subject_words
+from prcite_bot.plan.vocabulary import plain_wordings, respelt, subject_words, wording_of
 from prcite_index.store.catalog import Catalog
 
 SURE = 0.6
@@ -33,8 +33,13 @@ class Judge:
     """Lives for one question, and remembers what it has classified."""
 
     def __init__(self, classifier: IntentClassifier, logins: dict[str, str], catalog: Catalog) -> None:
-        self._classify, self.logins = cache(classifier.probabilities), logins
+        self._classifier, self.logins = cache(classifier.probabilities), logins
         self._is_in_a_title = cache(lambda word: bool(catalog.holding([word], "title")))
+
+    def _classify(self, masked: str) -> dict[Intent, float]:
+        if plain := plain_wordings().get(wording_of(masked)):
+            return {intent: float(intent is plain) for intent in Intent}
+        return self._classifier(masked)
 
     def subjects(self, text: str) -> list[str]:
         return subject_words(mask_people(text, self.logins))

@@ -10,7 +10,7 @@ from prcite_index.model.text import LOGIN
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
 
-ROLES = (Term.AUTHOR, Term.REVIEWER, Term.MERGER, Term.COMMENTER, Term.ASSIGNEE)
+_ROLES = (Term.AUTHOR, Term.REVIEWER, Term.MERGER, Term.COMMENTER, Term.ASSIGNEE)
 _WORD = re.compile(rf"(?<![\w/.#-])(?P<at>@)?(?P<login>{LOGIN})(?![\w/(-]|\.\w)")
 _SPEAKER = re.compile(
     rf"\b(?:did|does|has) ({LOGIN}) (?:think|say|said|object|complain|make of|feel|have to say)\b"
@@ -20,7 +20,7 @@ _SPEAKER = re.compile(
 _SHORTEST_NICKNAME = 4
 
 
-def known_people(text: str, catalog: Catalog, unless: Collection[str], first_names: bool = False) -> dict[str, str]:
+def known_people(text: str, catalog: Catalog, unless: Collection[str]) -> dict[str, str]:
     """From each word, in lower case, to the login that it names. Some people's logins are words, so those need an @."""
     written = [
         found["login"].lower() for found in _WORD.finditer(text) if found["at"] or found["login"].lower() not in unless
@@ -28,28 +28,33 @@ def known_people(text: str, catalog: Catalog, unless: Collection[str], first_nam
     spellings = {
         spelling: word for word in written[:100] for spelling in (word.removesuffix("s"), f"{word}[bot]", word)
     }
-    logins = sorted(catalog.known(ROLES, list(spellings)), key=len)
-    named = {spellings[login.lower()]: login for login in logins if len(login) > 2 or login.lower() in written}
-    for word in [word for word in written[:20] if word not in named and len(word) > 2] if first_names else ():
-        if len(bearers := catalog.starting(ROLES, f"{word}-")) == 1:  # "priya" for priya-venkat
-            named[word] = bearers[0]
-    return named
+    logins = sorted(catalog.known(_ROLES, list(spellings)), key=len)
+    return {spellings[login.lower()]: login for login in logins if len(login) > 2 or login.lower() in written}
+
+
+def _participants(pull: PullRequest) -> set[str]:
+    named = [pull.author, pull.merged_by, pull.closed_by, *pull.assignees, *pull.requested_reviewers]
+    logins = [*map(value_of, named), *(remark.author for remark in (*pull.remarks, *pull.reviews))]
+    return set(filter(None, logins))
+
+
+def participant(word: str, pull: PullRequest) -> str | None:
+    """Within one thread a login's start is enough, where only one fits: "marco" is MarcoFalke, and "bo" is bo-lind."""
+    word, logins = word.lower(), _participants(pull)
+    exact = [login for login in logins if login.lower() in (word, f"{word}[bot]", word.removesuffix("s"))]
+    start = word if len(word) >= _SHORTEST_NICKNAME else f"{word}-"
+    fitting = exact or [login for login in logins if login.lower().startswith(start)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def participants_named(text: str, pull: PullRequest) -> dict[str, str]:
-    """Within one thread a login's start is enough: "marco" is MarcoFalke."""
-    logins = {
-        login for login in (value_of(pull.author), *(r.author for r in pull.remarks + list(pull.reviews))) if login
-    }
     named = {}
     if (speaker := _SPEAKER.search(text)) and (word := (speaker[1] or speaker[2]).lower()) not in example_words():
         named[word] = word  # someone whom the thread may not know at all
     for found in _WORD.finditer(text):
         word = found["login"].lower()
-        exact = [login for login in logins if login.lower() in (word, f"{word}[bot]", word.removesuffix("s"))]
-        starting = [login for login in logins if len(word) >= _SHORTEST_NICKNAME and login.lower().startswith(word)]
-        if len(matches := exact or starting) == 1 and (found["at"] or word not in example_words()):
-            named[word] = matches[0]
+        if (login := participant(word, pull)) and (found["at"] or word not in example_words()):
+            named[word] = login
     return named
 
 

@@ -8,126 +8,158 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from prcite_index.query.figures import STEP_LENGTHS, start_of
+
+COUNTS = {
+    "a": 1, "an": 1, "one": 1, "single": 1, "two": 2, "couple": 2, "three": 3, "few": 3, "four": 4, "five": 5,
+    "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10, "twelve": 12, "dozen": 12, "fifteen": 15, "twenty": 20,
+    "thirty": 30, "fifty": 50, "sixty": 60, "ninety": 90, "hundred": 100, "thousand": 1000,
+}  # fmt: skip
+
 _MONTHS = {
     name.lower(): number
     for names in (calendar.month_name, calendar.month_abbr)
     for number, name in enumerate(names)
     if name
 }
-_MONTH = "|".join([*_MONTHS, "sept"])
-_COUNTS = {
-    "a": 1,
-    "one": 1,
-    "two": 2,
-    "couple": 2,
-    "three": 3,
-    "few": 3,
-    "four": 4,
-    "five": 5,
-    "six": 6,
-    "ten": 10,
-    "twelve": 12,
-}
-UNITS = {
-    "hour": relativedelta(hours=1),
-    "day": relativedelta(days=1),
-    "week": relativedelta(weeks=1),
-    "month": relativedelta(months=1),
-    "quarter": relativedelta(months=3),
-    "year": relativedelta(years=1),
-}
-_UNIT, _COUNT, _YEAR, _DAY = "|".join(UNITS), rf"\d{{1,3}}|{'|'.join(_COUNTS)}", r"20\d\d", r"\d\d?(?:st|nd|rd|th)?"
+_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "last": 4}
+_UNITS = STEP_LENGTHS | {"hour": relativedelta(hours=1)}
+_MONTH, _UNIT, _COUNT = "|".join([*_MONTHS, "sept"]), "|".join(_UNITS), rf"\d{{1,3}}|{'|'.join(COUNTS)}"
+_YEAR, _DAY = r"(?:19[89]|20\d)\d", r"\d\d?(?:st|nd|rd|th)?\b"
+_OF_YEAR = rf"(?:,? (?:of )?{_YEAR})?"
+_PART = rf"(?:the )?(?P<ordinal>{'|'.join(_ORDINALS)}) (?P<part>half|quarter)"
 _POINT = (
-    rf"{_YEAR}-\d\d(?:-\d\d)?|[qh][1-4](?: (?:of )?{_YEAR})?|{_YEAR} q[1-4]|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b"
-    rf"(?: {_DAY}\b)?(?:,? (?:of )?{_YEAR})?"
-    rf"|(?:year )?{_YEAR}|today|yesterday|(?:the )?(?:last|past|previous) (?:{_COUNT})(?: of)? (?:{_UNIT})s?"
-    rf"|(?:the )?(?:this|last|past|previous) (?:{_UNIT})|(?:{_COUNT}) (?:{_UNIT})s? ago"
+    rf"(?:(?:the )?(?:start|beginning|end) of )?(?:the (?:year|month)(?: of)? |(?:calendar )?year |the )?"
+    rf"(?:{_YEAR}[-/]\d\d?(?:[-/]\d\d?)?(?!\d)|[qh][1-4]{_OF_YEAR}|{_YEAR}[ -]?[qh][1-4]"
+    rf"|{re.sub(r'[?]P<[a-z]+>', '?:', _PART)}(?: of)? {_YEAR}"
+    rf"|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b\.?(?: (?:the )?{_DAY})?{_OF_YEAR}|{_YEAR}(?: (?:{_MONTH})\b)?"
+    rf"|today|yesterday|(?:last|past|previous) (?:{_COUNT})(?: of)? (?:{_UNIT})s?"
+    rf"|(?:this|last|past|previous) (?:{_UNIT})|(?:{_COUNT}) (?:{_UNIT})s? ago)"
 )
-_RELATIVE = re.compile("this|last|past|previous|ago|day")
+# Which side of the time is meant, and whether the time itself is inside.
+_SIDES = {
+    "since": ">=", "on or after": ">=", "in or after": ">=", "starting": ">=", "starting from": ">=",
+    "starting in": ">=", "no earlier than": ">=", "after": ">", "later than": ">", "newer than": ">", "post": ">",
+    "before": "<", "prior to": "<", "earlier than": "<", "older than": "<", "pre": "<", "until": "<=", "till": "<=",
+    "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=", "in or before": "<=",
+    "no later than": "<=", "more than": "<=", "over": "<=", "at least": "<=", "less than": ">=", "under": ">=",
+}  # fmt: skip
+_ONLY_WITH_AGO = ("more than", "over", "at least", "less than", "under")
+_ENDINGS = {
+    "or later": ">=", "and later": ">=", "or after": ">=", "and after": ">=", "onwards": ">=", "onward": ">=",
+    "or newer": ">=", "to now": ">=", "until now": ">=", "till now": ">=", "to date": ">=", "and now": ">=",
+    "or earlier": "<=", "and earlier": "<=", "or before": "<=", "or older": "<=",
+}  # fmt: skip
+_WORDS = "|".join(sorted([*_SIDES, "between", "from", "in", "during", "on", "at", "as of", "within"], key=len)[::-1])
 _PERIOD = re.compile(
-    rf"(?<![\w./-])(?:(?P<word>between|from|since|after|before|until|prior to|in|during|on|for|of|over"
-    rf"|within) )?(?P<first>{_POINT})"
-    rf"(?:(?: (?P<joiner>and|or|to|through|until) | ?[-–] ?)(?P<last>{_POINT}))?(?![\w/]|\.\d)"
-    rf"|\b(?P<age>older|newer|more|less) than (?P<count>{_COUNT}) (?P<unit>{_UNIT})s?(?: old| ago)?",
+    rf"(?<![\w./#-])(?:(?P<word>{_WORDS})[ -])?(?P<first>{_POINT}|(?:the )?{_DAY}(?=(?: ?[-–] ?| to | and ){_DAY}"
+    rf" (?:of )?(?:{_MONTH})))"
+    rf"(?:(?: (?P<joiner>and|or|to|through|thru|until|till|up to) | ?(?:[-–]|\.\.|->) ?)"
+    rf"(?P<last>{_POINT}|(?:the )?{_DAY}{_OF_YEAR})| (?P<ending>{'|'.join(_ENDINGS)}))?"
+    r"(?![\w/]|\.\d|-[a-z]|\+? (?:lines?|loc|comments|commits|files|days)\b)",
     re.I,
 )
+_RELATIVE = re.compile(r"(?:this|past|previous|last)(?! \w+(?: of)? \d{4})|ago|today|yesterday")
 
 
-class Stretch(NamedTuple):
-    start: date | None
-    end: date | None  # excluded
+class Period(NamedTuple):
+    first: date | None
+    last: date | None
     span: tuple[int, int]
+    word: str  # the preposition
+    days_back: int | None = None  # for "the last 30 days"
 
 
-def find_periods(text: str, today: date, newest: date) -> Iterator[Stretch]:
+def find_periods(text: str, today: date, newest: date) -> Iterator[Period]:
     """A "last month" counts from today, but "March" is the latest March that the data, which ends at `newest`, has."""
-    for found in _PERIOD.finditer(text):
-        if found["age"]:
-            edge = today - UNITS[found["unit"].lower()] * _count(found["count"])
-            older = found["age"].lower() in ("older", "more")
-            yield Stretch(None if older else edge, edge if older else None, found.span())
-            continue
-        word, first, last = (found["word"] or "").lower(), found["first"].lower(), (found["last"] or "").lower()
-        if first in _MONTHS and not word and not last and (len(first) == 3 or first == "march"):
-            continue  # "may" and "march" are verbs too
+    position = 0
+    while found := _PERIOD.search(text, position):
         try:
-            start, end = _days(first, today if _RELATIVE.search(first) else min(today, newest))
-            if last:
-                later, last_end = _days(last, today if _RELATIVE.search(last) else min(today, newest))
-                if found["joiner"] in ("and", "or") and word != "between" and later != end:
-                    continue  # two separate stretches
-                end = last_end
-                start = (
-                    _days(first, end - timedelta(1))[0] if not re.search(r"\d{4}|last|past|ago|day", first) else start
-                )
-        except ValueError:  # the 31st of February stays in the text, and is reported as not understood
-            continue
-        if word == "since" and not last:
-            yield Stretch(start, None, found.span())
-        elif word == "after":
-            yield Stretch(end, None, found.span())
-        elif word in ("before", "prior to", "until"):
-            yield Stretch(None, end if word == "until" else start, found.span())
-        else:
-            yield Stretch(start, end, found.span())
+            period = _read(found, today, min(today, newest))
+        except (ValueError, OverflowError):  # the 31st of February stays in the text, and is not understood
+            period = None
+        position = period.span[1] if period else found.end()
+        if period:
+            yield period
 
 
-def _count(written: str) -> int:
-    return _COUNTS.get(written.lower()) or int(written)
+def _read(found: re.Match[str], today: date, newest: date) -> Period | None:
+    word, first, last = ((found[name] or "").lower() for name in ("word", "first", "last"))
+    if first in _MONTHS and not word and not last and (len(first) == 3 or first == "march"):
+        return None  # "may" and "march" are verbs too
+    start, end = found.span()
+    first, last = _completed(first, last)
+    days = _days(last, today, newest) if last else None
+    is_pair = (found["joiner"] or "").lower() in ("and", "or") and word != "between"
+    low, high = _days(first, today, days[1] if days else newest)
+    if days and is_pair:  # two separate stretches
+        return Period(low, high, (start, found.end("first")), word)
+    if days:
+        return Period(min(low, days[0]), max(high, days[1]), (start, end), word)
+    side = _ENDINGS.get((found["ending"] or "").lower()) or _SIDES.get(word, "")
+    if word in _ONLY_WITH_AGO and "ago" not in first:
+        side = ""
+    if "ago" in first and side:
+        low = high = _days(f"past {first.removesuffix(' ago')}", today, today)[0]
+    if word == "from" and low == high and not side:
+        side = ">="
+    one = timedelta(1)
+    ends = {">=": (low, None), ">": (high + one, None), "<": (None, low - one), "<=": (None, high), "": (low, high)}
+    days_back = (today - low).days if high == today and not side and re.search("last|past", first) else None
+    return Period(*ends[side], (start, end), word, days_back)
 
 
-def _days(point: str, today: date) -> tuple[date, date]:
-    """The first day, and the day after the last. Without a year, the latest such time that has begun."""
+def _completed(first: str, last: str) -> tuple[str, str]:
+    """In "March 1-7" and "1 to 7 March", each end lends the other its month."""
+    month = re.search(_MONTH, f"{first} {last}")
+    if not month:
+        return first, "" if re.fullmatch(rf"(?:the )?{_DAY}{_OF_YEAR}", last) else last
+    first, last = (
+        f"{month[0]} {end}" if re.fullmatch(rf"(?:the )?{_DAY}{_OF_YEAR}", end) else end for end in (first, last)
+    )
+    return first, last
+
+
+def _days(point: str, today: date, newest: date) -> tuple[date, date]:
+    """The first day and the last. Without a year, the latest such time that has begun by `newest`."""
+    edge = re.match(r"(?:the )?(start|beginning|end) of ", point)
+    rest = point[edge.end() :] if edge else point
+    start, after = _relative(rest, today) if _RELATIVE.search(rest) else _named(rest, newest)
+    last = after - timedelta(1)
+    if edge:
+        return (last, last) if edge[1] == "end" else (start, start)
+    return start, last
+
+
+def _relative(point: str, today: date) -> tuple[date, date]:
     tomorrow = today + timedelta(1)
-    if point in ("today", "yesterday"):
-        return (today, tomorrow) if point == "today" else (today - timedelta(1), today)
-    if relative := re.fullmatch(rf"(the )?(this|last|past|previous)? ?({_COUNT})?(?: of)? ?({_UNIT})s?( ago)?", point):
-        article, which, count, unit, ago = relative.groups()
-        if not ago and (count or which == "past" or (article and which == "last")):
-            return today - UNITS[unit] * _count(count or "1"), tomorrow
-        start = start_of(unit, today) - UNITS[unit] * (_count(count or "1") if which != "this" else 0)
-        return start, start + UNITS[unit]
-    if iso := re.fullmatch(r"(\d{4})-(\d\d)(?:-(\d\d))?", point):
+    found = re.fullmatch(rf"(the )?(this|last|past|previous)? ?({_COUNT})?(?: of)? ?({_UNIT})s?( ago)?", point)
+    if not found:
+        return (today, tomorrow) if "today" in point else (today - timedelta(1), today)
+    article, which, written, unit, ago = found.groups()
+    count = COUNTS.get(written) or int(written or 1)
+    if not ago and (written or which == "past" or (article and which == "last")):
+        return today - _UNITS[unit] * count, tomorrow
+    start = start_of(unit, today) - _UNITS[unit] * (0 if which == "this" else count)
+    return start, start + _UNITS[unit]
+
+
+def _named(point: str, newest: date) -> tuple[date, date]:
+    if iso := re.search(r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?", point):
         start = date(int(iso[1]), int(iso[2]), int(iso[3] or 1))
-        return start, start + UNITS["day" if iso[3] else "month"]
+        return start, start + _UNITS["day" if iso[3] else "month"]
+    if spelt := re.search(_PART, point):
+        number = min(_ORDINALS[spelt["ordinal"]], 2 if spelt["part"] == "half" else 4)
+        point = f"{spelt['part'][0]}{number}{point[spelt.end() :]}"
     year, day = re.search(_YEAR, point), re.search(r"(?<![\dqh])\d\d?(?!\d)", point)
-    if part := re.search(r"\b([qh])([1-4])", point):
+    if part := re.search(r"(?<![a-z])([qh])([1-4])", point):
         months = 3 if part[1] == "q" else 6
         month, length = months * (int(part[2]) - 1) + 1, relativedelta(months=months)
     elif named := re.search(_MONTH, point):
-        month, length = _MONTHS[named[0][:3]], UNITS["day" if day else "month"]
+        month, length = _MONTHS[named[0][:3]], _UNITS["day" if day else "month"]
     else:
-        month, length = 1, UNITS["year"]
-    start = date(int(year[0]) if year else today.year, month, int(day[0]) if day else 1)
-    start -= UNITS["year"] * (not year and start > today)
+        month, length = 1, _UNITS["year"]
+    start = date(int(year[0]) if year else newest.year, month, int(day[0]) if day else 1)
+    if not year and start > newest:
+        start -= _UNITS["year"]
     return start, start + length
-
-
-def start_of(unit: str, today: date) -> date:
-    starts = {
-        "week": today - timedelta(today.weekday()),
-        "month": today.replace(day=1),
-        "quarter": date(today.year, today.month - (today.month - 1) % 3, 1),
-        "year": date(today.year, 1, 1),
-    }
-    return starts.get(unit, today)

@@ -1,16 +1,40 @@
 """What a question asks of PRs that are named, or that the conversation is about."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from datetime import date
+from functools import cached_property
+
+from msgspec.structs import replace
 
 from prcite_bot.plan import people
+from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, PULL_MASK, Intent
-from prcite_bot.plan.judging import ASKING_CLAUSE, SURE, Judge
-from prcite_bot.plan.lookup import Match
-from prcite_bot.plan.question import Context, Question
+from prcite_bot.plan.judging import Judge
+from prcite_bot.plan.plans import (
+    Ask,
+    Aspect,
+    Await,
+    Card,
+    Check,
+    Context,
+    Lookup,
+    Plan,
+    Refusal,
+    Search,
+    Several,
+    Similar,
+    Which,
+    by_key,
+)
+from prcite_bot.plan.references import PRONOUN
 from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
+from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_index.query.lookup import Match
 from prcite_index.search.words import stem, stems_in, topic_words
+from prcite_index.store.catalog import Catalog, Entry
+from prcite_index.store.terms import Term
 
 _PER_SUBJECT, _WEAK = 2, 0.35
 _ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.WHY_CLOSED, Intent.COMMITS})
@@ -23,9 +47,16 @@ _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
 _WHICH_PULL = re.compile(r"\b(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)\b", re.I)
 _WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
-_SECOND_QUESTION = re.compile(
-    r"(?:,? and|[,?;]|,? also|,? plus) +(?=(?:who|when|what|which|how|why|is|was|did|does|has)(?:'?s)?\b)", re.I
+_CLAUSE_END = re.compile(
+    r"(?:(?:[,;:!.]+|(?<=\?)| [-–—]) +(?:(?:and|also|plus|oh|btw),? )*| (?:and|[+&]|plus|as well as) (?:also )?)(?=\S)"
+    r"|(?<=\w) (?:also|btw) (?=wh|how)",
+    re.I,
 )
+_ASKS_SOMETHING = re.compile(r"\W*(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|tell me|if|whether)\b", re.I)
+_PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|hi|hey|hello|thanks|just|trying|quick)\b", re.I)
+_STATEMENT = re.compile(rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|got|looks|seems)\b", re.I)
+_NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
+_MOST_CLAUSES = 6
 _ANSWERED_BY = {
     _WHY.pattern: {
         Intent.PURPOSE,
@@ -39,6 +70,7 @@ _ANSWERED_BY = {
         Intent.CREATED_AT,
         Intent.MERGED_AT,
         Intent.CLOSED_AT,
+        Intent.UPDATED_AT,
         Intent.RELEASE,
         Intent.COMMITS,
         Intent.PROGRESS,
@@ -50,32 +82,162 @@ _ANSWERED_BY = {
 }
 
 
-def about_pulls(masked: str, matches: list[Match], context: Context, judge: Judge) -> Question:
-    pull = matches[0].entries[0].pull if matches and matches[0].entries else None
-    if pull:
-        judge.logins |= people.participants_named(masked, pull)
-    asked = re.sub(r"```.*?(?:```|\Z)", " ", masked, flags=re.S)
-    # To the classifier, "who wrote #1 and #2" is the question "who wrote #1".
-    single = asked if _COMPARING.search(asked) else _SEVERAL.sub(PULL_MASK, asked)
-    allowed = (ABOUT_ONE_PULL | {Intent.ACTION}) - ({Intent.COMPARE} if single.count(PULL_MASK) < 2 else set())
-    intent, otherwise = _readings(single, judge, allowed, pull)
+def clauses_of(text: str) -> list[str]:
+    return [clause for clause in _CLAUSE_END.split(text) if tokens(clause)]
 
-    earlier = tuple(Intent(name) for name in context.intents if name in ABOUT_ONE_PULL)
-    only_names = not set(tokens(single)) - {PULL_MASK.lower(), "?"}
-    if earlier and (intent is Intent.SAME or (only_names and (context.choosing or not context.pulls))):
-        named = people.participants_named(context.text, pull) if pull else {}
-        return Question(context.text, earlier, tuple(matches), tuple(named.values()))
-    # "Which PR closed issue 5?" asks nothing of the PR but which it is.
-    indirect = any(match.via or (match.reference and match.reference.kind != "number") for match in matches)
-    if (
-        intent is Intent.SAME
-        or only_names
-        or (indirect and _WHICH_PULL.search(single) and not re.match("who|when", single))
-    ):
-        intent, otherwise = Intent.PURPOSE, None
-    intents = _both(single, allowed, judge) or (intent,)
-    logins = tuple(dict.fromkeys(judge.logins.values()))
-    return Question(masked, intents, tuple(matches), logins, otherwise=otherwise if len(intents) == 1 else None)
+
+def written(match: Match) -> str:
+    """A PR that a condition speaks of, as the query syntax names it."""
+    if match.via is Term.CLOSES or not match.entries:
+        return f"issue #{match.reference.value}"
+    entry = match.likeliest[0]
+    return entry.pull.name if entry.pull.repo else entry.key
+
+
+class PullReader:
+    def __init__(self, context: Context, catalog: Catalog, judge: Judge, today: date) -> None:
+        self.context, self.judge, self._catalog, self._today = context, judge, catalog, today
+
+    @cached_property
+    def shown(self) -> list[Entry]:
+        """The last answer's PRs."""
+        return [entry for key in self.context.pulls if (entry := self._catalog.by_key(key))]
+
+    def of_shown(self, masked: str, entries: Sequence[Entry]) -> Plan:
+        """`entries` are those that it may be about."""
+        matches = [Match(by_key(entry.key)[0], (entry,)) for entry in entries[:1]]
+        plan = self.read(masked, matches)
+        if len(entries) == 1 or not isinstance(plan, Lookup):
+            return plan
+        return Which(tuple(entry.key for entry in entries), replace(plan, pulls=()))
+
+    def check_of_shown(self, text: str) -> Lookup | None:
+        """ "Did luke ack it?" names a subject, yet is no search."""
+        is_one = len(self.shown) == 1 or isinstance(self.context.plan, Lookup | Search)
+        if not (is_one and is_polar(text)) or len(clauses_of(text)) > 1:
+            return None
+        where = read_check(text, self.shown[0].pull, [], self._catalog, self._today)
+        return Lookup(by_key(self.shown[0].key), (Check(where),)) if where else None
+
+    def read(self, masked: str, matches: list[Match]) -> Plan:
+        asked = re.sub(r"```.*?(?:```|\Z)", " ", masked, flags=re.S)
+        pull = _first_pull(matches)
+        if pull:
+            self.judge.logins |= people.participants_named(masked, pull)
+        if several := self._apart(asked, matches):
+            return several
+        is_of_each = _SEVERAL.search(asked) and "same" not in tokens(asked)
+        if not is_of_each and (checked := self._check_among(asked, matches)):
+            return checked
+        distinct = {tuple(entry.key for entry in match.entries) or match.reference: match for match in matches[::-1]}
+        references = tuple(match.reference for match in matches if match in distinct.values())
+        # To the classifier, "who wrote #1 and #2" is the question "who wrote #1".
+        single = asked if _COMPARING.search(asked) else _SEVERAL.sub(PULL_MASK, asked)
+        if again := self._again(single):
+            return replace(again, pulls=tuple(dict.fromkeys(references)))
+        asks = self._two_asks(single, pull) or (self._one_ask(single, matches),)
+        if any(isinstance(ask, Aspect) and ask.intent is Intent.ACTION for ask in asks):
+            return Refusal("action")
+        return Lookup(tuple(dict.fromkeys(references)), asks)
+
+    def _check_among(self, asked: str, matches: list[Match]) -> Lookup | None:
+        """ "Does #1 replace #2?" is a check on the first. After "is it ...", every PR that is named is another one."""
+        subject, others = matches[:1], matches[1:]
+        if len(matches) == 1 and self.shown and PRONOUN.search(asked.partition(PULL_MASK)[0]):
+            subject, others = [Match(by_key(self.shown[0].key)[0], (self.shown[0],))], matches
+        if not others or not (pull := _first_pull(subject)):
+            return None
+        where = read_check(asked, pull, [written(match) for match in others], self._catalog, self._today)
+        return Lookup((subject[0].reference,), (Check(where),)) if where else None
+
+    def _again(self, single: str) -> Lookup | Card | Similar | Await | None:
+        """The last question, of another PR: "and #107?", or a bare number after "which PR do you mean?"."""
+        last = self.context.plan
+        only_names = not set(tokens(single)) - {PULL_MASK.lower(), "?"}
+        was_open = only_names and (self.context.choosing or not self.context.pulls)
+        if isinstance(last, Card | Similar | Await):
+            return last if was_open and not last.pulls else None
+        asks = last.asks if isinstance(last, Lookup | Search) else ()
+        if asks and (was_open or self.judge.odds(single).best(ABOUT_ONE_PULL | {Intent.ACTION}) is Intent.SAME):
+            return Lookup(asks=asks)
+        return None
+
+    def _apart(self, asked: str, matches: list[Match]) -> Several | None:
+        """ "Who wrote #1, and when was #2 merged?" """
+        clauses = clauses_of(asked)
+        if len(matches) != 2 or len(clauses) != 2:
+            return None
+        if not all(clause.count(PULL_MASK) == 1 and _ASKS_SOMETHING.match(clause) for clause in clauses):
+            return None
+        pairs = zip(clauses, matches, strict=True)
+        return Several(tuple(Lookup((match.reference,), (self._one_ask(clause, [match]),)) for clause, match in pairs))
+
+    def _check(self, asked: str, pull: PullRequest | None) -> Check | None:
+        where = pull and asked.count(PULL_MASK) < 2 and read_check(asked, pull, [], self._catalog, self._today)
+        return Check(where) if where else None
+
+    def _one_ask(self, asked: str, matches: list[Match]) -> Ask:
+        pull = _first_pull(matches)
+        # "Which PR closed issue 5?" asks nothing of the PR but which it is.
+        is_indirect = any(match.via or match.reference.kind not in ("number", "key") for match in matches)
+        only_names = not set(tokens(asked)) - {PULL_MASK.lower(), "?"}
+        if only_names or (is_indirect and _WHICH_PULL.search(asked) and not re.match("who|when", asked)):
+            return Aspect(Intent.PURPOSE)
+        if not any(match.via is Term.CLOSES for match in matches) and (check := self._check(asked, pull)):
+            return check
+        is_question = _ASKS_SOMETHING.match(asked) or asked.startswith(PULL_MASK)  # and not "revert #12"
+        if is_question and (link := link_asked(asked, self._catalog, self._today)):
+            return aspect_of(link, asked)
+        allowed = ABOUT_ONE_PULL | {Intent.ACTION}
+        intent, otherwise = _readings(
+            asked, self.judge, allowed - {Intent.COMPARE} if asked.count(PULL_MASK) < 2 else allowed, pull
+        )
+        if intent is Intent.SAME:
+            return Aspect(Intent.PURPOSE)
+        return aspect_of(intent, asked, list(dict.fromkeys(self.judge.logins.values())), otherwise)
+
+    def _two_asks(self, asked: str, pull: PullRequest | None) -> tuple[Ask, ...]:
+        """Each clause of "who wrote it, and is it still a draft?" by itself. Empty unless two ask something."""
+        clauses = clauses_of(asked)
+        if not 1 < len(clauses) <= _MOST_CLAUSES or (_COMPARING.search(asked) and asked.count(PULL_MASK) > 1):
+            return ()
+        # "Is it merged and labelled bug?" is one question.
+        if sum(bool(_ASKS_SOMETHING.match(clause)) for clause in clauses) < 2 and self._check(asked, pull):
+            return ()
+        read = [ask for clause in clauses if (ask := self._clause_ask(clause, pull))]
+        asks = tuple({ask.intent if isinstance(ask, Aspect) else ask: ask for ask in read}.values())
+        is_plain = not any(isinstance(ask, Aspect) and ask.intent is Intent.DETAIL for ask in asks)
+        return asks if len(asks) > 1 and is_plain else ()
+
+    def _clause_ask(self, clause: str, pull: PullRequest | None) -> Ask | None:
+        """None for a greeting, a bare reference, or the reason for asking."""
+        is_statement = _STATEMENT.match(clause) and not clause.endswith("?")
+        if is_statement or not (topic_words(unmasked(clause)) or (_ASKS_SOMETHING.match(clause) and " " in clause)):
+            return None
+        masked = clause if PULL_MASK in clause else _with_subject(clause)
+        is_question = _ASKS_SOMETHING.match(re.sub(rf"^\W*{PULL_MASK}", "", clause))
+        if check := self._check(masked, pull):
+            return check
+        if link := link_asked(masked, self._catalog, self._today):
+            return aspect_of(link, masked)
+        subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
+        if not is_question and (_PERSONAL.match(clause) or len(subjects) > 1):
+            return None
+        intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull)
+        if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
+            return None
+        logins = [login for word, login in self.judge.logins.items() if word in clause.lower()]
+        return aspect_of(intent, masked, logins)
+
+
+def _first_pull(matches: list[Match]) -> PullRequest | None:
+    return matches[0].likeliest[0].pull if matches and matches[0].entries else None
+
+
+def _with_subject(clause: str) -> str:
+    """The classifier has learnt from questions that name their PR."""
+    masked, count = re.subn(r"\b(?:it|this one|that one|this pr|that pr)\b", PULL_MASK, clause, count=1, flags=re.I)
+    return masked if count or _ASKS_SOMETHING.match(clause) else f"{PULL_MASK} {clause}"
 
 
 def _readings(
@@ -117,14 +279,3 @@ def _readings(
     if field in _MISTAKEN_FOR and odds[_MISTAKEN_FOR[field]] > odds[field] / 4:
         return field, _MISTAKEN_FOR[field]
     return field, Intent.DETAIL if discussed else None
-
-
-def _both(asked: str, allowed: Collection[Intent], judge: Judge) -> tuple[Intent, ...]:
-    """The two intents of a question such as "who wrote it and when was it merged?"."""
-    clauses = [clause for clause in _SECOND_QUESTION.split(asked) if len(tokens(clause)) > 1][:3]
-    if len(clauses) < 2 or not ASKING_CLAUSE.match(clauses[0]):
-        return ()
-    judged = [(odds.best(allowed), odds) for odds in map(judge.odds, clauses)]
-    intents = tuple(dict.fromkeys(intent for intent, odds in judged if odds[intent] > SURE * odds.mass(allowed)))
-    plain = {Intent.SAME, Intent.ACTION, Intent.COMPARE, Intent.DETAIL}.isdisjoint(intents)
-    return intents if plain and len(intents) > 1 else ()

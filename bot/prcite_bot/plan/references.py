@@ -7,9 +7,16 @@ from typing import Literal
 
 from prcite_bot.plan.intents import PULL_MASK
 from prcite_index.model.text import NUMBER, PULL_URL, REPO
+from prcite_index.query.lookup import Reference
 from prcite_index.search.words import word_set
 
 Kind = Literal["number", "issue", "commit", "revision", "branch"]
+
+PRONOUN = re.compile(
+    r"\b(?:its?|(?:this|that) (?:one|change)|this pr|there|(?:this|that)(?: pr)?\W*$|(?:was|is|did|does) "
+    r"(?:this|that))\b",
+    re.I,
+)
 
 _PULL_WORD = r"(?:pull[ -]?request|pr|pull|mr|gh)"
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.S)
@@ -32,7 +39,7 @@ _WORDED = re.compile(
 )
 _REVISION = re.compile(r"(?<![\w/-])D\d{4,10}\b", re.I)
 _COMMIT = re.compile(r"(?<![\w#/-])(?=[a-f]*\d)[0-9a-f]{7,40}(?![\w-])", re.I)
-_BARE = re.compile(rf"(?<![\w.:/#$+=*-])(?<!\d,)(?<![*+=/] )(?P<number>{NUMBER})(?![\w%/*+-]|[.,:]\d)")
+_BARE = re.compile(rf"(?<![\w.:/#$+=*-])(?<!\d,)(?<![*+=/] )(?P<number>{NUMBER})(?![\w%/*+-]|[.,:]\d|\.x\b)")
 _NAMED_BRANCH = re.compile(r"\bbranch(?: named| called|:)? [`\"']?([\w./:-]*\w)|([\w./:-]*\w)[`\"']? branch\b", re.I)
 _BRANCH_LIKE = re.compile(r"(?<![\w./-])(?:\w[\w.]*(?:[/_-][\w.]*\w)+|[a-z]+[A-Z]\w+)(?![\w/(-])")
 _MEASURED_BY = word_set("""
@@ -49,7 +56,9 @@ _UNITS = re.compile(
 
 
 @dataclass(frozen=True)
-class Reference:
+class Mention:
+    """Words that may name a PR."""
+
     kind: Kind
     value: str
     start: int
@@ -57,15 +66,20 @@ class Reference:
     repo: str | None = None
     certain: bool = True  # a bare number or a word that is also a branch may be something else
 
-    def __str__(self) -> str:
-        return f"{self.repo or ''}#{self.value}" if self.kind in ("number", "issue") else self.value
+    @property
+    def reference(self) -> Reference:
+        return Reference(self.kind, self.value, self.repo)
+
+    @property
+    def text(self) -> str:
+        return str(self.reference)
 
 
-def find_references(text: str) -> list[Reference]:
+def find_references(text: str) -> list[Mention]:
     """In the order written. What one rule has taken, or ruled out, is blanked for the rules after it."""
     rest = _blank(_FENCE, _blank(_STACK_FRAME, text))
     branches = [
-        Reference(
+        Mention(
             "branch", found[found.lastindex or 0].rpartition(":")[2], *found.span(found.lastindex or 0), certain=False
         )
         for pattern, searched in ((_NAMED_BRANCH, rest), (_BRANCH_LIKE, _blank(_URL, rest)))
@@ -77,13 +91,13 @@ def find_references(text: str) -> list[Reference]:
     for pattern in (_HASHED, _WORDED):
         for found in pattern.finditer(rest):
             kind: Kind = "issue" if found["issue"] else "number"
-            references.append(Reference(kind, found["number"], *found.span(), found.groupdict().get("repo")))
+            references.append(Mention(kind, found["number"], *found.span(), found.groupdict().get("repo")))
         rest = _blank(pattern, rest)
     # "d2765376" could be either, so the look-up tries both.
-    references += [Reference("revision", found[0].upper(), *found.span()) for found in _REVISION.finditer(rest)]
+    references += [Mention("revision", found[0].upper(), *found.span()) for found in _REVISION.finditer(rest)]
     rest = _blank(_REVISION, rest)
     references += [
-        Reference("commit", found[0].lower(), *found.span(), certain=False) for found in _COMMIT.finditer(rest)
+        Mention("commit", found[0].lower(), *found.span(), certain=False) for found in _COMMIT.finditer(rest)
     ]
     rest = _blank(_COMMIT, rest)
     for found in _BARE.finditer(rest):
@@ -92,21 +106,21 @@ def find_references(text: str) -> list[Reference]:
             and not _QUANTITY.search(text, 0, found.start())
             and not _UNITS.match(text, found.end())
         ):
-            references.append(Reference("number", found[0], *found.span(), certain=False))
+            references.append(Mention("number", found[0], *found.span(), certain=False))
     for branch in branches:
         if not any(other.start < branch.end and branch.start < other.end for other in references):
             references.append(branch)
     return sorted(references, key=lambda reference: reference.start)
 
 
-def _in_urls(text: str) -> Iterator[Reference]:
+def _in_urls(text: str) -> Iterator[Mention]:
     for url in _URL.finditer(text):
         if linked := PULL_URL.match(url[0] if "://" in url[0] else f"https://{url[0]}"):
-            yield Reference(
+            yield Mention(
                 "issue" if linked["kind"] == "issues" else "number", linked["number"], *url.span(), linked["repo"]
             )
         elif commit := _COMMIT_URL.search(url[0]):
-            yield Reference("commit", commit[1], *url.span())
+            yield Mention("commit", commit[1], *url.span())
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:
@@ -119,7 +133,7 @@ def word_before(text: str, position: int) -> str:
     return re.sub("['’]", "", found[1].lower()) if found else ""
 
 
-def mask(text: str, references: list[Reference]) -> str:
+def mask(text: str, references: list[Mention]) -> str:
     for reference in reversed(references):
         text = f"{text[: reference.start].rstrip('`<')}{PULL_MASK}{text[reference.end :].lstrip('`>')}"
     return re.sub(rf"(?i:\b(?:commit|branch|diff|sha|hash) )(?={PULL_MASK})|(?<={PULL_MASK}) branch\b", "", text)

@@ -1,30 +1,28 @@
-"""What a control asks for, where a person would have to find the words. Some can be typed too."""
+"""Short requests that a control can make too, and the plans for what is typed into a command."""
 
 import re
-from enum import StrEnum, auto
-from typing import NamedTuple
 
-from prcite_bot.plan.references import Reference, find_references
-from prcite_index.model.text import squash
+from msgspec.structs import replace
 
-
-class Want(StrEnum):
-    MORE = auto()  # of the last answer's results
-    SIMILAR = auto()  # to the PR in `text`, or else the last answer's
-    PICK = auto()  # `text` is the key of the PR that an ambiguous question meant
-    CARD = auto()  # `text` is a PR's key, a reference or some words of its title
-    GLANCE = auto()  # at the PRs that a message happens to name
-    FIND = auto()  # `text` is searched for, however it reads
-    OVERVIEW = auto()  # of what is indexed
-    LANDING = auto()  # to be told of it, for the PR in `text` or else the last answer's.
-    RELEASING = auto()  # the same. Watches store these two values
-    UNWATCH = auto()
-
-
-class Request(NamedTuple):
-    want: Want
-    text: str = ""
-
+from prcite_bot.plan.plans import (
+    Accept,
+    Await,
+    Card,
+    Context,
+    Event,
+    Glance,
+    More,
+    NotUnderstood,
+    Plan,
+    Refusal,
+    Search,
+    Similar,
+    Which,
+    by_key,
+)
+from prcite_bot.plan.references import Mention, find_references
+from prcite_bot.plan.searches import wanted_by
+from prcite_index.model.text import squash, storable
 
 _LONGEST_MESSAGE, _MOST_REFERENCES, _LONGEST_REQUEST = 4000, 10, 400
 _PRONOUN = r"it|(?:this|that)(?: one| pr)?"
@@ -66,29 +64,59 @@ _UNWATCH = re.compile(
     re.I,
 )
 _SEEKS = re.compile(r"(?:which|what) (?:pr|pull request)", re.I)
+_ASSENT = re.compile(
+    r"(?:yes|yeah|yep|sure|ok(?:ay)?|go ahead|do (?:it|that)|show (?:me )?(?:them|those))(?: please)?\W*", re.I
+)
+_KEY = re.compile(r"(?:[\w.:-]+/[\w.-]+/[\w.-]+|[0-9a-f]{12})#\d+")
 
 
-def text_of(asked: str | Request) -> str:
-    return asked if isinstance(asked, str) else asked.text
-
-
-def typed_request(text: str) -> Request | None:
+def typed(text: str, context: Context) -> Plan | None:
     if len(text) > _LONGEST_REQUEST:
         return None
     text = squash(text.replace("’", "'")).lstrip(",:; ")
-    if similar := _SIMILAR.fullmatch(text):
-        return Request(Want.SIMILAR, similar["pull"] or "")
     if _UNWATCH.match(text):
-        return Request(Want.UNWATCH, text)
+        return Refusal("unwatch")
+    if (similar := _SIMILAR.fullmatch(text)) and (similar["pull"] or context.plan):
+        return _of_one(Similar(), similar["pull"] or "")
     wishes = _WISH.search(text) and not _SEEKS.search(text)
     if watch := _AWAITED.search(text) if wishes else _WATCH.fullmatch(text):
         pull = "" if re.fullmatch(_PRONOUN, watch["pull"], re.I) else watch["pull"]
-        return Request(Want.RELEASING if watch.groupdict().get("release") else Want.LANDING, pull)
-    return Request(Want.MORE) if _MORE.fullmatch(text) else None
+        event = Event.RELEASING if watch.groupdict().get("release") else Event.LANDING
+        return _of_one(Await(event=event), pull) if pull or context.plan else None
+    if isinstance(context.plan, NotUnderstood) and _ASSENT.fullmatch(text):
+        return Accept()
+    return More() if context.plan and _MORE.fullmatch(text) else None
 
 
-def passing_references(text: str) -> list[Reference]:
+def _mentions(text: str) -> list[Mention]:
+    return [found for found in find_references(text) if found.kind != "branch"]
+
+
+def _of_one(plan: Similar | Await | Card, text: str) -> Plan:
+    if len(mentions := _mentions(text)) > 1:
+        return Refusal("one at a time")
+    if text and not mentions:
+        return Which((), plan)
+    return replace(plan, pulls=tuple(mention.reference for mention in mentions))
+
+
+def card_for(text: str) -> Plan:
+    """`text` is a PR's key, a reference or some words of its title. In "http 429 retries" the number is a word."""
+    text = storable(text).strip()
+    if _KEY.fullmatch(text):
+        return Card(by_key(text))
+    is_reference = any(found.certain or found.end - found.start == len(text) for found in _mentions(text))
+    return _of_one(Card(), text) if is_reference else search_for(text)
+
+
+def search_for(text: str) -> Search:
+    """However the text reads."""
+    return Search(wanted_by(storable(text).replace("\r", "").strip()))
+
+
+def glance_at(text: str) -> Glance | None:
     """The `#1234`s in a message that is not for the bot. Discord previews links itself, and "#1" is mostly a rank."""
     numbers = (found for found in find_references(text[:_LONGEST_MESSAGE]) if found.kind == "number")
     hashed = (found for found in numbers if text.endswith(f"#{found.value}", 0, found.end))
-    return [found for found in hashed if found.repo or len(found.value) > 1][:_MOST_REFERENCES]
+    named = [found.reference for found in hashed if found.repo or len(found.value) > 1][:_MOST_REFERENCES]
+    return Glance(tuple(named)) if named else None

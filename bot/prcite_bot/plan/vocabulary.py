@@ -1,17 +1,12 @@
 """Tell the words that people ask with ("approved", "sha") from those that name a subject ("mutex")."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from functools import cache
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from prcite_bot.plan.intents import ABOUT_ONE_PULL, PULL_MASK, USER_MASK, Intent, examples
-from prcite_index.search.words import STOP_WORDS, topic_words
-
-_SHORTEST_TYPO = 4
+from prcite_index.search.words import STOP_WORDS, misspelt, topic_words
 
 
 def tokens(text: str) -> list[str]:
@@ -39,12 +34,18 @@ def words_of(intent: Intent) -> frozenset[str]:
     return frozenset(token for line in examples()[intent] for token in tokens(line))
 
 
-def misspelt(word: str, words: Collection[str]) -> str | None:
-    """The one of `words` that is a single slip away."""
-    if len(word) < _SHORTEST_TYPO:
-        return None
-    near = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=1, limit=None)
-    return max((found[0] for found in near), key=lambda word: (len(word), word), default=None)  # letters mostly drop
+@cache
+def plain_wordings() -> dict[tuple[str, ...], Intent]:
+    """The examples that only one intent has. Asked word for word, they need no model."""
+    found = defaultdict(set)
+    for intent, lines in examples().items():
+        for line in lines:
+            found[wording_of(line)].add(intent)
+    return {wording: intent for wording, (intent, *others) in found.items() if not others}
+
+
+def wording_of(masked: str) -> tuple[str, ...]:
+    return tuple(token for token in tokens(masked) if token != "?")
 
 
 def is_asking(word: str) -> bool:

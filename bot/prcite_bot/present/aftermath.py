@@ -2,14 +2,15 @@
 
 from collections.abc import Collection
 
-from prcite_bot.present import commits
 from prcite_bot.present.links import done_to, named, quoted
 from prcite_bot.present.model import Claim, Line, Part
 from prcite_bot.present.outcomes import which_clause
-from prcite_bot.present.phrasing import cite, on_day, series
+from prcite_bot.present.phrasing import cite, evidence, on_day, series
+from prcite_index.model.history import iso_time
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.links import Link, landed_reverts, links_to, with_relands
+from prcite_index.query.releases import How, presence_of
 from prcite_index.store.catalog import Catalog
 
 WARNINGS = frozenset({Kind.BLAME})
@@ -58,7 +59,18 @@ def fate(pull: PullRequest, links: list[Link], catalog: Catalog) -> list[Part]:
 def pushed_revert(pull: PullRequest, links: list[Link], catalog: Catalog) -> list[Line]:
     """A revert that only a clone knows of, since it was pushed without a PR."""
     last = [link for link in links if link.kind in (Kind.REVERT, Kind.RELAND) and link.landed and not link.branch][-1:]
-    return [] if last and last[0].kind is Kind.REVERT else commits.reverted_lines(pull, catalog)
+    return [] if last and last[0].kind is Kind.REVERT else _reverted_by_commit(pull, catalog)
+
+
+def _reverted_by_commit(pull: PullRequest, catalog: Catalog) -> list[Line]:
+    """Where the default branch has lost the PR to a revert that is no PR itself."""
+    presence = presence_of(pull, catalog)
+    step = presence.last_step(presence.history.tags.trunk) if presence else None
+    if not (presence and step and step.how is How.REVERT) or presence.history.pull_of(step.node):
+        return []
+    proof = evidence(pull, "revert", step.node.sha, presence.history.summary.source)
+    day = iso_time(step.node.gist.at)[:10]
+    return [Claim(pull, f" was reverted on {day} by the commit {step.node.sha[:7]}", proof, ", which names no PR.")]
 
 
 def _successor_of(pull: PullRequest, links: list[Link]) -> Link | None:

@@ -2,34 +2,64 @@
 
 from collections.abc import Sequence
 
-from prcite_bot.plan.intents import Intent
-from prcite_bot.plan.lookup import in_repo
-from prcite_bot.plan.question import Context
-from prcite_bot.plan.references import Reference
+from prcite_bot.plan.planner import QUESTION_LIMIT
+from prcite_bot.plan.plans import Context, NotUnderstood, Refusal
 from prcite_bot.present.model import Answer, Claim, Line, Note, Part, Status
 from prcite_bot.present.phrasing import series, short, titled
+from prcite_bot.present.restating import describe
 from prcite_bot.present.wording import plural
-from prcite_index.model.record import Outcome, value_of
+from prcite_index.model.record import value_of
+from prcite_index.query.execute import execute
+from prcite_index.query.expr import EVERY_PULL, And, Has, Not, Query
+from prcite_index.query.lookup import Reference, in_repo
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
-from prcite_index.store.sql import EVERYTHING, Filter
 
 _GUESSES = 3
 _OPENINGS = {
-    Intent.HELP: "I answer questions about pull requests, and quote the words that prove each answer.",
-    Intent.ACTION: "I can't act on pull requests; I only answer questions about them.",
-    Intent.CHATTER: "I only answer questions about pull requests.",
+    "help": "I answer questions about pull requests, and quote the words that prove each answer.",
+    "action": "I can't act on pull requests; I only answer questions about them.",
+    "chatter": "I only answer questions about pull requests.",
 }
+_REFUSALS = {
+    "too long": (Status.UNSUPPORTED, f"That is too long for me. Please keep it to {QUESTION_LIMIT:,} characters."),
+    "bad query": (Status.UNSUPPORTED, "I can't use {}: {}."),
+    "who is me": (Status.AMBIGUOUS, 'I don\'t know your GitHub login. Ask again with it in place of "me".'),
+    "unwatch": (Status.UNSUPPORTED, "In Discord, /watches lists what you wait for, and cancels it."),
+    "one at a time": (Status.UNSUPPORTED, "Please name one PR at a time."),
+    "no more": (Status.NO_MATCH, "There are no more results to show."),
+    "forgotten": (Status.NO_MATCH, "I no longer remember that answer. Please ask again."),
+}
+# The same words whether it was forgotten or is kept from this place, so that neither shows.
+_GONE = "That PR is not in the data that I have here."
+_FILTERS = (
+    "I can go by state, author, reviewer, label, branch, milestone, title, dates, size, comments, path and release."
+    ' For words in the text, say "about" before them.'
+)
 
 
 def refuse(reason: str, status: Status = Status.UNSUPPORTED) -> Answer:
     return Answer(status, (Note(reason),))
 
 
-def unsupported(intent: Intent, catalog: Catalog) -> Answer:
-    examples = example_questions(catalog)
-    if intent is not Intent.HELP:
-        return Answer(Status.UNSUPPORTED, (Note(_OPENINGS[intent]), Note(f'Try "{examples[0]}", or ask for "help".')))
+def not_understood(plan: NotUnderstood) -> Answer:
+    """No figure is given: one for the rest of the question would be taken for the answer."""
+    words = series([[f'"{short(words, 60)}"'] for words in plan.words], 200)
+    first = Note("I can't tell: I didn't understand ", *words, ".")
+    if plan.partial.where == EVERY_PULL and plan.partial.measure in ("list", "count") and not plan.partial.by:
+        return Answer(Status.UNSUPPORTED, (first, Note(_FILTERS)))
+    understood = describe(plan.partial.where)
+    offer = Note(f'I did understand: {understood}. Say "go ahead" to have that answered without the rest.')
+    return Answer(Status.UNSUPPORTED, (first, offer, Note(_FILTERS)), offer=understood)
+
+
+def refusal(plan: Refusal, catalog: Catalog) -> Answer:
+    if plan.reason in _REFUSALS:
+        status, words = _REFUSALS[plan.reason]
+        return refuse(words.format(*(short(detail, 150) for detail in plan.details)), status)
+    examples, opening = example_questions(catalog), Note(_OPENINGS[plan.reason])
+    if plan.reason != "help":
+        return Answer(Status.UNSUPPORTED, (opening, Note(f'Try "{examples[0]}", or ask for "help".')))
     repositories = catalog.repositories()
     known = series([[repository.name] for repository in repositories if repository.name])
     held = Note(
@@ -37,13 +67,13 @@ def unsupported(intent: Intent, catalog: Catalog) -> Answer:
         *([" from ", *known] if known else []),
         ". Try:",
     )
-    return Answer(Status.UNSUPPORTED, (Note(_OPENINGS[intent]), held, *(Note(f"• {example}") for example in examples)))
+    return Answer(Status.UNSUPPORTED, (opening, held, *(Note(f"• {example}") for example in examples)))
 
 
 def example_questions(catalog: Catalog) -> list[str]:
     """Questions that this index can answer."""
-    merged = catalog.listing(Filter(outcomes=frozenset({Outcome.MERGED})), "merged_at", False, 20)
-    entries = merged or catalog.listing(EVERYTHING, "created_at", False, 20)
+    merged = execute(Query(Has("is:merged"), limit=20), catalog).entries
+    entries = merged or execute(Query(limit=20), catalog).entries
     pull, other = (
         entry.pull
         for entry in (max(entries, key=lambda e: (bool(e.pull.approvals), bool(e.pull.description))), entries[-1])
@@ -55,7 +85,7 @@ def example_questions(catalog: Catalog) -> list[str]:
     ]
     questions += [
         f"what's holding up #{entry.pull.number}?"
-        for entry in catalog.listing(Filter(outcomes=frozenset({Outcome.OPEN})), "created_at", False, 1)
+        for entry in execute(Query(And((Has("is:open"), Not(Has("is:draft")))), limit=1), catalog).entries
     ]
     return [
         *questions,
@@ -65,6 +95,8 @@ def example_questions(catalog: Catalog) -> list[str]:
 
 def unknown(reference: Reference, catalog: Catalog) -> Answer:
     name, as_of = short(reference), catalog.as_of()
+    if reference.kind == "key":
+        return refuse(_GONE, Status.NO_MATCH)
     if reference.kind not in ("number", "issue"):
         return Answer(Status.NO_MATCH, (Note(f"No PR in the data has the {reference.kind} {name}."),), as_of=as_of)
     repositories = [repo for repo in catalog.repositories() if not reference.repo or in_repo(repo.key, reference.repo)]
@@ -95,11 +127,9 @@ def no_match(lines: list[Line], guesses: Sequence[Entry], as_of: str | None, lab
     )
 
 
-def which_pull() -> Answer:
-    return refuse("Which PR do you mean? Give me its number or its link.", Status.AMBIGUOUS)
-
-
 def which_one(reference: Reference | None, entries: Sequence[Entry]) -> Answer:
+    if not entries:
+        return refuse("Which PR do you mean? Give me its number or its link.", Status.AMBIGUOUS)
     what = f"{short(reference)} fits several PRs." if reference else "That could be several PRs."
     shown = entries[:5]
     choices: list[list[Part]] = [

@@ -1,12 +1,10 @@
 """Open questions about one PR, answered by quoting the passage of its description or thread that fits best."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from prcite_bot.plan.intents import PULL_MASK
-from prcite_bot.plan.vocabulary import subject_words
+from prcite_bot.plan.plans import Aspect
 from prcite_bot.present import reviews
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import QUOTE_LENGTH, quote, said, short
@@ -20,7 +18,6 @@ _SHOWN = 3
 _SCORED = 40  # passages that the model reads; the rest are left out by their words
 _PASSAGE_LENGTH = 500
 _LEAST_IN_DESCRIPTION = -5.0
-_PLACE = re.compile(rf"\b(?:in|on|of|for|from|with|after) {PULL_MASK}\b|{PULL_MASK}'s")
 _SCORE_SPREAD = 5.0  # how far below the best a further passage may score
 
 
@@ -53,21 +50,20 @@ def attributed(pull: PullRequest, passage: Passage, stems: set[str], length: int
     if passage.remark:
         return said(pull, passage.remark, words)
     assert pull.description
-    return ["Its description says: ", quote(pull, "description", words, pull.description.source, limit=length)]
+    return ["Description: ", quote(pull, "description", words, pull.description.source, limit=length)]
 
 
-def detail(pull: PullRequest, masked: str, people: Sequence[str], reranker: Reranker) -> Finding:
+def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
+    question, people = aspect.words, aspect.people
     if absent := _absent(pull, people):
         return absent
-    # The PR's number would match any comment that links to it.
-    question = _PLACE.sub("", masked).replace(PULL_MASK, "it")
     stems = {stem(word) for word in topic_words(question)} - stems_in(" ".join(people))
     passages = list(passages_of(pull))
     likely = sorted(passages, key=lambda passage: -len(stems & stems_in(passage.text)) - 2 * (passage.author in people))
     texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.text}" for passage in likely[:_SCORED]]
     scores = reranker.scores(question, texts) if texts else []
     ranked = sorted(zip(scores, likely, strict=False), key=lambda pair: -pair[0])
-    asked = set(map(stem, subject_words(masked))) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
+    asked = set(map(stem, aspect.subjects)) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
     if not _is_answered(asked, ranked):
         comments = sum(not remark.bot for remark in pull.remarks)
         read = f"'s description or its {plural(comments, 'comment')}" if comments else "'s description"
@@ -79,10 +75,7 @@ def detail(pull: PullRequest, masked: str, people: Sequence[str], reranker: Rera
     shown: dict[int, Passage] = {}
     for passage in filter(None, [best, *reply, *close] if "?" in best.text else [*close[:2], *reply, *close]):
         shown.setdefault(id(passage.remark), passage)
-    lines = [Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]]
-    opening_words, *quoted = lines[0].parts
-    first = Claim("Closest in ", pull, ": ", opening_words if best.remark else "its description says: ", *quoted)
-    return Finding([first, *lines[1:]])
+    return Finding([Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]])
 
 
 def _reply_to(passage: Passage, passages: list[Passage]) -> Passage | None:
@@ -148,4 +141,4 @@ def opinion(pull: PullRequest, people: Sequence[str]) -> Finding:
     more = (
         [Note(f"These are {len(shown)} of {plural(len(quotable), 'comment')}.")] if len(quotable) > len(shown) else []
     )
-    return Finding([Claim("On ", pull, ", ", *lines[0].parts), *lines[1:], *more])
+    return Finding([*lines, *more])

@@ -7,7 +7,7 @@ from typing import Any
 
 from prcite_bot.plan.intents import Intent
 from prcite_bot.present import outcomes
-from prcite_bot.present.model import Claim, Field, Finding, Line, Note, Part, not_recorded
+from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import cite, end_of, identity, series, short, silent_on
 from prcite_bot.present.wording import plural
 from prcite_index.model.record import Fact, Outcome, PullRequest
@@ -22,18 +22,19 @@ class Slot:
     """One field of the record, and the words around its value in "#12 ..."."""
 
     name: str
-    field: Field
+    field: str
     phrase: str
     show: Callable[[Any], str] = short
     none: str | None = None  # what to say when the dump states that there is none
 
-    def parts(self, pull: PullRequest, length: int) -> list[Part]:
+    def parts(self, pull: PullRequest, length: int, only: str | None = None) -> list[Part]:
         held = getattr(pull, self.name)
         facts: tuple[Fact[Any], ...] = held if isinstance(held, tuple) else (held,) if held else ()
+        facts = tuple(fact for fact in facts if only and str(fact.value).lower() == only.lower()) or facts
         if not facts:
             return [self.none, identity(pull)] if self.none and self.name in pull.complete else []
         values = series([[self.show(fact.value), cite(pull, self.field, fact)] for fact in facts], length)
-        return [self.phrase.format(s="s" * (len(facts) > 1)), *values]
+        return [self.phrase.format(s="s" if len(facts) > 1 else ""), *values]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class FactSpec:
 FACTS = {
     Intent.AUTHOR: FactSpec(("who opened", ""), (Slot("author", "author", "was opened by "),)),
     Intent.CREATED_AT: FactSpec(("when", "was opened"), (Slot("created_at", "created_at", "was opened on ", _day),)),
+    Intent.UPDATED_AT: FactSpec(
+        ("when", "was last updated"), (Slot("updated_at", "updated_at", "was last updated on ", _day),)
+    ),
     Intent.MERGED_AT: FactSpec(
         ("when", "was merged"), (Slot("merged_at", "merged_at", "was merged on ", _day),), "has no merge date"
     ),
@@ -72,7 +76,7 @@ FACTS = {
     Intent.SIZE: FactSpec(
         ("how large", "is"),
         (
-            Slot("additions", "size", "adds ", lambda count: f"{count} line{'s' * (count != 1)}"),
+            Slot("additions", "size", "adds ", lambda count: f"{count} {'line' if count == 1 else 'lines'}"),
             Slot("deletions", "size", "removes ", str),
             Slot("changed_files", "size", "changes ", lambda count: plural(count, "file")),
             Slot("commit_count", "size", "has ", lambda count: plural(count, "commit")),
@@ -101,6 +105,12 @@ FACTS = {
 _ROOM = 300  # for the values in a first line
 
 
+def stated(pull: PullRequest, attribute: str, only: str | None = None) -> list[Part]:
+    """What the record has there, as a predicate; with `only`, just that one of its values."""
+    slots = (slot for spec in FACTS.values() for slot in spec.slots if slot.name == attribute)
+    return next((slot.parts(pull, _ROOM // 2, only) for slot in slots), [])
+
+
 def state_fact(pull: PullRequest, intent: Intent) -> Finding:
     spec = FACTS[intent]
     unknown = silent_on(pull, *spec.unknown)
@@ -110,11 +120,11 @@ def state_fact(pull: PullRequest, intent: Intent) -> Finding:
         return Finding([Claim(pull, f" {spec.if_unlanded}: it ", *outcomes.standing(pull), ".")])
     if intent is Intent.CLOSED_AT and pull.outcome in (Outcome.OPEN, Outcome.DRAFT):
         return outcomes.status(pull)
-    stated = [parts for slot in spec.slots if (parts := slot.parts(pull, _ROOM // len(spec.slots)))]
+    told = [parts for slot in spec.slots if (parts := slot.parts(pull, _ROOM // len(spec.slots)))]
     landing = outcomes.outcome_line(pull) if spec.if_unlanded or intent is Intent.CLOSED_AT else []
-    if not stated:
+    if not told:
         return not_recorded(unknown, *landing, *_nearest_known(pull, intent))
-    return Finding([Claim(pull, " ", *series(stated, length=2 * _ROOM), "."), *_caveats(pull, intent)])
+    return Finding([Claim(pull, " ", *series(told, length=2 * _ROOM), "."), *_caveats(pull, intent)])
 
 
 def _nearest_known(pull: PullRequest, intent: Intent) -> list[Line]:

@@ -3,7 +3,18 @@
 import re
 
 from prcite_bot.present.model import Claim, Finding, Line, not_recorded
-from prcite_bot.present.phrasing import QUOTE_LENGTH, authored_texts, cite, identity, on_day, quote, short, silent_on
+from prcite_bot.present.phrasing import (
+    QUOTE_LENGTH,
+    authored_texts,
+    cite,
+    cite_start,
+    identity,
+    on_day,
+    quote,
+    short,
+    silent_on,
+    speaker,
+)
 from prcite_bot.present.sentences import run_from, sentences
 from prcite_bot.present.wording import plural
 from prcite_index.derive.conventions import trailers
@@ -57,6 +68,19 @@ def commits(pull: PullRequest) -> Finding:
         subject = quote(pull, "commit", commit.message.partition("\n")[0], commit.source, limit=140)
         lines.append(Claim(pull, f" has the commit {commit.sha[:7] + ' ' if commit.sha else ''}", subject))
     return Finding(lines) if lines else not_recorded(silent_on(pull, "which commits", "has"))
+
+
+def comment_count(pull: PullRequest) -> Finding:
+    remarks = pull.comments + pull.code_comments
+    if not remarks and "comments" not in pull.complete:
+        return not_recorded(silent_on(pull, "how many comments", "has"))
+    last = max(remarks, key=lambda remark: remark.at or "", default=None)
+    if not last:
+        return Finding([Claim(pull, " has no comments", identity(pull), ".")])
+    amount = f"{'' if 'comments' in pull.complete else 'at least '}{plural(len(remarks), 'comment')}"
+    on_code = f", {len(pull.code_comments):,} of them on code" if pull.code_comments else ""
+    latest = f"; the latest is by {speaker(last)}{on_day(last.at)}"
+    return Finding([Claim(pull, f" has {amount}{on_code}{latest}", cite_start(pull, last), ".")])
 
 
 def title(pull: PullRequest) -> Finding:

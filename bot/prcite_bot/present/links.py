@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from prcite_bot.present.model import Evidence, Field, Part, Quoted
+from prcite_bot.present.model import Evidence, Part, Quoted
 from prcite_bot.present.outcomes import which_clause
-from prcite_bot.present.phrasing import cite, place_of, quote, said, short, titled
+from prcite_bot.present.phrasing import cite, quote, said, short, titled
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.links import Link
@@ -46,8 +46,7 @@ def testimony(link: Link) -> list[Part]:
     statement = link.statement
     if statement.remark:
         return said(link.holder, statement.remark, statement.words.quote)
-    place = place_of(statement.place) if statement.place in ("title", "description", "commit") else ""
-    return [link.holder, f"'s {place} says: " if place else " says: ", quoted(link)]
+    return [link.holder, " says: ", quoted(link)]
 
 
 def quoted(link: Link) -> Quoted:
@@ -101,13 +100,13 @@ def one_for_each_pull(links: list[Link]) -> list[Link]:
 def _filled(phrase: str, link: Link) -> str:
     branch = short(link.branch, 50) if link.branch else ""
     return phrase.format(
-        partly="partly " * link.partial,
-        proposed="proposed " * bool(link.actor),
+        partly="partly " if link.partial else "",
+        proposed="proposed " if link.actor else "",
         to=branch and f" to {branch}",
         on=branch and f" on the branch {branch}",
     )
 
 
-def _field(link: Link) -> Field:
+def _field(link: Link) -> str:
     place = link.statement.place
     return "revert" if link.kind is Kind.REVERT and place != "comment" else place

@@ -5,21 +5,20 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from prcite_bot.plan.question import Context
+from prcite_bot.plan.plans import Context
 from prcite_bot.present.wording import UNPRINTABLE
 from prcite_index.model.record import PullRequest, value_of
 
 FIRST_LINE_LIMIT = 400
 
-Field = Literal[
-    "title", "description", "author", "outcome", "merge_commit", "merged_by", "created_at", "merged_at", "closed_at",
-    "labels", "milestone", "branch", "size", "review", "comment", "commit", "files", "closes", "checks", "stack",
-    "revision", "revert", "release", "event", "assignees", "mergeable",
-]  # fmt: skip
-
 _LIKE_A_MARKER = re.compile(r"(?<![\w\])])\[(\d+)\]")
+_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{1,200})\]\(https?://[^()\s]*\)")
+_LINK_TO_A_PULL = re.compile(
+    r"https://github\.com/(?P<repo>[\w.-]+/[\w.-]+)/(?:pull|issues)/(?P<number>\d+)(?:[/#][\w/#-]*)?"
+)
+_EMPHASIS = re.compile(r"(?<![\w*`])\*\*(\w[^*`\n]{0,200})\*\*(?![\w*`])")
 
 
 class Status(StrEnum):
@@ -35,7 +34,7 @@ class Evidence:
     """Words that stand in a dump. In a line it is shown as its marker."""
 
     pull: PullRequest = field(compare=False, repr=False)
-    field: Field
+    field: str
     quote: str
     source: str
     url: str | None
@@ -46,7 +45,6 @@ class Quoted(NamedTuple):
     """Evidence shown in full, and then its marker."""
 
     evidence: Evidence
-    starts_late: bool = False
     ends_early: bool = False
 
 
@@ -63,6 +61,12 @@ class Line:
     def __init__(self, *parts: Part) -> None:
         self.parts = parts
 
+    def answering(self, holds: bool) -> Self:
+        """With "Yes" or "No" before it."""
+        first = self.parts[0]
+        is_a_sentence = isinstance(first, str) and first.startswith(("The ", "On ", "No ", "It ", "Its "))
+        return type(self)(f"{'Yes' if holds else 'No'}{'.' if is_a_sentence else ','} ", *self.parts)
+
 
 class Claim(Line):
     """A statement about PRs."""
@@ -73,12 +77,12 @@ class Claim(Line):
         super().__init__(*parts)
 
 
-class Heading(Claim):
-    """Says which PR the answer is about. Discord shows it as the embed's title."""
-
-
 class Note(Line):
     """Says what the data lacks, how a question was understood, or what to try."""
+
+
+class Figures(Note):
+    """A chart's points in words. Discord sets them as a table."""
 
 
 class Style(NamedTuple):
@@ -91,6 +95,12 @@ class Style(NamedTuple):
 def printable(text: str) -> str:
     """One line with nothing that acts on a terminal. Our markers follow a space, so a PR's own " [1]" is spaced out."""
     return _LIKE_A_MARKER.sub(r"[ \1 ]", UNPRINTABLE.sub("", re.sub(r"\s+", " ", text)))
+
+
+def plain_words(markdown: str) -> str:
+    """A quote as its readers saw it, with no link left live. The citation keeps it raw."""
+    text = _LINK_TO_A_PULL.sub(r"\g<repo>#\g<number>", _MARKDOWN_LINK.sub(r"\1", markdown))
+    return _EMPHASIS.sub(r"\1", text)
 
 
 PLAIN = Style(text=lambda text: text, pull=lambda _, name: name)
@@ -108,7 +118,9 @@ class Chart:
     @property
     def figures(self) -> str:
         points = enumerate(self.points)
-        return " · ".join(f"{label}: {count:,}{' (part)' * (at in self.partial)}" for at, (label, count) in points)
+        return " · ".join(
+            f"{label}: {count:,}{' (part)' if at in self.partial else ''}" for at, (label, count) in points
+        )
 
 
 @dataclass(frozen=True)
@@ -122,6 +134,12 @@ class Answer:
     as_of: str | None = None
     context: Context = field(default_factory=Context)
     chart: Chart | None = None
+    value: float | None = None
+    groups: tuple[tuple[str, float], ...] = ()
+    query: str | None = None
+    subject: PullRequest | None = None  # the one PR that it is about, which a face draws as its heading
+    offer: str | None = None  # the partial reading of a question that was not understood
+    is_dated: bool = False  # it rests on where the data ends
 
     def __post_init__(self) -> None:
         if self.status is Status.ANSWERED and self.total is None and not isinstance(self.lines[0], Claim):
@@ -136,22 +154,26 @@ class Answer:
     def _spans_repos(self) -> bool:
         return len({pull.repo_key for pull in (*self.pulls, *(cited.pull for cited in self.markers))}) > 1
 
+    @property
+    def quotes_its_title(self) -> bool:
+        quoted = (part.evidence for line in self.lines for part in line.parts if isinstance(part, Quoted))
+        return any(cited.field == "title" and cited.pull is self.subject for cited in quoted)
+
     def write(self, line: Line, style: Style = PLAIN) -> str:
         return "".join(self._pieces(line, style))
 
     def _pieces(self, line: Line, style: Style) -> Iterator[str]:
-        several_repos = self._spans_repos or isinstance(line, Heading)
         for part in line.parts:
             match part:
                 case str():
                     yield style.text(printable(part))
                 case PullRequest():
-                    yield style.pull(part, part.name if several_repos else f"#{part.number}")
+                    yield style.pull(part, part.name if self._spans_repos else f"#{part.number}")
                 case Evidence():
                     yield f" [{self.markers[part]}]"
-                case Quoted(evidence, starts_late, ends_early):
-                    quote = style.text(printable(evidence.quote))
-                    yield f'{"…" * starts_late}"{quote}"{"…" * ends_early} [{self.markers[evidence]}]'
+                case Quoted(evidence, ends_early):
+                    quote = style.text(printable(plain_words(evidence.quote)))
+                    yield f'"{quote}"{"…" if ends_early else ""} [{self.markers[evidence]}]'
 
     @property
     def text(self) -> str:
@@ -172,6 +194,9 @@ class Answer:
                 for cited, marker in self.markers.items()
             ],
             "total": self.total,
+            "value": self.value,
+            "groups": [{"key": key, "value": value} for key, value in self.groups] or None,
+            "query": self.query,
             "as_of": self.as_of and self.as_of[:10],
         }  # fmt: skip
 

@@ -39,6 +39,12 @@ def which_clause(pull: PullRequest) -> list[Part]:
     return [", which ", *parts] if (parts := standing(pull, detailed=False)) else []
 
 
+def in_a_word(pull: PullRequest) -> list[Part]:
+    """For a list."""
+    proof = pull.landed if pull.outcome is Outcome.MERGED else pull.state
+    return [str(pull.outcome), cite(pull, "outcome", proof)] if proof else []
+
+
 def outcome_line(pull: PullRequest) -> list[Line]:
     """To follow a line about something else."""
     return [Claim("It ", *parts, ".")] if (parts := standing(pull)) else []

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from prcite_bot.present.model import Evidence, Field, Note, Part, Quoted, evidence_in
+from prcite_bot.present.model import Evidence, Note, Part, Quoted, evidence_in
 from prcite_index.model.record import Fact, PullRequest, Remark
 
 QUOTE_LENGTH = 280  # with its introduction, a quote must fit the first line
 _SERIES_LENGTH = 230
 
 
-def evidence(pull: PullRequest, field: Field, words: str, source: str, anchor: str | None = None) -> Evidence:
+def evidence(pull: PullRequest, field: str, words: str, source: str, anchor: str | None = None) -> Evidence:
     url = f"{pull.url}#{anchor}" if pull.url and anchor else pull.url
     return Evidence(pull, field, _start_of(words, QUOTE_LENGTH), source, url, pull.number)
 
 
-def cite(pull: PullRequest, field: Field, fact: Fact[Any]) -> Evidence:
+def cite(pull: PullRequest, field: str, fact: Fact[Any]) -> Evidence:
     return evidence(pull, field, fact.quote, fact.source, fact.anchor)
 
 
@@ -23,8 +23,16 @@ def cite_remark(pull: PullRequest, remark: Remark, words: str) -> Evidence:
     return evidence(pull, "review" if remark.verdict else "comment", words, remark.source, remark.anchor)
 
 
+def cite_start(pull: PullRequest, remark: Remark) -> Evidence:
+    """That it was made at all."""
+    words = remark.body[:80].partition("\n\n")[0].strip()
+    if words or remark.verdict_words:
+        return cite_remark(pull, remark, words or remark.verdict_words or "")
+    return identity(pull)
+
+
 def quote(
-    pull: PullRequest, field: Field, words: str, source: str, anchor: str | None = None, limit: int = QUOTE_LENGTH
+    pull: PullRequest, field: str, words: str, source: str, anchor: str | None = None, limit: int = QUOTE_LENGTH
 ) -> Quoted:
     start = _start_of(words, limit)
     return Quoted(evidence(pull, field, start, source, anchor), ends_early=start != words.strip())
@@ -34,14 +42,14 @@ def quote_remark(pull: PullRequest, remark: Remark, words: str) -> Quoted:
     return quote(pull, "review" if remark.verdict else "comment", words, remark.source, remark.anchor)
 
 
-def authored_texts(pull: PullRequest, own_only: bool = False) -> list[tuple[Field, str, str]]:
+def authored_texts(pull: PullRequest, own_only: bool = False) -> list[tuple[str, str, str]]:
     """The description, then the commit messages, each with its citation field and its file."""
     commits = [commit for commit in pull.commits if commit.place == "own" or not own_only]
-    texts: list[tuple[Field, str, str]] = [("commit", commit.message, commit.source) for commit in commits]
+    texts: list[tuple[str, str, str]] = [("commit", commit.message, commit.source) for commit in commits]
     return [("description", pull.description.value, pull.description.source), *texts] if pull.description else texts
 
 
-def place_of(field: Field) -> str:
+def place_of(field: str) -> str:
     return "commit message" if field == "commit" else field
 
 

@@ -7,6 +7,7 @@ from prcite_bot.present import outcomes, reviews
 from prcite_bot.present.links import proof
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part
 from prcite_bot.present.phrasing import cite, series, short
+from prcite_index.derive.conventions import check_outcome
 from prcite_index.derive.stances import Position
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
@@ -56,7 +57,7 @@ def _obstacles(pull: PullRequest, catalog: Catalog) -> Iterator[list[Part]]:
         ]
     if failing := next((label for label in pull.labels if _FAILING_LABEL.search(label.value)), None):
         yield ["has failing checks", cite(pull, "labels", failing)]
-    elif pull.checks and re.search(r"(?<![\d])[1-9]\d* (?:checks? )?fail|^(?:FAILURE|ERROR)$", pull.checks.value):
+    elif pull.checks and check_outcome(pull) == "failure":
         yield ["has failing checks", cite(pull, "checks", pull.checks)]
     for label in pull.labels:
         if _WAITING_LABEL.search(label.value) and label not in (rebase, failing):

@@ -3,8 +3,8 @@
 import re
 
 from prcite_bot.present import outcomes
-from prcite_bot.present.model import Claim, Field, Finding, Line, Quoted, not_recorded
-from prcite_bot.present.phrasing import QUOTE_LENGTH, authored_texts, place_of, quote, silent_on
+from prcite_bot.present.model import Claim, Finding, Quoted, not_recorded
+from prcite_bot.present.phrasing import QUOTE_LENGTH, authored_texts, place_of, quote, silent_on, titled
 from prcite_bot.present.sentences import Sentence, run_from, sentences, substance
 from prcite_index.model.record import PullRequest, value_of
 from prcite_index.search.words import stems_in
@@ -23,6 +23,12 @@ _PROBLEM = re.compile(
     r"|needed|avoid\w*|prevent\w*|unused|no longer|too|hard|difficult|however|but)\b",
     re.I,
 )
+_SYMPTOM = re.compile(
+    r"\b(?:currently|previously|fail(?:s|ed|ing)?|crash\w*|broken?|wrong\w*|incorrect\w*|can ?not|\w+n['’]t|never"
+    r"|leak\w*|hang\w*|no longer)\b",
+    re.I,
+)
+_FIXES = re.compile(r"\b(?:bug)?fix", re.I)
 _CHANGE = re.compile(
     r"\b(?:this (?:pr|patch|change|commit|pull)|this \w+s|now|instead|fix\w*|so)\b"
     r"|^(?:add|remove|make|use|move|replace|allow|change|introduce|drop|rename|implement|switch|update|avoid"
@@ -38,9 +44,12 @@ _POINTER = re.compile(
 )
 
 
-def purpose(pull: PullRequest) -> Finding:
+def purpose(pull: PullRequest, with_title: bool = False) -> Finding:
     after = outcomes.outcome_line(pull)
-    if lines := explanation(pull):
+    if quotes := explanation(pull):
+        lines = [Claim(f"{label}: ", words) for label, words in quotes]
+        if with_title and pull.title:
+            return Finding([Claim(*titled(pull), *outcomes.which_clause(pull), "."), *lines])
         return Finding([*lines, *after])
     if not pull.title:
         return not_recorded(silent_on(pull, "what", "does"), *after)
@@ -52,18 +61,13 @@ def purpose(pull: PullRequest) -> Finding:
     return not_recorded(Claim("The dump holds no description of ", pull, ", only its title: ", title), *after)
 
 
-def explanation(pull: PullRequest) -> list[Line]:
-    """Its author's own words, where they say more than the title."""
-    for field, text, source in authored_texts(pull, own_only=True)[:3]:
-        if quotes := _key_quotes(pull, field, text, source):
-            rest: list[Line] = [
-                Claim(start, later) for start, later in zip(("It goes on: ", "And: "), quotes[1:], strict=False)
-            ]
-            return [Claim(pull, f"'s {place_of(field)} says: ", quotes[0]), *rest]
-    return []
+def explanation(pull: PullRequest) -> list[tuple[str, Quoted]]:
+    """Its author's own words, where they say more than the title, each with what it is."""
+    texts = authored_texts(pull, own_only=True)[:3]
+    return next(filter(None, (_key_quotes(pull, field, text, source) for field, text, source in texts)), [])
 
 
-def _key_quotes(pull: PullRequest, field: Field, text: str, source: str) -> list[Quoted]:
+def _key_quotes(pull: PullRequest, field: str, text: str, source: str) -> list[tuple[str, Quoted]]:
     found = sentences(text)
     title = stems_in(value_of(pull.title) or "")
     telling = [sentence for sentence in found if _tells(sentence, title)]
@@ -79,7 +83,24 @@ def _key_quotes(pull: PullRequest, field: Field, text: str, source: str) -> list
         if best and score(best) >= (len(chosen) > 1) and sum(map(len, chosen.values())) < _ENOUGH:
             run = run_from(best, found, QUOTE_LENGTH * 3 // 4)
             chosen[best] = best.text if any(earlier.text in run for earlier in chosen) else run
-    return [quote(pull, field, chosen[sentence], source) for sentence in sorted(chosen, key=found.index)]
+    ordered = sorted(chosen, key=found.index)
+    labels = _labels(ordered, place_of(field).capitalize(), bool(_FIXES.search(value_of(pull.title) or "")))
+    return [(label, quote(pull, field, chosen[one], source)) for label, one in zip(labels, ordered, strict=True)]
+
+
+def _labels(quoted: list[Sentence], place: str, is_a_fix: bool) -> list[str]:
+    """ "Problem" and "Fix" only where a heading or the words make that plain."""
+    labels: list[str] = []
+    for sentence in quoted:
+        is_change = _as_change(sentence) >= 1
+        if _PROBLEM_SECTION.search(sentence.section) or (not is_change and _SYMPTOM.search(sentence.text)):
+            label = "Problem"
+        elif is_change and (_CHANGE.search(sentence.text) or "Problem" in labels):
+            label = "Fix" if is_a_fix or "Problem" in labels else "Change"
+        else:
+            label = place
+        labels.append("Also" if labels and label in (labels[-1], place) else label)
+    return labels
 
 
 def _tells(sentence: Sentence, title: set[str]) -> bool:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prcite_bot.plan.directions import Direction, direction_of
 from prcite_bot.plan.intents import Intent
-from prcite_bot.plan.question import Question
+from prcite_bot.plan.plans import Aspect, Direction
 from prcite_bot.present import closing, facts, outcomes
 from prcite_bot.present.aftermath import aftermath, pushed_revert
 from prcite_bot.present.links import details, done_by, done_to, one_for_each_pull, testimony
@@ -21,10 +20,7 @@ from prcite_index.store.catalog import Catalog
 
 _SHOWN = 5
 _VERSION = re.compile(r"\d+\.(?:\d+|x)")
-_RELANDING = re.compile(
-    r"re-?land|re-?appl|\bagain\b.*\b(?:land|merg)|(?:land|merg)\w* again|(?:come|came|put) back", re.I
-)
-_REVERTING = re.compile(r"^\W*(?:was|has|did|is)\b.*\brevert\w* (?:and|or)\b", re.I)
+_MUST_LAND = frozenset({Kind.REVERT, Kind.RELAND, Kind.BACKPORT})
 _NEEDS_ITS_WORDS = frozenset({Kind.BLAME, Kind.SUCCESSOR, Kind.FAILED_BACKPORT, Kind.DEPENDENCY})
 
 
@@ -56,39 +52,53 @@ _CAVEATS = {
 }
 
 
-def relations(pull: PullRequest, intent: Intent, question: Question, catalog: Catalog) -> Finding:
-    asks_reland = intent is Intent.REVERTS and _RELANDING.search(question.text) and not _REVERTING.search(question.text)
-    topic = _RELANDS if asks_reland else _TOPICS[intent]
+def relations(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
+    intent, topic = aspect.intent, _RELANDS if aspect.wants_reland else _TOPICS[aspect.intent]
     every = with_relands(links_to(pull, catalog), catalog)
     received, given = _in_order(every, topic), _in_order(links_from(pull, catalog), topic)
-    version = _VERSION.search(question.text) if intent is Intent.BACKPORTS else None
-    fitting = [link for link in received if not version or _is_for(link, version[0])]
-    if asks_reland and not any(link.kind is Kind.RELAND for link in fitting):
+    version = aspect.versions[0] if intent is Intent.BACKPORTS and aspect.versions else None
+    fitting = [link for link in received if not version or _is_for(link, version)]
+    if aspect.wants_reland and not any(link.kind is Kind.RELAND for link in fitting):
         fitting = []
-
-    direction = direction_of(question.text, intent) if len(question.matches) < 2 else None
-    if direction is Direction.FROM or (direction is None and given and not fitting):
-        if given:
-            return Finding([*_lines(pull, given), *_lines(pull, received[:1], leading=False)])
-        silence = Note("The data doesn't say that ", pull, f" {topic.none_from}.")
-        return not_recorded(silence, *_lines(pull, received[:1], leading=False))
+    if aspect.direction is Direction.FROM or (aspect.direction is None and given and not fitting):
+        return _given(pull, aspect, topic, given, received)
 
     besides = [link for link in received if link not in fitting] + given[: _SHOWN if intent is Intent.RELATED else 1]
     rest = _lines(pull, besides, leading=False)
     if intent is Intent.RELATED:
         rest += _mentions(pull, every + given, catalog)
-    if intent is Intent.REVERTS and not asks_reland and (pushed := pushed_revert(pull, every, catalog)):
-        return Finding([*pushed, *_lines(pull, fitting, leading=False), *rest])
+    if intent is Intent.REVERTS and not aspect.wants_reland and (pushed := pushed_revert(pull, every, catalog)):
+        first = pushed[0].answering(True) if aspect.is_polar else pushed[0]
+        return Finding([first, *_lines(pull, fitting, leading=False), *rest])
     if fitting:
-        caveat = _CAVEATS.get((topic.kinds[0], fitting[0].kind)) if fitting[0].landed or not fitting[0].actor else None
-        first, *more = _lines(pull, fitting)
-        actor = fitting[0].actor if re.match(r"\W*who\b", question.text, re.I) else None
-        who = facts.state_fact(actor, Intent.AUTHOR).lines if actor else []
-        return Finding([first, *who, *more, *([Note(caveat)] if caveat else []), *rest])
+        return Finding([*_received(pull, aspect, topic, fitting), *rest])
     if rest and intent is Intent.RELATED:
         return Finding(rest)
-    silence = Note(f"The data shows {topic.none_to} ", pull, f" to {version[0]}." if version else ".")
+    if version and aspect.is_polar and any(link.kind is Kind.BACKPORT for link in received):
+        first = Claim(f"No, not to {version}: ", *rest[0].parts)
+        return Finding([first, *rest[1:]])
+    silence = Note(f"The data shows {topic.none_to} ", pull, f" to {version}." if version else ".")
     return not_recorded(silence, *(rest or _nearest(pull, intent, every, catalog)))
+
+
+def _given(pull: PullRequest, aspect: Aspect, topic: _Topic, given: list[Link], received: list[Link]) -> Finding:
+    other_way = _lines(pull, received[:1], leading=False)
+    if not given:
+        return not_recorded(Note("The data doesn't say that ", pull, f" {topic.none_from}."), *other_way)
+    first, *more = _lines(pull, given)
+    is_yes = aspect.is_polar and aspect.direction is Direction.FROM and given[0].kind is topic.kinds[0]
+    return Finding([first.answering(True) if is_yes else first, *more, *other_way])
+
+
+def _received(pull: PullRequest, aspect: Aspect, topic: _Topic, links: list[Link]) -> list[Line]:
+    link, (first, *more) = links[0], _lines(pull, links)
+    caveat = _CAVEATS.get((topic.kinds[0], link.kind)) if link.landed or not link.actor else None
+    who = facts.state_fact(link.actor, Intent.AUTHOR).lines if aspect.wants_person and link.actor else []
+    if aspect.is_polar and link.kind is topic.kinds[0] and not link.partial:
+        # A revert or a backport that is only proposed has not happened.
+        is_undone = link.kind in _MUST_LAND and link.actor and not link.landed
+        first = first.answering(not is_undone)
+    return [first, *who, *more, *([Note(caveat)] if caveat else [])]
 
 
 def _in_order(links: list[Link], topic: _Topic) -> list[Link]:
@@ -121,12 +131,12 @@ def _lines(pull: PullRequest, links: list[Link], leading: bool = True) -> list[L
         if leads or link.statement.other:
             lines.append(Claim(pull, " ", *predicate, *details(link, link.actor if is_subject else link.subject), "."))
         if leads and link.kind is Kind.REVERT and link.actor and is_subject:
-            lines += explanation(link.actor)[:1]
+            lines += [Claim(link.actor, " says why: ", words) for _, words in explanation(link.actor)[:1]]
         elif not link.statement.other or link.kind is Kind.BLAME or (leads and link.kind in _NEEDS_ITS_WORDS):
             lines.append(Claim(*testimony(link)))
         if leads and is_subject and link.actor and not link.statement.passive:
             lines += _last_words(pull, rf"\b{link.actor.number}\b", value_of(pull.closed_at) or "9")[:1]
-    return lines + [Note(f"There are {len(links) - _SHOWN} more.")] * (len(links) > _SHOWN)
+    return [*lines, Note(f"There are {len(links) - _SHOWN} more.")] if len(links) > _SHOWN else lines
 
 
 def _nearest(pull: PullRequest, intent: Intent, links: list[Link], catalog: Catalog) -> list[Line]:
@@ -161,9 +171,9 @@ def _last_words(pull: PullRequest, pattern: str, since: str = "") -> list[Line]:
 
 def _mentions(pull: PullRequest, links: list[Link], catalog: Catalog, only_later: bool = False) -> list[Line]:
     linked = {other.name for link in links for other in (link.actor, link.subject) if other}
-    found = [
+    found: list[Line] = [
         Claim(other, " only mentions ", pull, ": ", quote(other, "description", words.value, words.source, limit=220))
         for other, words in mentioning(pull, catalog)
         if other.name not in linked and (other.number > pull.number or not only_later)
     ]
-    return [*found[:3], *[Note(f"So do {len(found) - 3} more.")] * (len(found) > 3)]
+    return [*found[:3], Note(f"So do {len(found) - 3} more.")] if len(found) > 3 else found

@@ -1,7 +1,5 @@
 """Which releases hold a PR: the first, or the one that is asked about."""
 
-from prcite_bot.plan.question import Question
-from prcite_bot.plan.spans import LATEST, tags_named, versions_in
 from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import cite, on_day, series, short, silent_on
@@ -11,20 +9,19 @@ from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.model.tags import Tag, order_of
 from prcite_index.model.versions import version_of
 from prcite_index.query.releases import How, Presence, presence_of
+from prcite_index.query.spans import LATEST, tags_named
 from prcite_index.store.catalog import Catalog
 
 NEEDS_A_CLONE = Note("Releases are read from a git clone of the repository, and none is indexed.")
 
-_MOST_VERSIONS = 3
 
-
-def release(pull: PullRequest, question: Question, catalog: Catalog) -> Finding:
+def release(pull: PullRequest, asked: list[str], catalog: Catalog) -> Finding:
     if pull.outcome is not Outcome.MERGED and not outcomes.is_unclear(pull):
-        return Finding([Claim(pull, " is in no release: it ", *outcomes.standing(pull), "."), *_milestone(pull)])
+        line = Claim(pull, " is in no release: it ", *outcomes.standing(pull), ".")
+        return Finding([line.answering(False) if asked else line, *_milestone(pull)])
     if not (presence := presence_of(pull, catalog)):
         unknown = silent_on(pull, "which releases hold")
         return not_recorded(unknown, *outcomes.outcome_line(pull), *_milestone(pull), NEEDS_A_CLONE)
-    asked = versions_in(question.text)[:_MOST_VERSIONS]
     found = _in_versions(presence, asked) if presence.steps else _not_cloned(presence, asked)
     lines = found.lines + ([] if presence.releases else _milestone(pull))
     return found._replace(lines=lines, as_of=presence.history.summary.as_of)
@@ -134,7 +131,9 @@ def _first(presence: Presence) -> Finding:
             parts += [", through ", *tell.step(first.step), "; the PR itself", *itself]
         elif later := tell.backports():
             parts += [", and was backported to ", *series([tell.tag(found.tag) for found in later], 120)]
-        shallow = [Note("The clone is shallow, so an earlier release may have it too.")] * history.summary.is_shallow
+        shallow = (
+            [Note("The clone is shallow, so an earlier release may have it too.")] if history.summary.is_shallow else []
+        )
         return Finding([Claim(*parts, *tell.later_revert(), "."), *shallow, *tell.backport_lines(), *after])
     latest = history.tags.latest(presence.families[0])
     if not latest or history.summary.is_shallow:

@@ -1,85 +1,187 @@
-"""A filter in words, and all that the asker should know of how it was applied."""
+"""A condition in words, and all that the asker should know of how it was applied."""
 
+import calendar
+from collections.abc import Mapping
 from datetime import date, timedelta
 
-from prcite_bot.plan.people import ROLES
-from prcite_bot.plan.tallies import Tally
 from prcite_bot.present.model import Line, Note
-from prcite_bot.present.phrasing import short
+from prcite_bot.present.phrasing import on_day, short
 from prcite_bot.present.wording import plural
-from prcite_index.model.record import Outcome
-from prcite_index.store.catalog import Catalog
-from prcite_index.store.sql import Filter, Period
-from prcite_index.store.terms import Term
+from prcite_index.query.execute import Result, Stranger
+from prcite_index.query.expr import And, Between, Expr, Has, Is, Not, Or, Versus, atoms, conditions_of, conjuncts
+from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.spans import Resolved
 
-VERBS = {"created_at": "opened", "merged_at": "merged", "closed_at": "closed"}
+Spans = Mapping[str, Resolved]
 
-_CONDITIONS = {
-    Term.AUTHOR: "by", Term.MERGER: "merged by", Term.REVIEWER: "reviewed by", Term.APPROVER: "approved by",
-    Term.COMMENTER: "commented on by", Term.ASSIGNEE: "assigned to", Term.LABEL: "labelled",
-    Term.MILESTONE: "in the milestone", Term.BASE: "targeting", Term.PATH: "touching",
+_MERGED = Has("is:merged")
+_UNLANDED = (Has("is:closed"), Not(_MERGED))
+_ADJECTIVES: dict[Expr, str] = {
+    Has("is:open"): "open", _MERGED: "merged", Not(_MERGED): "unmerged", Has("is:closed"): "merged or closed",
+    Has("is:draft"): "draft", Not(Has("is:draft")): "non-draft", Has("is:unanswered"): "unanswered",
 }  # fmt: skip
-_OUTCOMES = {
-    frozenset({Outcome.OPEN, Outcome.DRAFT}): "open",
-    frozenset({Outcome.OPEN}): "open, non-draft",
-    frozenset({Outcome.CLOSED}): "closed",
-    frozenset({Outcome.OPEN, Outcome.DRAFT, Outcome.CLOSED}): "open or closed",
+_COMPARED = {
+    Type.DATE: {"<": "before", "=": "with", ">": "after"},
+    Type.NUMBER: {"<": "fewer", "=": "as many", ">": "more"},
 }
-_LACKS = {
-    "author": "the author", "merged_by": "who merged", "reviews": "the reviews", "comments": "the comments",
-    "assignees": "the assignees", "labels": "the labels", "milestone": "the milestone", "base_branch": "the branch",
-    "additions": "the size", "files": "the files", "state": "the state", "created_at": "the date opened",
-    "merged_at": "the date merged", "closed_at": "the date closed",
-}  # fmt: skip
+_NO_SPANS: Spans = {}
+_ORDER = list(FIELDS)
+_LONGEST = 260  # characters, so that a first line has room for it
 
 
-def restate(tally: Tally, total: int, catalog: Catalog, versions: str = "") -> str:
-    wanted = tally.filter
-    state = _OUTCOMES.get(wanted.outcomes) or " or ".join(sorted(wanted.outcomes))
-    conditions = sorted(wanted.conditions, key=lambda condition: list(_CONDITIONS).index(condition.term))
-    after = [f"in {repo.name}" for repo in catalog.repositories() if repo.key in wanted.repos]
-    after += [f"{'not ' * negated}{_CONDITIONS[term]} {' or '.join(values)}" for term, values, negated in conditions]
-    after += [versions] if versions else []
-    after += [f"{VERBS[period.field]} {_stretch(period)}" for period in wanted.periods]
-    after += [f'that mention{"s" * (total == 1)} "{" ".join(tally.topic)}"'] if tally.topic else []
-    if Outcome.CLOSED in wanted.outcomes and Outcome.MERGED not in wanted.outcomes:
-        after.append("with no merge recorded")
-    before = [state] if state and not any(phrase.startswith(f"{state} ") for phrase in after) else []
-    return short(" ".join([*before, "PR" if total == 1 else "PRs", *(after or ["in the index"] * (not before))]), 300)
+def describe(where: Expr, count: int = 0, spans: Spans = _NO_SPANS) -> str:
+    """Such as "open PRs labelled bug", to follow a number."""
+    parts = sorted(conjuncts(where), key=lambda part: _ORDER.index(next(atoms(part)).field))
+    dated = {part.field for part in parts if isinstance(part, Between | Versus)}
+    before, ending = [], []
+    if set(_UNLANDED) <= set(parts):
+        parts = [part for part in parts if part not in _UNLANDED]
+        before, ending = [] if "closed" in dated else ["closed"], ["with no merge recorded"]
+    before += [
+        _ADJECTIVES[part] for part in parts if part in _ADJECTIVES and not (part == _MERGED and "merged" in dated)
+    ]
+    after = [phrase(part, spans) for part in parts if part not in _ADJECTIVES] + ending
+    conditions = (", " if len(after) > 2 else " and " if _are_alike(parts) else " ").join(after)
+    words = [", ".join(before), "PR" if count == 1 else "PRs", conditions or ("" if before else "in the index")]
+    return short(" ".join(filter(None, words)), _LONGEST)
 
 
-def _stretch(period: Period) -> str:
-    start, end = period.start, period.end
-    if not start or not end:
-        return f"since {start}" if start else f"before {end}"
-    last = (date.fromisoformat(end) - timedelta(1)).isoformat()
-    if (start, last) == (f"{start[:4]}-01-01", f"{start[:4]}-12-31"):
-        return f"in {start[:4]}"
-    return f"on {start}" if start == last else f"from {start} to {last}"
+def _are_alike(parts: list[Expr]) -> bool:
+    fields = [next(atoms(part)).field for part in parts if part not in _ADJECTIVES]
+    return len(set(fields)) < len(fields)
 
 
-def silence(field: str, count: int) -> str:
-    if field == "landed":
+def phrase(expr: Expr, spans: Spans = _NO_SPANS) -> str:
+    """To follow "PRs"."""
+    match expr:
+        case And(items) if set(items) == set(_UNLANDED):
+            return "closed with no merge recorded"
+        case And(items):
+            return " and ".join(phrase(item, spans) for item in items)
+        case Or(items):
+            return _alternatives(items, spans)
+        case Not(Has(key)) if FIELDS[key].type is not Type.FLAG:
+            return (
+                FIELDS[key].says.format("nobody") if FIELDS[key].type is Type.PERSON else f"with no {FIELDS[key].noun}"
+            )
+        case Not(item):
+            inner = phrase(item, spans)
+            if isinstance(item, And | Or):
+                return f"not ({inner})"
+            return f"without {inner.removeprefix('with ')}" if inner.startswith("with ") else f"not {inner}"
+        case Is("release", value) if value in spans:
+            return _between_versions(spans[value])
+        case _:
+            return _atom(expr)
+
+
+def _alternatives(items: tuple[Expr, ...], spans: Spans) -> str:
+    values = [item for item in items if isinstance(item, Is)]
+    if len(values) == len(items) and len({item.field for item in values}) == 1:
+        says = FIELDS[values[0].field].says
+        return says.format(('" or "' if '"{}"' in says else " or ").join(item.value for item in values))
+    sides = [
+        f"({phrase(item, spans)})" if isinstance(item, And) and len(items) > 2 else phrase(item, spans)
+        for item in items
+    ]
+    return f"either {' or '.join(sides)}"
+
+
+def _atom(atom: Is | Between | Has | Versus) -> str:
+    field = FIELDS[atom.field]
+    match atom:
+        case Is(value=value):
+            return field.says.format(value)
+        case Between() if field.type is Type.DATE:
+            return field.says.format(period(atom))
+        case Between():
+            return field.says.format(_amount(atom, field.unit))
+        case Versus(sign=sign, pull=pull) if field.type is Type.DATE:
+            return field.says.format(f"{_COMPARED[field.type][sign]} {pull}")
+        case Versus(sign=sign, pull=pull) if field.type is Type.NUMBER:
+            amount = field.says.format(f"{_COMPARED[field.type][sign]} {field.unit}s")
+            return f"{amount} {'as' if sign == '=' else 'than'} {pull}"
+        case Versus(pull=pull):
+            return f"with the same {field.noun} as {pull}"
+    if field.type is Type.FLAG:
+        return field.says
+    return field.says.format("someone") if field.type is Type.PERSON else f"with any {field.noun}"
+
+
+def period(days: Between) -> str:
+    first, last = str(days.low or ""), str(days.high or "")
+    if not first:
+        return f"before {date.fromisoformat(min(last, '9999-12-30')) + timedelta(1)}"
+    if not last:
+        return f"since {first}"
+    if (first, last) == (f"{first[:4]}-01-01", f"{first[:4]}-12-31"):
+        return f"in {first[:4]}"
+    if first[8:] == "01" and last == f"{first[:8]}{calendar.monthrange(int(first[:4]), int(first[5:7]))[1]}":
+        return f"in {first[:7]}"
+    return f"on {first}" if first == last else f"from {first} to {last}"
+
+
+def _amount(amount: Between, unit: str) -> str:
+    """With the round number, which is the one that was asked with."""
+    low, high = (None if end is None else int(end) for end in (amount.low, amount.high))
+    if low is not None and high is not None:
+        return plural(low, unit) if low == high else f"{low:,} to {plural(high, unit)}"
+    if low is not None:
+        return (
+            f"more than {plural(low - 1, unit)}"
+            if low > 1 and (unit == "day" or low % 5 == 1)
+            else f"at least {plural(low, unit)}"
+        )
+    assert high is not None
+    return (
+        f"fewer than {plural(high + 1, unit)}" if high % 5 == 4 and unit != "hour" else f"at most {plural(high, unit)}"
+    )
+
+
+def _between_versions(span: Resolved) -> str:
+    where = f"{'on' if span.stop in span.history.tags.branches else 'in'} {short(span.stop.name)}"
+    where += "" if span.asked.start else f" (tagged{on_day(span.stop.at)})"
+    return f"{where} and not in {short(span.start.name)}" if span.start else f"{where}, the first release"
+
+
+def silence(key: str, count: int) -> str:
+    if key == "is:merged":
         return f"the data doesn't say whether {plural(count, 'PR')} landed"
-    return f"the data lacks {_LACKS[field]} for {plural(count, 'PR')}"
+    return f"the data lacks the {FIELDS[key].noun} for {plural(count, 'PR')}"
 
 
-def caveats(tally: Tally, lacking: dict[str, int], catalog: Catalog) -> list[Line]:
-    notes = [f"This may be off: {silence(field, count)}." for field, count in lacking.items()]
-    for term, values, _ in tally.filter.conditions:
-        known = {value.lower() for value in catalog.known(ROLES if term in ROLES else [term], values)}
-        unknown = [value for value in values if value.lower() not in known and term is not Term.PATH]
-        if unknown and catalog.tally(term, limit=1):
-            notes.append(f"No PR in the data is {_CONDITIONS[term]} {short(' or '.join(unknown))}; check the spelling.")
-    if tally.filter.repos and not tally.span and (unplaced := catalog.count(Filter(repos=("",)))):
-        notes.append(f"This may be off: the data lacks the repository for {plural(unplaced, 'PR')}.")
-    starts = max((period.start or "" for period in tally.filter.periods), default="")
-    for repo in catalog.repositories():
+def no_such(stranger: Stranger) -> str:
+    field = FIELDS[stranger.atom.field]
+    noun = (
+        "login"
+        if field.type is Type.PERSON
+        else {"label": "label", "prefix": "title prefix"}.get(field.key, field.noun)
+    )
+    nearest = f"; the nearest is {short(stranger.nearest, 50)}" if stranger.nearest else ""
+    return f'There is no {noun} "{short(stranger.atom.value, 50)}" in the data{nearest}.'
+
+
+def caveats(result: Result) -> list[Line]:
+    notes = [f"This may be off: {silence(key, count)}." for key, count in result.lacking.items()]
+    named = [atom for expr in conditions_of(result.query) for atom in atoms(expr)]
+    start = max(
+        (str(atom.low or "") for atom in named if isinstance(atom, Between) and isinstance(atom.low, str)), default=""
+    )
+    for repo in result.repositories:
         since = (repo.sync.since or "")[:10] if repo.sync else ""
-        if starts < since and repo.key in (tally.filter.repos or [repo.key]):
+        if start < since:
             notes.append(f"This may be off: {repo.name} was synced without the PRs last updated before {since}.")
-    if tally.topic:
+    if any(atom.field == "about" for atom in named):
         notes.append("This is approximate: it goes by the words in titles and descriptions.")
-    if tally.ignored:
-        notes.append(f"""I didn't understand "{short(" ".join(tally.ignored))}", so I left it out.""")
-    return [Note(note) for note in notes]
+    for span in result.spans.values():
+        if span.unnamed:
+            notes.append(
+                f"Besides, {plural(span.unnamed, 'commit')} there {'names' if span.unnamed == 1 else 'name'} no PR."
+            )
+    return [*map(Note, notes), *rebuild_note(result)]
+
+
+def rebuild_note(result: Result) -> list[Line]:
+    if not result.awaits_rebuild:
+        return []
+    return [Note("An older prcite built this index. `prcite rebuild` may fill that in; `index` and `serve` do it too.")]

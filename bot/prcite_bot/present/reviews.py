@@ -8,6 +8,7 @@ from prcite_bot.present.phrasing import (
     authored_texts,
     cite,
     cite_remark,
+    cite_start,
     evidence,
     identity,
     on_day,
@@ -21,6 +22,7 @@ from prcite_bot.present.sentences import opening
 from prcite_index.derive.conventions import trailers
 from prcite_index.derive.stances import Position, Stance, standing_stances
 from prcite_index.model.record import Outcome, PullRequest, Verdict, value_of
+from prcite_index.query.columns import login_spellings
 
 _PASSIVE = {
     Position.APPROVED: "approved by ",
@@ -29,6 +31,27 @@ _PASSIVE = {
     Position.CONCEPT_ACK: "given a concept ACK by ",
     Position.CHANGES_REQUESTED: "asked for changes by ",
     Position.NACK: "NACKed by ",
+}
+_ACTIVE = {
+    Position.APPROVED: ("approved", ""),
+    Position.ACK: ("ACKed", ""),
+    Position.LGTM: ("gave", " an LGTM"),
+    Position.CONCEPT_ACK: ("gave", " a concept ACK"),
+    Position.CHANGES_REQUESTED: ("requested changes on", ""),
+    Position.NACK: ("NACKed", ""),
+}
+# By a field's key: the positions that it asks after, and what to call one.
+_ASKED = {
+    "acked-by": (Position.ACK, Position.APPROVED),
+    "concept-acked-by": (Position.CONCEPT_ACK,),
+    "nacked-by": (Position.NACK,),
+    "changes-requested-by": (Position.CHANGES_REQUESTED,),
+}
+_DEEDS = {
+    "acked-by": "ACK or approval",
+    "nacked-by": "NACK",
+    "reviewed-by": "review",
+    "concept-acked-by": "concept ACK",
 }
 _IN_FAVOUR = (Position.APPROVED, Position.ACK, Position.LGTM, Position.CONCEPT_ACK)
 _AGAINST = (Position.NACK, Position.CHANGES_REQUESTED)
@@ -145,7 +168,7 @@ def reviewers(pull: PullRequest) -> Finding:
                 remark.author, cite_remark(pull, remark, remark.verdict_words or remark.body[:80].partition("\n\n")[0])
             )
     talked = {
-        remark.author: cite_remark(pull, remark, remark.body[:80].partition("\n\n")[0])
+        remark.author: cite_start(pull, remark)
         for remark in reversed(pull.comments)
         if remark.author and not remark.bot and remark.author != author and remark.author not in proofs
     }
@@ -156,6 +179,51 @@ def reviewers(pull: PullRequest) -> Finding:
     if talked:
         return Finding([Claim(pull, " has no review in the dump, but comments from ", *listed[1], ".")])
     return _nobody(pull, "reviewers", "who reviewed")
+
+
+def activity(pull: PullRequest, login: str, deed: str) -> list[Line]:
+    """What one person did on the PR, with what bears on `deed`, a field's key, first. A note if that is nothing."""
+    spellings = {name.lower() for name in login_spellings(login)}
+    remarks = [
+        one for one in (*pull.comments, *pull.code_comments, *pull.reviews) if (one.author or "").lower() in spellings
+    ]
+    held = [stance for stance in standing_stances(pull) if stance.author.lower() in spellings]
+    held.sort(key=lambda stance: (stance.position not in _ASKED.get(deed, ()), not stance.commit))
+    name = short(remarks[0].author if remarks else login, 45)
+    if held and deed != "commenter":
+        return _stance_lines(pull, held[0], is_asked=held[0].position in _ASKED.get(deed, tuple(Position)))
+    if not remarks:
+        is_author = (value_of(pull.author) or "").lower() in spellings and pull.author
+        if is_author and pull.author:
+            return [Claim(f"{name} opened ", pull, cite(pull, "author", pull.author), ", and left no comment on it.")]
+        return [Note(f"{name} left no comment or review on ", pull, ".")]
+    last = max(remarks, key=lambda remark: (bool(remark.body), remark.at or ""))
+    is_review = deed == "reviewed-by" and any(remark.path or remark.verdict for remark in remarks)
+    verb = "reviewed " if is_review else "commented on "
+    but = "" if is_review or deed in ("commenter", "involves") else f", but gave no {_DEEDS.get(deed, 'verdict')}"
+    times = f" {len(remarks)} times, last" if len(remarks) > 1 and not is_review else ""
+    first = Claim(f"{name} {verb}", pull, f"{times}{on_day(last.at)}", cite_start(pull, last), f"{but}.")
+    words = opening(last.body, QUOTE_LENGTH)
+    return [first, *([Claim(*said(pull, last, words))] if words else [])]
+
+
+def _stance_lines(pull: PullRequest, stance: Stance, is_asked: bool) -> list[Line]:
+    before, after = _ACTIVE[stance.position]
+    parts: list[Part] = [
+        f"{short(stance.author, 45)} {before} ",
+        pull,
+        f"{after}{on_day(stance.remark.at)}",
+        _proof(pull, stance),
+    ]
+    if is_asked and stance.position in (Position.ACK, Position.APPROVED) and stance.is_current(pull) is False:
+        assert stance.commit and pull.head_commit
+        head = cite(pull, "commit", pull.head_commit)
+        parts += [
+            f", but not its latest push: that was {stance.commit[:7]}, and the head is {pull.head_commit.value[:7]}",
+            head,
+        ]
+    words = opening(stance.remark.body, QUOTE_LENGTH) if stance.position in _AGAINST else None
+    return [Claim(*parts, "."), *([Claim(*said(pull, stance.remark, words))] if words else [])]
 
 
 def freshness(pull: PullRequest, length: int = 110) -> list[Part]:
@@ -174,7 +242,7 @@ def freshness(pull: PullRequest, length: int = 110) -> list[Part]:
         commits = {(stance.commit or "")[:7] for stance in stale}
         which = f" ({commits.pop()})" if len(commits) == 1 else ""
         return [
-            f"the {noun}{'s' * (len(stale) > 1)} from ",
+            f"the {noun}{'s' if len(stale) > 1 else ''} from ",
             *names(pull, stale, length),
             f" {'are' if len(stale) > 1 else 'is'} for an older push{which}, not ",
             *head,

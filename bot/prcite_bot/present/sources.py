@@ -1,4 +1,4 @@
-"""The list of sources under an answer, for people to read: short, and with no quote shown twice."""
+"""What a face draws around an answer: its heading, and its list of sources, short and with no quote shown twice."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from prcite_bot.present.model import Answer, Evidence, Line, Quoted, evidence_in, printable
 from prcite_bot.present.phrasing import short
+from prcite_index.model.record import Outcome, value_of
 
 _LABELS = {
     "created_at": "date opened",
     "merged_at": "date merged",
     "closed_at": "date closed",
+    "updated_at": "date updated",
     "outcome": "state",
     "event": "timeline",
 }
@@ -23,6 +25,15 @@ class Source(NamedTuple):
     quote: str | None
     url: str | None
     file: str
+
+
+def heading_of(answer: Answer) -> str | None:
+    """None where the answer is not about one PR, or quotes the title itself."""
+    if not (pull := answer.subject) or answer.quotes_its_title:
+        return None
+    day = value_of(pull.merged_at if pull.outcome is Outcome.MERGED else None) or ""
+    state = f"{pull.outcome or ''} {day[:10]}".strip()
+    return printable(" · ".join(filter(None, (f"{pull.name} {short(value_of(pull.title) or '', 200)}".strip(), state))))
 
 
 def sources_of(answer: Answer, lines: Sequence[Line]) -> list[Source]:

@@ -1,7 +1,7 @@
 """The words for tags, and for the commits that carry a PR's change into them or take it out."""
 
 from prcite_bot.present import outcomes
-from prcite_bot.present.model import Claim, Evidence, Field, Line, Note, Part
+from prcite_bot.present.model import Claim, Evidence, Line, Note, Part
 from prcite_bot.present.phrasing import evidence, series, short
 from prcite_index.model.record import PullRequest
 from prcite_index.model.tags import Tag
@@ -25,7 +25,7 @@ class Teller:
         self._releases = self._tags.releases(presence.families[0])
 
     def tag(self, tag: Tag) -> list[Part]:
-        field: Field = "branch" if tag in self._tags.branches else "release"
+        field: str = "branch" if tag in self._tags.branches else "release"
         return [short(tag.name, 60), evidence(self._pull, field, tag.name, self._source)]
 
     def step(self, step: Step) -> list[Part]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from prcite_bot.present import closing, outcomes
 from prcite_bot.present.aftermath import fate, pushed_revert
 from prcite_bot.present.links import done_to, one_for_each_pull, quoted
-from prcite_bot.present.model import Claim, Field, Finding, Line, Note, Part
+from prcite_bot.present.model import Claim, Finding, Line, Note, Part
 from prcite_bot.present.phrasing import cite, short, titled
 from prcite_bot.present.progress import progress
 from prcite_bot.present.tagging import cite_release
@@ -37,7 +37,8 @@ def timeline(pull: PullRequest, catalog: Catalog) -> Finding:
         Claim(f"• {step.at[:10] if step.at else 'Undated'}: ", *step.parts)
         for step in sorted(steps, key=lambda step: step.at or "9")
     ]
-    story += [Note(f"It has {len(told) - _MOST_LINKS} more links to other PRs.")] * (len(told) > _MOST_LINKS)
+    if len(told) > _MOST_LINKS:
+        story.append(Note(f"It has {len(told) - _MOST_LINKS} more links to other PRs."))
     standing = progress(pull, catalog)
     first, *rest = standing.lines
     pushed = pushed_revert(pull, links, catalog)
@@ -72,7 +73,7 @@ def _release(pull: PullRequest, catalog: Catalog) -> Iterator[_Step]:
         yield _Step(found.tag.at, [f"{verb} in {short(found.tag.name, 60)}", cite_release(pull, found), way])
 
 
-def _by(pull: PullRequest, field: Field, person: Fact[str] | None) -> list[Part]:
+def _by(pull: PullRequest, field: str, person: Fact[str] | None) -> list[Part]:
     return [f" by {short(person.value, 45)}", cite(pull, field, person)] if person else []
 
 

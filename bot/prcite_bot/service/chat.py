@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from prcite_bot.plan.question import Context
+from prcite_bot.plan.plans import Context
+from prcite_bot.present.cards import News
 from prcite_bot.present.model import Answer, Note
-from prcite_bot.present.news import News
 from prcite_bot.service.engine import Engine
 from prcite_bot.settings import load_settings
+from prcite_index.store.catalog import EVERY_REPOSITORY
 
 _REMEMBERED = 10_000
 
@@ -26,7 +27,7 @@ class Chat:
 
     def ask(self, question: str, conversation: Hashable = None) -> Answer:
         """Questions with the same `conversation` can follow each other up; one with none stands alone."""
-        answer = self._engine.answer(question, self._contexts.pop(conversation, None))
+        answer = self._engine.answer(question, self._contexts.pop(conversation, None), EVERY_REPOSITORY)
         if conversation is not None:
             self._contexts[conversation] = answer.context
         if len(self._contexts) > _REMEMBERED:

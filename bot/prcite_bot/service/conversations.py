@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from prcite_bot.plan.question import Context
+from prcite_bot.plan.plans import Context
 from prcite_bot.service.state import if_there_is_room, open_state
 
 _FOLLOW_UP_SECONDS = 30 * 60  # after this, "it" without a reply is too easily some other PR
@@ -56,7 +56,7 @@ class Conversations:
         return self._load(f"message {exchange.answer if exchange else message_id}")
 
     def note_question(self, place: Place, context: Context) -> None:
-        if context.intents:
+        if not context.is_empty:
             self._save(f"channel {place.channel} {place.user}", context)
             if place.parent and not place.private:
                 self._save(f"thread {place.channel}", context)

@@ -14,7 +14,7 @@ from prcite_bot.service.reports import Reporter
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.store import schema, vectors
-from prcite_index.store.catalog import Catalog, Repository
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog, Repository
 from prcite_index.store.database import open_index
 
 log = logging.getLogger(__name__)
@@ -82,7 +82,7 @@ class Upkeep:
     def _inspect_index(self) -> _IndexState:
         model = self._settings.model_spec.vector_name()
         with closing(open_index(self._settings.data)) as db, db.atomic():
-            repositories = Catalog(db).repositories()
+            repositories = Catalog(db, EVERY_REPOSITORY).repositories()
             total = sum(repository.pull_requests for repository in repositories)
             state = _IndexState(total, vectors.count(db, model), schema.is_outdated(db), repositories)
         self._metrics.pull_requests.set(state.pull_requests)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from prcite_bot.plan.requests import Want
+from prcite_bot.plan.plans import Event
 from prcite_bot.service.state import if_there_is_room
 
 MOST_WATCHES = 25  # for each person; as many as a menu holds
-EVENTS = {Want.LANDING: "lands", Want.RELEASING: "is released"}
+EVENTS = {Event.LANDING: "lands", Event.RELEASING: "is released"}
 
 _KEPT_SECONDS = 365 * 24 * 3600
 
@@ -18,14 +18,14 @@ class Watch(NamedTuple):
     id: int
     user: int
     pull: str
-    awaited: Want
+    awaited: Event
 
 
 class Watches:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, user: int, pull: str, awaited: Want) -> str:
+    def add(self, user: int, pull: str, awaited: Event) -> str:
         """Returns what to tell them."""
         held = [(watch.pull, watch.awaited) for watch in self.of(user)]
         if (pull, awaited) not in held and len(held) >= MOST_WATCHES:
@@ -33,14 +33,14 @@ class Watches:
         with if_there_is_room(self._db, "keep this watch"):
             row = [user, pull, awaited, time.time()]
             self._db.execute("INSERT OR REPLACE INTO watches (user, pull, event, at) VALUES (?, ?, ?, ?)", row)
-            ends = "closed" if awaited is Want.LANDING else "closed or reverted"
+            ends = "closed" if awaited is Event.LANDING else "closed or reverted"
             return f"I'll send you a direct message when it {EVENTS[awaited]}, or is {ends}. /watches can cancel that."
         return "I can't watch it right now. My host's log has the details."
 
     def of(self, user: int | None) -> list[Watch]:
         """With no user, everyone's."""
         sql = "SELECT id, user, pull, event FROM watches WHERE ?1 IS NULL OR user = ?1 ORDER BY id"
-        return [Watch(row[0], row[1], row[2], Want(row[3])) for row in self._db.execute(sql, [user])]
+        return [Watch(row[0], row[1], row[2], Event(row[3])) for row in self._db.execute(sql, [user])]
 
     def move(self, former_key: str, key: str) -> None:
         with if_there_is_room(self._db, "follow a rename"):

@@ -8,11 +8,10 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
-from prcite_bot.plan.question import Context
-from prcite_bot.plan.requests import Request, Want, text_of
+from prcite_bot.plan.plans import Await, Context, Glance, More, Pick, Plan, Search, Similar, by_key
+from prcite_bot.present.cards import News
 from prcite_bot.present.declining import refuse
 from prcite_bot.present.model import Answer, Note, Status
-from prcite_bot.present.news import News
 from prcite_bot.service.access import scope_at
 from prcite_bot.service.conversations import Conversations, Exchange, Place
 from prcite_bot.service.engine import Engine, ScopeRule
@@ -22,7 +21,7 @@ from prcite_bot.service.watches import Watch, Watches
 from prcite_bot.settings import Settings
 from prcite_index.errors import EmptyIndex
 from prcite_index.model.record import PullRequest
-from prcite_index.store.catalog import Entry, Repository
+from prcite_index.store.catalog import EVERY_REPOSITORY, Entry, Repository
 
 T = TypeVar("T")
 
@@ -31,20 +30,27 @@ _DIRECT = Place(0, 0)
 
 
 class Asking(NamedTuple):
-    asked: str | Request
+    asked: str | Plan
     place: Place
     message: tuple[int, str] | None = None  # the id and the digest of the message that asks, if one does
     earlier: Exchange | None = None  # if the question is an edit
     obstacle: str | None = None  # why the message cannot be read
 
     @property
-    def want(self) -> Want | None:
-        return None if isinstance(self.asked, str) else self.asked.want
+    def is_glance(self) -> bool:
+        """Nobody asked: a message happened to name a PR."""
+        return isinstance(self.asked, Glance)
 
     @property
     def is_question(self) -> bool:
         """Someone's own words were understood, well or badly."""
-        return self.want in (None, Want.FIND, Want.PICK) and self.asked != ""
+        return isinstance(self.asked, str | Search | Pick) and self.asked != ""
+
+    def words(self, context: Context) -> str:
+        """A pick has none of its own: they are those of the question that it settles."""
+        if isinstance(self.asked, Search):
+            return self.asked.wanted.words
+        return self.asked if isinstance(self.asked, str) else context.text
 
 
 class Reply(NamedTuple):
@@ -128,7 +134,7 @@ class Worker:
                 "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."
             )
             return Reply.notice(why, context, Status.NO_MATCH)
-        if asking.want not in (Want.MORE, Want.SIMILAR, Want.GLANCE):  # these are asides, and don't change "it"
+        if not isinstance(asked, More | Similar | Glance):  # these are asides, and don't change "it"
             self._conversations.note_question(place, answer.context)
         hindrance = self._hindrance(answer.pulls[0]) if answer.pulls else None
         if isinstance(answer, News) and not answer.is_due:
@@ -150,7 +156,7 @@ class Worker:
 
         def look() -> News | None:
             with suppress(EmptyIndex):
-                answer = self._engine.answer(Request(watch.awaited, watch.pull), None, self._scope_rule(_DIRECT))
+                answer = self._engine.answer(Await(by_key(watch.pull), watch.awaited), None, self._scope_rule(_DIRECT))
                 if isinstance(answer, News):
                     if answer.key != watch.pull:  # another repository may take the former name
                         self._watches.move(watch.pull, answer.key)
@@ -175,9 +181,8 @@ class Worker:
             if asking.message:
                 question_id, digest = asking.message
                 self._conversations.note_exchange(Exchange(question_id, message_id, digest, reply.context))
-            if reply.takes_feedback:  # a pick's own text is only a key
-                question = answer.context.text if asking.want is Want.PICK else text_of(asking.asked)
-                self._feedback.note(message_id, question, answer)
+            if reply.takes_feedback:
+                self._feedback.note(message_id, asking.words(reply.context), answer)
 
         await self._run(note)
 
@@ -196,7 +201,9 @@ class Worker:
 
     async def repositories(self, place: Place | None) -> list[Repository]:
         """With no place, all of them: that is for the host's log alone."""
-        return await self._run(lambda: self._engine.repositories(self._scope_rule(place) if place else None))
+        return await self._run(
+            lambda: self._engine.repositories(self._scope_rule(place) if place else EVERY_REPOSITORY)
+        )
 
     async def close(self) -> None:
         """Returns once the work that was handed in is done."""

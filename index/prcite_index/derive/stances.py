@@ -107,6 +107,9 @@ def _stance_in(remark: Remark, author: str) -> Stance | None:
         sha = found["sha"] if position is Position.ACK else None
         words = found[0] if sha else text[found.start() : found.end("word")]
         taken.append(Stance(author, position, remark, words, sha))
+    # In "NACK. So much for the new ACK tracker", a later ACK that names no commit is only a word.
+    if taken and taken[0].position is Position.NACK and text.lstrip().startswith(taken[0].words):
+        taken = [stance for stance in taken if stance is taken[0] or stance.commit]
     # "Concept ACK, and utACK abc1234" is an ACK.
     order = [Position.ACK, Position.NACK, Position.LGTM, Position.CONCEPT_ACK]
     return min(taken, key=lambda stance: (order.index(stance.position), not stance.commit), default=None)

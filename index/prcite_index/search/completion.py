@@ -2,9 +2,8 @@
 
 import re
 
-from prcite_index.search.keywords import quoted
 from prcite_index.store.catalog import Catalog, Entry
-from prcite_index.store.sql import Clause
+from prcite_index.store.sql import Clause, quoted
 
 _NUMBERED = re.compile(r"(?:(?P<repo>[\w./-]*)#)?(?P<digits>[0-9]{0,9})")
 _MOST_DIGITS, _MOST_WORDS = 9, 8
@@ -23,7 +22,7 @@ def completions(catalog: Catalog, typed: str, limit: int, first_repo: str | None
     elif words := re.findall(r"[^\W_]+", typed.lower())[:_MOST_WORDS]:
         starts = " AND ".join(f"{quoted(word[:_STEM_KEEPS].removesuffix('y') or word)}*" for word in words)
         clauses = [Clause("id IN (SELECT rowid FROM texts_fts WHERE texts_fts MATCH ?)", [f"title: ({starts})"])]
-        titled = "EXISTS (SELECT 1 FROM texts WHERE texts.id = pulls.id AND instr(lower(title), ?))"
+        titled = "EXISTS (SELECT 1 FROM texts WHERE texts.id = pulls.id AND instr(lower(texts.title), ?))"
         clauses += [Clause(titled, [word]) for word in words if word.isascii()]  # SQLite lowers nothing else
     else:
         return []

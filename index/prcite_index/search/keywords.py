@@ -6,13 +6,11 @@ from collections.abc import Sequence
 
 from sqlite_utils import Database
 
+from prcite_index.store.sql import quoted
+
 _WEIGHTS = "3.0, 1.0, 0.3"  # title, description, discussion
 # The unary plus keeps SQLite from running the full-text query once for each id.
 _AMONG = "(:among IS NULL OR +rowid IN (SELECT value FROM json_each(:among)))"
-
-
-def quoted(words: str) -> str:
-    return '"' + words.replace('"', '""') + '"'
 
 
 def _among(ids: Sequence[int] | None) -> str | None:
@@ -29,10 +27,6 @@ def rank(db: Database, phrases: Sequence[str], limit: int, among: Sequence[int] 
         {"query": " OR ".join(map(quoted, phrases)), "among": _among(among), "limit": limit},
     )
     return dict(rows.fetchall())
-
-
-def all_of(phrases: Sequence[str], columns: str) -> str:
-    return f"{{{columns}}}: ({' AND '.join(map(quoted, phrases))})"
 
 
 def holding(db: Database, phrase: str, among: Sequence[int]) -> set[int]:

@@ -1,14 +1,18 @@
 """A question's words as FTS5 sees them."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 import snowballstemmer
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from prcite_index.model.text import URL
 from prcite_index.store.terms import with_parts
 
 _WORD = re.compile(r"[^\W_]+")
+_SHORTEST_TYPO = 4
 _STEMMER = snowballstemmer.stemmer("porter")
 
 
@@ -65,3 +69,11 @@ def stem(word: str) -> str:
 
 def stems_in(text: str) -> set[str]:
     return set(map(stem, words_in(text)))
+
+
+def misspelt(word: str, words: Collection[str]) -> str | None:
+    """The one of `words` that is a single slip away."""
+    if len(word) < _SHORTEST_TYPO:
+        return None
+    near = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=1, limit=None)
+    return max((found[0] for found in near), key=lambda word: (len(word), word), default=None)  # letters mostly drop

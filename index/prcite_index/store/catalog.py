@@ -7,21 +7,15 @@ from typing import Any, NamedTuple, TypeVar
 from sqlite_utils import Database
 
 from prcite_index.model.record import PullRequest
-from prcite_index.search.keywords import all_of
 from prcite_index.store import records, repositories, syncs
-from prcite_index.store.sql import ANY, EVERYTHING, Clause, Filter, Measure, TimeField
+from prcite_index.store.sql import ANY, Clause, text_match
 from prcite_index.store.terms import Term
 
 T = TypeVar("T")
 
 Scope = frozenset[str] | None  # repository keys, "" for PRs of no known repository; None is all
 
-# When a PR that is still open, or was never merged, lacks one of these, nothing is missing.
-_APPLIES = {
-    "merged_at": "outcome = 'merged'",
-    "merged_by": "outcome = 'merged'",
-    "closed_at": "outcome IN ('merged', 'closed')",
-}
+EVERY_REPOSITORY: Scope = None
 
 
 class Entry(NamedTuple):
@@ -41,14 +35,24 @@ class Repository(NamedTuple):
     former_keys: tuple[str, ...] = ()  # another repository may have taken one since
 
     @property
+    def names(self) -> set[str]:
+        """How people write it, in lower case: `owner/name`, `name`, or as in ghstack's trailers, `owner`."""
+        return repository_names(self.key)
+
+    @property
     def synced_at(self) -> str | None:
         return self.sync.synced_at if self.sync else None
+
+
+def repository_names(key: str) -> set[str]:
+    parts = key.split("/")[1:]
+    return {key, "/".join(parts), *parts} - {""}
 
 
 class Catalog:
     """Kept between questions, it remembers what takes a scan of the index, until another process writes."""
 
-    def __init__(self, db: Database, scope: Scope = None) -> None:
+    def __init__(self, db: Database, scope: Scope) -> None:
         self.db, self.scope = db, scope
         self._memory: dict[Hashable, Any] = {}
         self._memory_of: tuple[int, int] | None = None
@@ -61,16 +65,25 @@ class Catalog:
         found: T = self._memory[name]
         return found
 
+    def within(self, keys: Collection[str]) -> "Catalog":
+        """Those of the repositories that this one sees."""
+        seen = {repository.key for repository in self.repositories()}
+        if seen <= set(keys):
+            return self
+        scope = frozenset(seen & set(keys))
+        return self.remembered(scope, lambda: Catalog(self.db, scope))
+
     def version(self) -> int:
         """Changes whenever another process has written to the index."""
         return int(self.db.execute("PRAGMA data_version").fetchone()[0])
 
-    def select(self, columns: str, clauses: Sequence[Clause], rest: str = "", joined: str = "") -> list[Any]:
+    def select(self, columns: str | Clause, clauses: Sequence[Clause], rest: str = "", joined: str = "") -> list[Any]:
         if self.scope is not None:
             clauses = [*clauses, Clause(f"repo_key IN {ANY}", [json.dumps(sorted(self.scope))])]
         where = " AND ".join(f"({clause.sql})" for clause in clauses) or "1"
-        parameters = [parameter for clause in clauses for parameter in clause.parameters]
-        return self.db.execute(f"SELECT {columns} FROM pulls {joined} WHERE {where} {rest}", parameters).fetchall()
+        columns = Clause(columns) if isinstance(columns, str) else columns
+        parameters = [parameter for clause in (columns, *clauses) for parameter in clause.parameters]
+        return self.db.execute(f"SELECT {columns.sql} FROM pulls {joined} WHERE {where} {rest}", parameters).fetchall()
 
     def _entries(self, clauses: Sequence[Clause], rest: str = "ORDER BY key") -> list[Entry]:
         return self.by_ids([row[0] for row in self.select("pulls.id", clauses, rest)])
@@ -103,8 +116,7 @@ class Catalog:
 
     def holding(self, phrases: Sequence[str], columns: str = "title description") -> list[int]:
         """The ids of the PRs whose text holds every phrase."""
-        match = "id IN (SELECT rowid FROM texts_fts WHERE texts_fts MATCH ?)"
-        return [row[0] for row in self.select("id", [Clause(match, [all_of(phrases, columns)])], "ORDER BY number")]
+        return [row[0] for row in self.select("id", [text_match(phrases, columns)], "ORDER BY number")]
 
     def known(self, terms: Sequence[Term], values: Sequence[str]) -> list[str]:
         """Those of the values that some PR has under one of the terms, as the PR spells them."""
@@ -112,17 +124,18 @@ class Catalog:
         matches = (Clause(f"kind IN {ANY} AND terms.value = ?", [json.dumps(terms), value]) for value in values)
         return list(dict.fromkeys(value for match in matches for value in self._values(match, "LIMIT 1")))
 
-    def starting(self, terms: Sequence[Term], prefix: str) -> list[str]:
-        bounds = [json.dumps(terms), prefix, f"{prefix}\U0010ffff"]
-        return self._values(Clause(f"kind IN {ANY} AND terms.value > ? AND terms.value < ?", bounds))
-
     def _values(self, match: Clause, rest: str = "") -> list[str]:
         rows = self.select("DISTINCT terms.value", [match], rest, "JOIN terms ON pull_id = pulls.id")
         return [row[0] for row in rows]
 
+    def frequencies(self, term: Term) -> dict[str, int]:
+        """Every value that the term has, with its number of PRs, the commonest first."""
+        kind, order = Clause("kind = ?", [term]), "GROUP BY terms.value ORDER BY count(*) DESC, terms.value"
+        joined = "JOIN terms ON pull_id = pulls.id"
+        return self.remembered(term, lambda: dict(self.select("terms.value, count(*)", [kind], order, joined)))
+
     def values(self, term: Term) -> list[str]:
-        """Every value that the term has, the commonest first."""
-        return self.remembered(term, lambda: [value for value, _ in self.tally(term)])
+        return list(self.frequencies(term))
 
     def repositories(self) -> list[Repository]:
         return self.remembered("repositories", lambda: list(self._repositories()))
@@ -148,54 +161,26 @@ class Catalog:
         repo_key, sign, number = key.partition("#")
         return self._renamed().get(repo_key, repo_key) + sign + number
 
-    def as_of(self, repos: Collection[str] = ()) -> str | None:
-        """The newest time in these repositories, or in all."""
-        times = (repository.as_of for repository in self.repositories() if not repos or repository.key in repos)
-        return max(filter(None, times), default=None)
+    def as_of(self) -> str | None:
+        """The newest time in the data. A PR of no known repository dates it only where there are no others."""
+        dated = [repository for repository in self.repositories() if repository.as_of]
+        return max((repo.as_of or "" for repo in [repo for repo in dated if repo.key] or dated), default=None)
 
     def size(self) -> int:
-        return self.remembered("size", lambda: self.count(EVERYTHING))
+        return self.remembered("size", self.count)
+
+    def embedded(self, model: str) -> int:
+        """How many PRs have a vector."""
+        return int(
+            self.select("count(*)", [Clause("model = ?", [model])], joined="JOIN vectors USING (text_hash)")[0][0]
+        )
 
     def visible_ids(self) -> list[int] | None:
         """None where all are."""
-        return None if self.scope is None else self.remembered("ids", lambda: self.ids(EVERYTHING))
+        return None if self.scope is None else self.remembered("ids", self.ids)
 
-    def ids(self, wanted: Filter) -> list[int]:
-        return [row[0] for row in self.select("id", wanted.clauses())]
+    def ids(self) -> list[int]:
+        return [row[0] for row in self.select("id", [])]
 
-    def count(self, wanted: Filter) -> int:
-        return int(self.select("count(*)", wanted.clauses())[0][0])
-
-    def listing(
-        self, wanted: Filter, by: TimeField | Measure, ascending: bool, limit: int, skip: int = 0
-    ) -> list[Entry]:
-        """Where PRs lack a creation date, numbers give the order: within a repository they rise with time."""
-        way = "ASC" if ascending else "DESC"
-        undated = by == "created_at" and self.select(
-            "1", [*wanted.clauses(), Clause("created_at IS NULL", [])], "LIMIT 1"
-        )
-        order = "" if undated else f"{by} {way} NULLS LAST, "
-        return self._entries(wanted.clauses(), f"ORDER BY {order}number {way}, key LIMIT {limit} OFFSET {skip}")
-
-    def daily(self, wanted: Filter, field: TimeField) -> list[tuple[str, int]]:
-        dated = Clause(f"{field} IS NOT NULL", [])
-        return self.select(f"substr({field}, 1, 10), count(*)", [*wanted.clauses(), dated], "GROUP BY 1")
-
-    def tally(self, term: Term, wanted: Filter = EVERYTHING, limit: int = -1) -> list[tuple[str, int]]:
-        """Each value of a term with its number of PRs, most first."""
-        clauses = [*wanted.clauses(), Clause("kind = ?", [term])]
-        rest = f"GROUP BY terms.value ORDER BY count(*) DESC, terms.value LIMIT {limit}"
-        return self.select("terms.value, count(*)", clauses, rest, "JOIN terms ON pull_id = pulls.id")
-
-    def any_carries(self, field: str, wanted: Filter) -> bool:
-        return bool(self.select("1", [*wanted.clauses(), Clause("instr(carries, ?)", [f" {field} "])], "LIMIT 1"))
-
-    def lacking(self, field: str, wanted: Filter = EVERYTHING) -> int:
-        """How many PRs don't carry the field, among those that the filter's other clauses don't rule out."""
-        others = [clause for clause in wanted.clauses() if clause.needs != field]
-        others = [
-            clause._replace(sql=f"({clause.sql}) OR NOT instr(carries, ' {clause.needs} ')") if clause.needs else clause
-            for clause in others
-        ]
-        lacks = Clause(f"NOT instr(carries, ?) AND {_APPLIES.get(field, '1')}", [f" {field} "])
-        return int(self.select("count(*)", [*others, lacks])[0][0])
+    def count(self, *clauses: Clause) -> int:
+        return int(self.select("count(*)", clauses)[0][0])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from prcite_index.derive.conventions import TRAILER, check_outcome, title_prefixes
 from prcite_index.derive.links.statements import named_by_author, named_in_thread
 from prcite_index.derive.stances import Position, standing_stances
-from prcite_index.model.record import Fact, PullRequest, value_of
+from prcite_index.model.record import Fact, PullRequest, Verdict, value_of
 from prcite_index.model.text import PULL_URL, URL, is_bot, own_words, squash
 
 _GIST_LENGTH = 1200  # characters; more than the model reads
@@ -54,31 +54,16 @@ class Term(StrEnum):
     NAMED_IN_THREAD = "named_in_thread"
 
 
-# The record's field without which a filter on the term cannot tell.
-TERM_FIELDS = {
-    Term.AUTHOR: "author",
-    Term.MERGER: "merged_by",
-    Term.REVIEWER: "reviews",
-    Term.APPROVER: "reviews",
-    Term.COMMENTER: "comments",
-    Term.ASSIGNEE: "assignees",
-    Term.LABEL: "labels",
-    Term.MILESTONE: "milestone",
-    Term.BASE: "base_branch",
-    Term.PATH: "files",
-}
 # The record's fields of which a row notes whether the PR has them. Without one, a filter on it cannot tell.
 CARRIED_FIELDS = (
     "author", "merged_by", "closed_by", "reviews", "comments", "assignees", "requested_reviewers", "labels",
     "milestone", "base_branch", "head_branch", "files", "closes", "title", "description", "state", "landed",
-    "additions", "created_at", "merged_at", "closed_at",
 )  # fmt: skip
 _STANCE_TERMS = {
     Position.APPROVED: Term.ACKER,
     Position.ACK: Term.ACKER,
     Position.CONCEPT_ACK: Term.CONCEPT_ACKER,
     Position.NACK: Term.NACKER,
-    Position.CHANGES_REQUESTED: Term.CHANGES_REQUESTER,
 }
 
 
@@ -111,6 +96,7 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
     reviewers = [remark.author for remark in pull.reviews + pull.code_comments if not remark.bot]
     names: dict[Term, Iterable[str | None]] = {
         Term.REVIEWER: [name for name in reviewers + [stance.author for stance in held] if name != author],
+        Term.CHANGES_REQUESTER: [one.author for one in pull.verdicts if one.verdict is Verdict.CHANGES_REQUESTED],
         Term.APPROVER: [review.author for review in pull.approvals],
         Term.COMMENTER: [remark.author for remark in comments if not remark.bot],
         Term.BOT_COMMENTER: [remark.author for remark in comments if remark.bot],
@@ -129,8 +115,7 @@ def columns_of(pull: PullRequest) -> dict[str, str | int | None]:
     has_thread, responses = bool(pull.comments) or "comments" in pull.complete, pull.responses
     copied = ("title", "author", "created_at", "updated_at", "merged_at", "closed_at", "changed_files")
     return {name: value_of(getattr(pull, name)) for name in copied} | {
-        "size": pull.additions and pull.deletions and pull.additions.value + pull.deletions.value,
-        "remarks": len(pull.remarks),
+        "size": pull.additions.value + pull.deletions.value if pull.additions and pull.deletions else None,
         "commits": value_of(pull.commit_count),
         "comments": len(pull.comments) + len(pull.code_comments) if has_thread else None,
         "responses": len(responses) if has_thread or responses else None,

@@ -15,7 +15,7 @@ from prcite_index.model.record import PullRequest
 from prcite_index.model.text import NUMBER, PULL_URL
 from prcite_index.sources.git.layout import place_of
 from prcite_index.store import clones, locks, repositories, scans, sightings, syncs, vectors
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import MIGRATION_COPIES
 from prcite_index.store.sql import ANY
 
@@ -80,7 +80,7 @@ def plan(db: Database, target: str) -> Plan:
     linked = PULL_URL.match(target)
     if named := linked or re.fullmatch(rf"(?:(?P<repo>[\w./-]*)#)?(?P<number>{NUMBER})", target):
         return _plan_pull(db, (named["repo"] or "").lower(), int(named["number"]))
-    for repository in Catalog(db).repositories():
+    for repository in Catalog(db, EVERY_REPOSITORY).repositories():
         if repository.name and target.lower().strip("/") in (repository.name.lower(), repository.key):
             keys = [repository.key, *(old for old, new in repositories.renamed(db).items() if new == repository.key)]
             found = Plan(repository.name, clone_ids=clones.ids_of(db, "repo_key", keys), marks={mark_of(keys[0])})
@@ -95,7 +95,7 @@ def plan(db: Database, target: str) -> Plan:
 def _plan_pull(db: Database, repo: str, number: int) -> Plan:
     entries = [
         entry
-        for entry in Catalog(db).by_number(number)
+        for entry in Catalog(db, EVERY_REPOSITORY).by_number(number)
         if f"/{entry.pull.repo_key}".endswith(f"/{repo}") or not repo or entry.key.startswith(f"{repo}#")
     ]
     if not entries:

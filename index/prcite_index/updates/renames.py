@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from prcite_index.errors import PrciteError
 from prcite_index.model.record import Known, PullRequest
 from prcite_index.store import locks, repositories, sightings, syncs
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.sql import Clause
 from prcite_index.updates.forgetting import mark_of
 
@@ -41,7 +41,7 @@ def _under(key: str) -> Clause:
 
 
 def _sample(db: Database, key: str) -> list[PullRequest]:
-    catalog = Catalog(db)
+    catalog = Catalog(db, EVERY_REPOSITORY)
     rows = (catalog.select("id", [_under(key)], f"ORDER BY key {way} LIMIT {_SAMPLE}") for way in ("ASC", "DESC"))
     return [entry.pull for entry in catalog.by_ids([row[0] for end in rows for row in end])]
 
@@ -49,7 +49,7 @@ def _sample(db: Database, key: str) -> list[PullRequest]:
 def _dumped_under(db: Database, seen: Known) -> list[str]:
     """The names under which dumps hold a repository with this id."""
     synced = {repository.key for repository in repositories.known(db)} | {seen.key}
-    keys = [repo.key for repo in Catalog(db).repositories() if repo.key.startswith(f"{seen.host}/")]
+    keys = [repo.key for repo in Catalog(db, EVERY_REPOSITORY).repositories() if repo.key.startswith(f"{seen.host}/")]
     return [
         key for key in keys if seen.id and key not in synced and any(p.repo_id == seen.id for p in _sample(db, key))
     ]
@@ -99,12 +99,14 @@ def _record(db: Database, news: list[tuple[Known, set[str]]]) -> None:
     stale |= {known.key for known in after if not stale.isdisjoint(known.former)}
     repositories.save(db, after)
     _move_forgotten(db, {key: repository for repository, keys in news for key in keys})
-    for number in sorted({row[0] for key in stale for row in Catalog(db).select("number", [_under(key)])}):
+    for number in sorted(
+        {row[0] for key in stale for row in Catalog(db, EVERY_REPOSITORY).select("number", [_under(key)])}
+    ):
         sightings.derive(db, number)
 
 
 def _last_heard_of(db: Database, key: str) -> str:
-    return Catalog(db).select("max(as_of)", [_under(key)])[0][0] or ""
+    return Catalog(db, EVERY_REPOSITORY).select("max(as_of)", [_under(key)])[0][0] or ""
 
 
 def _until_taken(former: dict[str, str], taken: dict[str, Known]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 import pytest
 
+from prcite_bot.plan.plans import Lookup, Search
 from prcite_bot.plan.references import find_references
 from tests.builders import merged, rest
 
@@ -23,7 +24,7 @@ from tests.builders import merged, rest
     ],
 )
 def test_certain_references(question, certain):
-    assert [str(reference) for reference in find_references(question) if reference.certain] == certain
+    assert [reference.text for reference in find_references(question) if reference.certain] == certain
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_measurements_are_not_even_candidates(question):
 )
 def test_the_prs_that_a_question_is_about(engine_over, question, numbers):
     answer = engine_over(rest(12), rest(34, "Cap the queue"), vectors=False).answer(question)
-    assert (answer.status, answer.context.intents != ("search",)) == ("answered", True)
+    assert (answer.status, isinstance(answer.context.plan, Lookup)) == ("answered", True)
     assert [pull.number for pull in answer.pulls] == numbers
 
 
@@ -61,9 +62,8 @@ def test_the_prs_that_a_question_is_about(engine_over, question, numbers):
     ],
 )
 def test_look_alikes_run_as_searches(engine_over, question):
-    assert engine_over(rest(12), rest(34, "Cap the queue"), vectors=False).answer(question).context.intents == (
-        "search",
-    )
+    answer = engine_over(rest(12), rest(34, "Cap the queue"), vectors=False).answer(question)
+    assert isinstance(answer.context.plan, Search)
 
 
 def test_a_year_is_no_pr(engine_over):

@@ -53,15 +53,15 @@ def test_an_empty_index_says_what_to_do(engine_over):
         ("what else is in #4821's stack", "answered", "#4820", "stack"),
         ("is anyone blocking #4821", "answered", "ines-duarte requested changes.*later approved", "review"),
         ("what did ines-duarte object to in #4821", "answered", "never closed", "review"),
-        ("who wrote #4821", "not_recorded", "doesn't say who opened", "title"),
+        ("who wrote #4821", "not_recorded", "doesn't say who opened", None),
         ("when was #4821 merged", "not_recorded", "doesn't say when", "merge_commit"),
         ("is #4821 in v2.1", "not_recorded", "doesn't say which releases", "merge_commit"),
-        ("what did pavel-ruzicka think of #4821", "not_recorded", "", "title"),
+        ("what did pavel-ruzicka think of #4821", "not_recorded", "", None),
     ],
 )
 def test_questions_about_a_page(engine_over, question, status, words, field):
     answer = engine_over(EXTRACT, vectors=False).answer(question).as_json()
-    assert (answer["status"], answer["citations"][0]["field"]) == (status, field)
+    assert (answer["status"], next((cited["field"] for cited in answer["citations"]), None)) == (status, field)
     assert re.search(words, answer["text"].partition("\n")[0])
     assert all(" ".join(cited["quote"].split()) in " ".join(EXTRACT.split()) for cited in answer["citations"])
 
@@ -77,7 +77,11 @@ def test_null_authors_are_indexed_and_not_guessed(engine_over):
 @pytest.mark.parametrize("title", ["Grow buf[7] by one", "See [7] and [1]"])
 def test_markers_and_citations_match_one_to_one(engine_over, tmp_path, title):
     reviews = [review(f"rev-{letter}", "APPROVED", day) for day, letter in enumerate("abcdef", start=4)]
-    answer = engine_over(rest(title=title, review_data=reviews), vectors=False).answer("who approved #12?").as_json()
+    answer = (
+        engine_over(rest(title=title, review_data=reviews), vectors=False)
+        .answer("who approved #12, and what is its title?")
+        .as_json()
+    )
     assert (
         re.findall(r" \[(\d+)\]", answer["text"])
         == [str(cited["marker"]) for cited in answer["citations"]]
@@ -245,11 +249,11 @@ def test_quoted_replies_and_bots_are_not_a_commenters_words(engine_over):
         (["what did #118 do?"], "reverted by #121"),
         (["how many PRs were merged this month?"], "the data ends before then"),
         (["list my open PRs"], "your GitHub login"),
-        (["was #112 backported?", "who approved the backport?"], "Which PR"),
+        (["was #112 backported?", "who approved the backport?"], "#116 was approved by"),
         (["who wrote #112?", "who wrote the second one?"], "Which PR"),
         (["who wrote #112?", "who wrote the redis one?"], "#105 was opened by"),
         (["which PR fixed ssrf"], "best match is #124"),
-        (["PRs with more than 120 lines"], "can't filter by|No PR in the data matches"),
+        (["PRs with more than 120 lines"], "^18 PRs with more than 120 lines changed"),
         (["who approved it?"], "Which PR"),
         (["x" * 4001], "4,000 characters"),
         (["help"], r"what did #\d+ do\?"),

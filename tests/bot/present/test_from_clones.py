@@ -170,7 +170,7 @@ def test_follow_ups(project):
     assert plain(ask(project[0], "what did #102 do?", "what day did we merge that")).startswith("#102 was merged on")
     assert plain(ask(project[0], "is #110 in 1.2.1?", "and 1.3.1?")).startswith("Yes, #110 is in v1.3.1.")
     assert plain(ask(project[0], "what did #110 do?", "is it in 1.2.1?")).startswith("No, #110 is not in v1.2.1.")
-    assert ask(project[0], "what changed between 1.2 and 1.3?", "only the wallet").total == 2
+    assert ask(project[0], "what changed between 1.2 and 1.3?", "only those about the wallet").total == 2
 
 
 @pytest.mark.parametrize(

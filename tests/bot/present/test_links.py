@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from prcite_bot.plan.directions import Direction, direction_of
+from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.plans import Direction
 from prcite_bot.present.model import FIRST_LINE_LIMIT
 from tests.builders import comment, index, merged, rest
 from tests.repos import Repo
@@ -79,10 +80,10 @@ def test_a_bots_revert_and_a_second_landing(engine_over, day, words):
 @pytest.mark.parametrize(
     ("question", "status", "first_line"),
     [
-        ("was #12 backported?", "answered", "#12 was backported to release-1.4 in #25"),
-        ("was #12 backported to 1.3?", "answered", "#12 has a proposed backport to release-1.3 in #26.*was closed"),
+        ("was #12 backported?", "answered", "Yes, #12 was backported to release-1.4 in #25"),
+        ("was #12 backported to 1.3?", "answered", "No, #12 has a proposed backport to release-1.3 in #26.*was closed"),
         ("was #12 backported to 1.2?", "answered", "#12 could not be backported to release-1.2 automatically"),
-        ("was #12 backported to 1.1?", "not_recorded", "The data shows no backport of #12 to 1.1"),
+        ("was #12 backported to 1.1?", "answered", "No, not to 1.1: #12 was backported to release-1.4"),
         ("what is #25 a backport of?", "answered", "#25 is a backport of #12"),
     ],
 )
@@ -189,4 +190,4 @@ def test_no_link_reveals_a_repository_outside_the_scope(engine_over):
     ],
 )
 def test_which_end_is_asked_for(question, intent, direction):
-    assert direction_of(question, intent) is direction
+    assert aspect_of(intent, question).direction is direction

@@ -13,7 +13,7 @@ from prcite_bot.service.access import scope_at
 from prcite_bot.service.backups import restore
 from prcite_bot.settings import Settings, load_settings
 from prcite_index import PrciteError
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index, writing
 from prcite_index.updates import forgetting
 from tests.builders import ROOT, index, jsonl, page, rest, write
@@ -39,7 +39,7 @@ def test_the_rules(tmp_path, access, place, hidden):
     rows = rest(), rest(1, repo="acme/vault", **PRIVATE), rest(2, repo="acme/vault")
     index(tmp_path, write(tmp_path, "a.jsonl", jsonl(*rows)), write(tmp_path, "b.txt", page(title="Cap it #7")))
     with closing(open_index(tmp_path)) as db:
-        repositories = Catalog(db).repositories()
+        repositories = Catalog(db, EVERY_REPOSITORY).repositories()
     scope = scope_at(Settings(access=access), place, repositories)
     assert {
         repo.key.rpartition("/")[2] for repo in repositories if scope is not None and repo.key not in scope
@@ -72,7 +72,7 @@ def test_an_upgraded_index_knows_its_private_prs_before_it_is_rebuilt(tmp_path):
         marked = json.dumps(json.loads(zlib.decompress(record)) | {"private": True})
         db.table("records").update(pull_id, {"record": zlib.compress(marked.encode())})
     with closing(open_index(tmp_path)) as db:
-        assert [repo.name for repo in Catalog(db).repositories() if repo.is_private] == ["acme/dock"]
+        assert [repo.name for repo in Catalog(db, EVERY_REPOSITORY).repositories() if repo.is_private] == ["acme/dock"]
 
 
 def test_forgetting_the_pr_that_marked_a_repository_private_publishes_nothing(tmp_path):
@@ -81,4 +81,4 @@ def test_forgetting_the_pr_that_marked_a_repository_private_publishes_nothing(tm
     with writing(tmp_path) as db:
         for number in "12":
             forgetting.forget(db, number)
-            assert [repo.is_private for repo in Catalog(db).repositories()] == [True]
+            assert [repo.is_private for repo in Catalog(db, EVERY_REPOSITORY).repositories()] == [True]

@@ -59,21 +59,16 @@ def test_an_average_leaves_out_what_is_cut_short(history):
 @pytest.mark.parametrize(
     "question",
     [
-        "average time to merge per month",
-        "merge rate per month",
-        "percentage of PRs merged per year",
         "cumulative merged PRs per month",
-        "which month had the fewest merged PRs?",
-        "which day of the week has the most merges?",
+        "which day of the week has the most merged PRs?",
         "how many PRs were open each month this year?",
         "PRs opened and closed per month",
-        "how many PRs were merged in 2024 vs 2025?",
         "top authors per month",
-        "who opened the fewest PRs?",
     ],
 )
-def test_a_figure_that_no_count_gives_is_declined(history, question):
-    assert history.answer(question).text.startswith("I can't work out")
+def test_a_figure_that_cannot_be_worked_out_is_declined(history, question):
+    answer = history.answer(question)
+    assert (answer.text.startswith("I can't tell: I didn't understand"), answer.total) == (True, None)
 
 
 def test_such_a_word_may_still_be_a_topic_and_the_largest_prs_are_no_people(engine_over):
@@ -108,10 +103,10 @@ def test_a_default_repository_settles_only_what_a_question_leaves_open(engine_ov
         "acme/dock",
     ]
     assert ask("who wrote #20?").text.startswith("acme/relay#20 is not in the data")
-    assert ask("how many PRs were merged?").text.startswith("There are 2 merged PRs in acme/relay")
+    assert ask("how many PRs were merged?").text.startswith("2 merged PRs in acme/relay")
     assert repo("who wrote #12? it broke our dock") == "acme/relay"
     assert [pull.repo for pull in ask("who wrote #13 and dock#12?").pulls] == ["acme/relay", "acme/dock"]
-    assert "in acme/relay that mention" in ask("how many PRs mention dock?").text
+    assert "in acme/relay mentioning" in ask("how many PRs mention dock?").text
     everywhere = ask("how many PRs were merged in all repos?")
     assert (everywhere.total, ask("and in 2024?", everywhere.context).total) == (4, 4)
     assert ask("more", ask("list the last 2 merged PRs in both repos").context).total == 4

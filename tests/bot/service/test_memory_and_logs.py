@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from prcite_bot.plan.question import Context
+from prcite_bot.plan.plans import Context
 from prcite_bot.present.declining import refuse
 from prcite_bot.service import conversations
 from prcite_bot.service.conversations import Conversations, Place

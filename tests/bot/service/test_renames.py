@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
-from prcite_bot.plan.question import Context
+from prcite_bot.plan.plans import Context
 from prcite_bot.service.access import access_notes, scope_at
 from prcite_bot.settings import Settings
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import writing
 from prcite_index.updates.sync import sync
 from tests.builders import index, rest, write
@@ -39,7 +39,7 @@ def test_both_names_lead_to_the_pr(engine, named):
 
 
 def test_what_was_kept_under_the_former_name_holds(engine):
-    assert engine.answer("how many PRs in acme/relay?").text.startswith("There is 1 PR in beta/courier")
+    assert engine.answer("how many PRs in acme/relay?").text.startswith("1 PR in beta/courier")
     assert "dev-b" in engine.answer("who wrote it?", Context(("github.com/acme/relay#12",), ("purpose",))).text
     assert "dev-b" in engine.answer("who wrote #12?", home="github.com/acme/relay").text
     hidden = engine.answer(
@@ -50,7 +50,7 @@ def test_what_was_kept_under_the_former_name_holds(engine):
 
 def test_synced_data_is_as_of_the_sync(engine):
     answer = engine.answer("how many PRs were merged in courier in 2025?")
-    assert answer.text.startswith("There are 0")
+    assert answer.text.startswith("0 PRs")
     assert (datetime.now(UTC).date() - datetime.fromisoformat(answer.as_of).date()).days in (0, 1)
 
 
@@ -63,7 +63,7 @@ def test_a_rule_still_holds_when_another_repository_takes_the_name(tmp_path):
         sync(db, "acme/vault", github.api())
         github.pull(github.repository("acme/vault"), 13)
         sync(db, "acme/vault", github.api())
-        repositories = Catalog(db).repositories()
+        repositories = Catalog(db, EVERY_REPOSITORY).repositories()
     assert (len(repositories), scope_at(settings, [2], repositories)) == (2, frozenset())
     assert ["now acme/vault-old" in note for note in access_notes(settings, repositories)] == [True]
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from prcite_index.query.links import backports, landed_reverts, links_from, links_to, with_relands
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import writing
 from tests.builders import comment, index, jsonl, merged, rest, write
 
@@ -193,7 +193,10 @@ def test_links_hold_whichever_was_indexed_first(tmp_path, first):
     for row in (rows[first], rows[1 - first]):
         index(tmp_path / "data", write(tmp_path, f"{row['number']}.json", row))
     with writing(tmp_path / "data") as db:
-        assert [link.actor.number for link in landed_reverts(pull(Catalog(db), 12), Catalog(db))] == [30]
+        assert [
+            link.actor.number
+            for link in landed_reverts(pull(Catalog(db, EVERY_REPOSITORY), 12), Catalog(db, EVERY_REPOSITORY))
+        ] == [30]
 
 
 def test_a_revert_with_a_lower_number(catalog_of):

@@ -12,7 +12,7 @@ import pytest
 
 from prcite_index.search.fusion import Searcher
 from prcite_index.store import locks, vectors
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index, writing
 from prcite_index.updates import forgetting
 from tests.builders import index, jsonl, rest, write
@@ -79,8 +79,8 @@ def test_vectors_stay_with_their_prs(tmp_path, embedder, killed_before_the_vecto
 
     def found(text):
         with closing(open_index(data)) as db:
-            hits = Searcher(embedder).search(Catalog(db), text).hits
-            return [entry.pull.number for entry in Catalog(db).by_ids([hit.id for hit in hits])]
+            hits = Searcher(embedder).search(Catalog(db, EVERY_REPOSITORY), text).hits
+            return [entry.pull.number for entry in Catalog(db, EVERY_REPOSITORY).by_ids([hit.id for hit in hits])]
 
     data = tmp_path / "data"
     add("three.jsonl", [2, 3, 1], embedder=embedder)  # the last row's id is the one that SQLite gives out again

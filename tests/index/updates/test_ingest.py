@@ -12,17 +12,16 @@ from hypothesis import strategies as st
 from prcite_index import PrciteError
 from prcite_index.sources.parsing import as_json
 from prcite_index.store import vectors
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index, writing
-from prcite_index.store.sql import EVERYTHING
 from prcite_index.updates import embedding, forgetting, ingest
 from tests.builders import FIXTURES, ROOT, comment, index, jsonl, merged, page, rest, review, write
 
 
 def records(data):
     with closing(open_index(data)) as db:
-        catalog = Catalog(db)
-        return {entry.key: entry.pull for entry in catalog.by_ids(catalog.ids(EVERYTHING))}
+        catalog = Catalog(db, EVERY_REPOSITORY)
+        return {entry.key: entry.pull for entry in catalog.by_ids(catalog.ids())}
 
 
 def only(data):
@@ -189,7 +188,7 @@ def test_rebuild_needs_no_dumps(tmp_path, data):
     with writing(data) as db:
         db.table("records").delete_where()
         assert ingest.rebuild(db) == 32
-        assert len(Catalog(db).holding(["jitter"])) == 1
+        assert len(Catalog(db, EVERY_REPOSITORY).holding(["jitter"])) == 1
     assert records(data) == before
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from prcite_index.search.fusion import Searcher
 from prcite_index.store import vectors
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index, writing
 from prcite_index.updates import embedding, ingest
 from tests.builders import index, jsonl, merged, rest, write
@@ -54,7 +54,10 @@ def test_the_newest_are_embedded_first_and_an_interruption_keeps_them(tmp_path, 
     with writing(tmp_path / "data") as db:
         with pytest.raises(KeyboardInterrupt):
             embedding.embed_pending(db, embedder, interrupt)
-        left = [entry.pull.number for entry in Catalog(db).by_ids(list(vectors.pending(db, embedder.name)))]
+        left = [
+            entry.pull.number
+            for entry in Catalog(db, EVERY_REPOSITORY).by_ids(list(vectors.pending(db, embedder.name)))
+        ]
         assert left == list(range(72, 0, -1))
         assert embedding.embed_pending(db, embedder) == 72
 
@@ -69,7 +72,7 @@ def test_a_searcher_follows_another_writer(tmp_path, embedder):
 
     add(rest(1, "Repair the automobile's engine", body=""), rest(2, "Water the flowers", body=""))
     with closing(open_index(tmp_path / "data")) as db:
-        catalog, searcher = Catalog(db), Searcher(embedder)
+        catalog, searcher = Catalog(db, EVERY_REPOSITORY), Searcher(embedder)
         assert best("fix the car motor") == (1, True)
         add(merged(1, "Bake a loaf of bread", body=""), rest(3, "Mend the truck's engine", body=""))
         assert [best("fix the lorry motor"), best("baking sourdough")] == [(3, True), (1, True)]

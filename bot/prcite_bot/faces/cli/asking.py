@@ -11,16 +11,20 @@ from prcite_bot.faces.charts import draw
 from prcite_bot.faces.cli.console import index_options, show, start
 from prcite_bot.present.declining import refuse
 from prcite_bot.present.model import Answer
-from prcite_bot.present.sources import sources_of
+from prcite_bot.present.sources import heading_of, sources_of
 from prcite_bot.service.chat import Chat
 from prcite_index.errors import PrciteError
 
 
 def show_answer(answer: Answer) -> None:
+    if heading := heading_of(answer):
+        show(heading)
     show(answer.text)
     for source in sources_of(answer, answer.lines):
         quoted = f': "{source.quote}"' if source.quote else ""
         show(f"  {source.markers} {source.label}{quoted} · {source.url or source.file}", dim=True)
+    if answer.query:
+        show(f"  query: {answer.query}", dim=True)
 
 
 @click.command(short_help="Answer one question.")

@@ -13,7 +13,7 @@ from prcite_bot.faces.cli.syncing import sync_and_tell
 from prcite_bot.present.declining import example_questions
 from prcite_bot.service.chat import Chat
 from prcite_index.errors import PrciteError
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import writing
 
 _EXAMPLES, _EXAMPLES_DATA = Path("examples"), Path(".data/examples")
@@ -41,10 +41,10 @@ def first_run(dumps: Path) -> None:
             sync_and_tell(db, settings, repository)
         if paths := [*filter(None, [settings.dumps]), *settings.clones]:
             read_dumps(db, settings, paths)
-        if not Catalog(db).size():
+        if not Catalog(db, EVERY_REPOSITORY).size():
             raise PrciteError("There is no pull request to ask about.")
         add_vectors(db, settings)
-        questions = _TOUR if invented else example_questions(Catalog(db))
+        questions = _TOUR if invented else example_questions(Catalog(db, EVERY_REPOSITORY))
     with Chat(settings.data) as session:
         for question in questions:
             answer = session.ask(question, "tour")
@@ -52,7 +52,11 @@ def first_run(dumps: Path) -> None:
             show_answer(answer)
         show(
             "\nTo ask in Discord, create a bot as docs/discord.md shows, and run this again with DISCORD_TOKEN set."
-            + " For your own PRs, add DUMPS=your/folder, or PRCITE_SYNC=owner/name and GITHUB_TOKEN." * invented
+            + (
+                " For your own PRs, add DUMPS=your/folder, or PRCITE_SYNC=owner/name and GITHUB_TOKEN."
+                if invented
+                else ""
+            )
             + "\n"
         )
         if sys.stdin.isatty():

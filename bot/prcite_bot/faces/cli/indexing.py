@@ -26,7 +26,7 @@ from prcite_index.sources.git.layout import git_dir_of
 from prcite_index.sources.parsing import as_json, parse_path
 from prcite_index.sources.payload import Skipped
 from prcite_index.store import locks, vectors
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import writing
 from prcite_index.updates import cluster, embedding, forgetting, ingest
 
@@ -95,7 +95,7 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
     with showing_progress(settings.data, "Reading") as progress:
         report = ingest.ingest(db, paths, repo, progress)
     _show_skipped(report.skipped)
-    clones = list(clone_lines(Catalog(db), report.clones)) if report.clones else []
+    clones = list(clone_lines(Catalog(db, EVERY_REPOSITORY), report.clones)) if report.clones else []
     if not report.ids and not report.forgotten:
         raise PrciteError(_none_found(paths, has_clones=bool(clones)))
     counts = changes_in_words(report.counts)
@@ -106,9 +106,9 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
         show(f"The clone's history was rewritten, and has lost {plural(report.withdrawn, 'PR')}.")
     for line in clones:
         show(line)
-    for note in access_notes(settings, Catalog(db).repositories()):
+    for note in access_notes(settings, Catalog(db, EVERY_REPOSITORY).repositories()):
         show(f"Note: {note}")
-    for gap in gaps(Catalog(db), report.ids):
+    for gap in gaps(Catalog(db, EVERY_REPOSITORY), report.ids):
         show(f"Note: {gap}")
     return report
 

@@ -15,10 +15,11 @@ from prcite_bot.present.wording import freshness, plural
 from prcite_bot.service.access import access_notes, restriction
 from prcite_bot.service.failures import abandoned, failures_in
 from prcite_bot.settings import Settings
+from prcite_index.query.columns import carries
 from prcite_index.store import locks, syncs, vectors
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index
-from prcite_index.store.sql import Filter
+from prcite_index.store.sql import ANY, Clause
 
 _LOSSES = {
     "title": "no title (as in event feeds since October 2025, and some merge commits): they can't be searched for",
@@ -33,19 +34,19 @@ _LOSSES = {
 
 def gaps(catalog: Catalog, ids: tuple[int, ...] | None = None) -> Iterator[str]:
     """What cannot be answered for some PRs, or for those of the whole index."""
-    among = Filter(ids=ids)
+    among = Clause("1") if ids is None else Clause(f"id IN {ANY}", [json.dumps(ids)])
     total = catalog.count(among)
 
     def share(count: int) -> str:
         return "1 PR has" if count == 1 else f"all {count:,} PRs have" if count == total else f"{count:,} PRs have"
 
-    if unplaced := catalog.count(Filter(repos=("",), ids=among.ids)):
+    if unplaced := catalog.count(among, Clause("repo_key = ''")):
         yield (
             f"{share(unplaced)} no repository, so answers can't link to them. Index their files with --repo OWNER/NAME."
         )
-    yield from (
-        f"{share(count)} {loss}." for field, loss in _LOSSES.items() if (count := catalog.lacking(field, among))
-    )
+    for field, loss in _LOSSES.items():
+        if count := catalog.count(among, Clause(f"NOT {carries(field)}")):
+            yield f"{share(count)} {loss}."
 
 
 @click.command(short_help="Show what is indexed, and how fresh it is.")
@@ -55,7 +56,7 @@ def status(as_json: bool, data: Path | None, config: Path | None) -> None:
     """Show what is indexed, how fresh it is, and what the dumps lack."""
     settings = start(config, data=data)
     with closing(open_index(settings.data)) as db, db.atomic():
-        catalog = Catalog(db)
+        catalog = Catalog(db, EVERY_REPOSITORY)
         summary = _summary(settings, catalog)
         for line in [json.dumps(summary)] if as_json else _in_words(settings, catalog, summary):
             show(line)

@@ -14,7 +14,7 @@ from prcite_bot.service.updating import sync_repository
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.sources.github.addresses import repository_named
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import writing
 
 _NUMBERS_SHOWN = 10
@@ -68,5 +68,5 @@ def sync_and_tell(db: Database, settings: Settings, repository: str, since: date
     if missing := report.missing:
         numbers = first_few([f"#{number}" for number in missing], _NUMBERS_SHOWN)
         show(f"GitHub failed to give {plural(len(missing), 'PR')} ({numbers}). A later sync asks again.", err=True)
-    for note in access_notes(settings, Catalog(db).repositories()):
+    for note in access_notes(settings, Catalog(db, EVERY_REPOSITORY).repositories()):
         show(f"Note: {note}")

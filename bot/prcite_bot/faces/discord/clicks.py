@@ -10,9 +10,11 @@ from prcite_bot.faces.discord.escaping import asked_caption
 from prcite_bot.faces.discord.outlets import InteractionOutlet, tell
 from prcite_bot.faces.discord.responder import Responder
 from prcite_bot.faces.discord.watching import show_watches
-from prcite_bot.plan.requests import Request, Want
-from prcite_bot.service.engine import QUESTION_LIMIT
+from prcite_bot.plan.planner import QUESTION_LIMIT
+from prcite_bot.plan.plans import Accept, Await, More, Pick, Plan, Similar
 from prcite_bot.service.worker import Asking
+
+_PLANS: dict[Control, Plan] = {Control.MORE: More(), Control.SIMILAR: Similar(), Control.WATCH: Await()}
 
 
 async def on_control(responder: Responder, interaction: discord.Interaction) -> None:
@@ -24,10 +26,10 @@ async def on_control(responder: Responder, interaction: discord.Interaction) -> 
         return
     is_asker, is_private = int(argument) == interaction.user.id, message.flags.ephemeral
     match control := Control(name):
-        case Control.MORE | Control.SIMILAR:  # browsing is one person's business
-            await responder.interact(interaction, Request(Want(name)), private=True)
-        case Control.WATCH:
-            await responder.interact(interaction, Request(Want.LANDING), private=True)
+        case Control.MORE | Control.SIMILAR | Control.WATCH:  # browsing is one person's business
+            await responder.interact(interaction, _PLANS[control], private=True)
+        case Control.ACCEPT:
+            await responder.interact(interaction, Accept(), private=is_private or not is_asker)
         case Control.UNWATCH:
             await show_watches(responder, interaction, cancelled=[int(value) for value in data["values"]])
         case Control.FOLLOW_UP:
@@ -40,9 +42,9 @@ async def on_control(responder: Responder, interaction: discord.Interaction) -> 
             outlet = InteractionOutlet(
                 interaction, is_private, message.content if message.embeds else None, in_place=True
             )
-            await responder.respond(Asking(Request(Want.PICK, data["values"][0]), place), outlet)
+            await responder.respond(Asking(Pick(data["values"][0]), place), outlet)
         case Control.PICK:
-            await responder.interact(interaction, Request(Want.PICK, data["values"][0]), private=True)
+            await responder.interact(interaction, Pick(data["values"][0]), private=True)
         case Control.LIKE | Control.DISLIKE:
             await _vote(responder, interaction, message.id, control is Control.LIKE)
         case Control.DISMISS if is_asker or interaction.permissions.manage_messages:

@@ -14,15 +14,17 @@ from prcite_bot.faces.discord.messages import NO_ATTACHMENTS
 from prcite_bot.faces.discord.outlets import InteractionOutlet, Payload, tell
 from prcite_bot.faces.discord.responder import Responder
 from prcite_bot.faces.discord.watching import show_watches
-from prcite_bot.plan.requests import Request, Want
+from prcite_bot.plan.planner import QUESTION_LIMIT
+from prcite_bot.plan.plans import Overview
+from prcite_bot.plan.requests import card_for, search_for
 from prcite_bot.present.model import Answer, Note
 from prcite_bot.service.conversations import Place
-from prcite_bot.service.engine import QUESTION_LIMIT
 from prcite_bot.service.worker import Asking
 
 _COMPLETION_SECONDS = 2  # of Discord's three
 _WAYS = (
     "Mention me or use /ask, and reply to an answer to follow it up. /pr shows a PR, and /status what I know.",
+    "GitHub's search syntax works too: is:open label:bug -is:draft.",
     'For a pasted error, right-click the message and choose Apps, then "Find the PR".',
     'Say "tell me when #12 lands" or "is released" for a direct message then; /watches lists those.',
     "Edit your question and I'll answer anew; delete it and my answer goes too.",
@@ -44,7 +46,7 @@ def add_commands(tree: app_commands.CommandTree, responder: Responder) -> None:
     async def pr(
         interaction: discord.Interaction, which: app_commands.Range[str, 1, 300], private: bool = False
     ) -> None:
-        await responder.interact(interaction, Request(Want.CARD, which), private=private)
+        await responder.interact(interaction, card_for(which), private=private)
 
     @pr.autocomplete("which")
     async def complete(interaction: discord.Interaction, typed: str) -> Choices:
@@ -62,7 +64,7 @@ def add_commands(tree: app_commands.CommandTree, responder: Responder) -> None:
 
     @tree.command(description="What is indexed, and how fresh it is")
     async def status(interaction: discord.Interaction) -> None:
-        await responder.interact(interaction, Request(Want.OVERVIEW), private=True)
+        await responder.interact(interaction, Overview(), private=True)
 
     @tree.command(description="List or cancel the PRs that you wait to hear of")
     async def watches(interaction: discord.Interaction) -> None:
@@ -80,7 +82,7 @@ def add_commands(tree: app_commands.CommandTree, responder: Responder) -> None:
             if part
         ]
         if text := "\n".join(parts).strip()[:QUESTION_LIMIT]:
-            await responder.interact(interaction, Request(Want.FIND, text), caption=f"-# For {message.jump_url}")
+            await responder.interact(interaction, search_for(text), caption=f"-# For {message.jump_url}")
         else:
             await tell(interaction, NO_ATTACHMENTS if message.attachments else "That message has no text to look for.")
 

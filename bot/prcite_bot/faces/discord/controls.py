@@ -9,16 +9,16 @@ from enum import StrEnum, auto
 import discord
 
 from prcite_bot.faces.discord.rendering import subject_of
-from prcite_bot.plan.requests import Want
+from prcite_bot.plan.plans import Overview
+from prcite_bot.present.cards import News
 from prcite_bot.present.model import Answer, Status, printable
-from prcite_bot.present.news import News
 from prcite_bot.present.phrasing import short
 from prcite_bot.service.worker import Asking, Reply
 from prcite_index.model.record import Outcome, PullRequest, value_of
 
 MOST_CHOICES, CHOICE_LENGTH = 25, 100
 
-_LINK_LENGTH, _ROW = 512, 5
+_LINK_LENGTH, _LABEL, _ROW = 512, 80, 5
 
 Item = discord.ui.Item[discord.ui.View]
 Button = discord.ui.Button[discord.ui.View]
@@ -37,6 +37,7 @@ class Control(StrEnum):
     DISMISS = auto()
     WATCH = auto()
     UNWATCH = auto()
+    ACCEPT = auto()  # the partial reading of a question
 
     def id(self, asker: int = 0) -> str:
         return f"{self}:{asker}"
@@ -50,20 +51,22 @@ def choice_label(pull: PullRequest) -> str:
 
 
 def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
-    answer, asker, is_card = reply.answer, asking.place.user, asking.want is Want.GLANCE
+    answer, asker, is_card = reply.answer, asking.place.user, asking.is_glance
     choices = [] if is_card else _choices(answer)
-    exploring = [] if is_card or choices else list(_ways_on(reply, asking.want is Want.OVERVIEW))
+    exploring = [] if is_card or choices else list(_ways_on(reply, asker, isinstance(asking.asked, Overview)))
     judging = [
         Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if reply.takes_feedback and not choices
     ]
     if not asking.place.private:  # Discord has its own for those
         judging.append(Button(label="Dismiss", custom_id=Control.DISMISS.id(asker)))
     rows = [exploring + judging] if len(exploring + judging) <= _ROW else [exploring, judging]
-    return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] * bool(choices), *rows)
+    return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] if choices else [], *rows)
 
 
-def _ways_on(reply: Reply, is_aside: bool) -> Iterator[Button]:
+def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
     answer = reply.answer
+    if answer.offer:
+        yield Button(label=short(printable(f"Answer for {answer.offer}"), _LABEL), custom_id=Control.ACCEPT.id(asker))
     if pull := subject_of(answer):
         if pull.url and len(pull.url) <= _LINK_LENGTH:
             yield Button(label="Open on GitHub", url=pull.url)
@@ -72,7 +75,7 @@ def _ways_on(reply: Reply, is_aside: bool) -> Iterator[Button]:
         if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and reply.is_watchable and not isinstance(answer, News):
             yield Button(label="Tell me when it lands", custom_id=Control.WATCH.id())
     # A refusal and `/status` only carry on the context before them.
-    if answer.pulls or (answer.status is Status.ANSWERED and answer.context.intents and not is_aside):
+    if answer.pulls or (answer.status is Status.ANSWERED and not answer.context.is_empty and not is_aside):
         if answer.context.more:
             yield Button(label="More results", custom_id=Control.MORE.id())
         yield Button(label="Ask a follow-up", custom_id=Control.FOLLOW_UP.id())
@@ -93,7 +96,7 @@ def _view(*rows: Sequence[Item]) -> discord.ui.View:
 
 
 def cancelling_menu(options: list[discord.SelectOption]) -> discord.ui.View:
-    return _view([_menu(Control.UNWATCH.id(), "Cancel…", options, len(options))] * bool(options))
+    return _view([_menu(Control.UNWATCH.id(), "Cancel…", options, len(options))] if options else [])
 
 
 def _choices(answer: Answer) -> list[discord.SelectOption]:

@@ -11,7 +11,7 @@ import discord
 
 from prcite_bot.faces.discord.outlets import MessageOutlet
 from prcite_bot.faces.discord.responder import Responder, delivering
-from prcite_bot.plan.requests import Request, Want, passing_references
+from prcite_bot.plan.requests import glance_at
 from prcite_bot.service.conversations import Exchange, Place
 from prcite_bot.service.worker import Asking
 
@@ -69,8 +69,8 @@ class Messages:
         origin = message.id, _digest(message)
         if place.guild and me not in message.mentions:
             wanted = preferences.shows_cards_at(place) and self._responder.serves(place.guild)
-            glance = Request(Want.GLANCE, message.content)
-            return Asking(glance, place, origin) if wanted and passing_references(message.content) else None
+            glance = glance_at(message.content) if wanted else None
+            return Asking(glance, place, origin) if glance else None
         text = re.sub(rf"<@!?{me.id}>", " ", message.content).strip()
         obstacle = _BLANKED if place.replied_to and not message.content else None
         return Asking(text, place, origin, obstacle=NO_ATTACHMENTS if message.attachments and not text else obstacle)

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 import discord
 
 from prcite_bot.faces.discord.escaping import escape, escape_within
-from prcite_bot.present.model import Answer, Chart, Heading, Line, Status, Style, printable
+from prcite_bot.present.model import Answer, Chart, Figures, Line, Status, Style, printable
 from prcite_bot.present.phrasing import short
-from prcite_bot.present.sources import Source, sources_of
-from prcite_bot.present.trends import Figures
+from prcite_bot.present.sources import Source, heading_of, sources_of
 from prcite_index.model.record import Outcome, PullRequest
 
 _TITLE, _DESCRIPTION, _FIELD, _FIELDS, _TOTAL = 256, 4096, 1024, 25, 6000
@@ -26,23 +25,28 @@ _STYLE = Style(text=escape, pull=lambda pull, name: f"[{name}]({pull.url})" if p
 
 def render(answer: Answer) -> discord.Embed:
     """Lines are dropped from the end until it fits, so no link is cut and each marker keeps its source."""
-    lines = [line for line in answer.lines if not isinstance(line, Heading)]
+    lines = answer.lines
     attempts = (_embed(answer, lines[:count], len(lines) - count) for count in range(len(lines), 0, -1))
     return next(filter(_fits, attempts), None) or _embed(answer, lines[:1], len(lines) - 1, terse=True)
 
 
 def subject_of(answer: Answer) -> PullRequest | None:
     """The one PR that the answer is about, which heads it. A list has none."""
-    is_list = answer.context.choosing or (answer.total is not None and len(answer.pulls) > 1)
-    return answer.pulls[0] if answer.pulls and answer.status in _KNOWN and not is_list else None
+    is_list = answer.context.choosing or len(answer.pulls) > 1
+    only = answer.pulls[0] if answer.pulls and answer.total is not None and not is_list else None
+    return (answer.subject or only) if answer.status in _KNOWN else None
 
 
 def render_plainly(answer: Answer) -> str:
     """For a channel without Embed Links, in which no link unfurls either."""
-    lines = [_written(answer, line) for line in answer.lines]
+    lines, title = [_written(answer, line) for line in answer.lines], heading_of(answer)
+    top = [f"**{escape(title)}**"] if title else []
     for count in range(len(lines), 0, -1):
         sources = (f"-# {_source_line(source, terse=False)}" for source in sources_of(answer, answer.lines[:count]))
-        if len(text := "\n".join([*lines[:count], *[_CUT] * (count < len(lines)), *sources])) <= _CONTENT:
+        if (
+            len(text := "\n".join([*top, *lines[:count], *([_CUT] if count < len(lines) else []), *sources]))
+            <= _CONTENT
+        ):
             return text
     return escape_within(answer.write(answer.lines[0]), _CONTENT)
 
@@ -59,7 +63,7 @@ def _table(chart: Chart) -> str:
     ]
     height = math.ceil(len(cells) / (_TABLE_WIDTH // (len(cells[0]) + 1)))
     rows = [" ".join(cells[row::height]).rstrip() for row in range(height)]
-    return "\n".join(["```", *rows, *["* only part of its time"] * bool(chart.partial), "```"])
+    return "\n".join(["```", *rows, *(["* only part of its time"] if chart.partial else []), "```"])
 
 
 def _fits(embed: discord.Embed) -> bool:
@@ -69,12 +73,12 @@ def _fits(embed: discord.Embed) -> bool:
 
 
 def _embed(answer: Answer, lines: Sequence[Line], dropped: int, terse: bool = False) -> discord.Embed:
-    written = [_written(answer, line) for line in lines] + [_CUT] * bool(dropped)
+    written = [_written(answer, line) for line in lines] + ([_CUT] if dropped else [])
     embed = discord.Embed(description="\n".join(written), colour=_NEUTRAL if answer.status in _KNOWN else _DECLINED)
     if pull := subject_of(answer):
         embed.url, embed.colour = pull.url, _COLOURS[pull.outcome] if pull.outcome else _NEUTRAL
         name = " · ".join(filter(None, (pull.name, pull.outcome)))
-        if pull.title and any(isinstance(line, Heading) for line in answer.lines):
+        if pull.title and answer.subject and not answer.quotes_its_title:
             embed.title = escape_within(printable(pull.title.value), _TITLE)
             embed.set_author(name=name, url=pull.url)
         else:  # the answer itself quotes the title
@@ -82,7 +86,9 @@ def _embed(answer: Answer, lines: Sequence[Line], dropped: int, terse: bool = Fa
     sources = sources_of(answer, lines)
     for position, value in enumerate(_packed([_source_line(source, terse) for source in sources])):
         embed.add_field(name="\u200b" if position else "Sources", value=value, inline=False)
-    if files := list(dict.fromkeys(source.file for source in sources)):
+    if answer.query:
+        embed.set_footer(text=short(printable(answer.query), 300))
+    elif files := list(dict.fromkeys(source.file for source in sources)):
         embed.set_footer(text=short(printable(f"From {', '.join(files)}"), 200))
     return embed
 

@@ -11,7 +11,7 @@ import discord
 
 from prcite_bot.faces.discord.controls import controls_for
 from prcite_bot.faces.discord.outlets import InteractionOutlet, Outlet
-from prcite_bot.plan.requests import Request, Want, text_of
+from prcite_bot.plan.plans import Plan
 from prcite_bot.present.model import Status
 from prcite_bot.service.admission import Admission, Refusal
 from prcite_bot.service.conversations import Place
@@ -39,7 +39,7 @@ def delivering(channel: int) -> Iterator[None]:
     try:
         yield
     except SEND_ERRORS as error:
-        hint = " It needs View Channel and Send Messages there." * isinstance(error, discord.Forbidden)
+        hint = " It needs View Channel and Send Messages there." if isinstance(error, discord.Forbidden) else ""
         log.warning("Cannot reply in channel %d: %s.%s", channel, error, hint)
 
 
@@ -65,7 +65,7 @@ class Responder:
         return False
 
     async def respond(self, asking: Asking, outlet: Outlet) -> None:
-        place, unasked = asking.place, asking.want is Want.GLANCE
+        place, unasked = asking.place, asking.is_glance
         # Cards have an allowance of their own, so that talking about PRs never costs anyone a question.
         with self.admission.ticket(-place.user if unasked else place.user) as refusal, delivering(place.channel):
             if not refusal:
@@ -77,7 +77,7 @@ class Responder:
         began, delivered = time.monotonic(), None
         await outlet.hold()
         reply, outcome = await self._work_out(asking)
-        if asking.want is Want.GLANCE and reply.answer.status is not Status.ANSWERED:
+        if asking.is_glance and reply.answer.status is not Status.ANSWERED:
             await outlet.retract()
             return
         with delivering(asking.place.channel):
@@ -91,7 +91,7 @@ class Responder:
         self.metrics.questions.labels(outcome).inc()
         self.metrics.answer_seconds.observe(seconds)
         # A card's message was not meant for the bot.
-        said = f" It was: {text_of(asking.asked)}" if self.settings.log_questions and asking.is_question else ""
+        said = f" It was: {asking.words(reply.context)}" if self.settings.log_questions and asking.is_question else ""
         log.info("A question in channel %d: %s, in %.2f s.%s", asking.place.channel, outcome, seconds, said)
 
     async def _work_out(self, asking: Asking) -> tuple[Reply, str]:
@@ -115,7 +115,7 @@ class Responder:
     async def interact(
         self,
         interaction: discord.Interaction,
-        asked: str | Request,
+        asked: str | Plan,
         *,
         private: bool = False,
         caption: str | None = None,

@@ -10,9 +10,9 @@ from prcite_bot.faces.discord.commands import Choices, suggestions
 from prcite_bot.faces.discord.escaping import escape
 from prcite_bot.faces.discord.outlets import tell
 from prcite_bot.faces.discord.responder import NOT_HERE, Responder
-from prcite_bot.plan.lookup import in_repo
 from prcite_bot.service.conversations import Place
 from prcite_bot.service.servers import Preferences
+from prcite_index.query.lookup import in_repo
 
 _LISTED = 20  # of each setting, so that all fit one embed
 _NO_INTENT = (
@@ -136,9 +136,9 @@ class ServerSettings(app_commands.Group):
             f"**I speak** {speaks if preferences.speaks else 'in every channel that I can see'}",
             f"**Cards for #1234:** {_channels(preferences.cards) or 'nowhere'}",
         ]
-        return "\n".join(
-            lines + [_NO_INTENT] * bool(preferences.cards and not self._responder.settings.message_content)
-        )
+        if preferences.cards and not self._responder.settings.message_content:
+            lines.append(_NO_INTENT)
+        return "\n".join(lines)
 
 
 def _channels(ids: Collection[int]) -> str:
@@ -146,4 +146,4 @@ def _channels(ids: Collection[int]) -> str:
 
 
 def _listed(items: list[str]) -> str:
-    return ", ".join(items[:_LISTED]) + f" and {len(items) - _LISTED} more" * (len(items) > _LISTED)
+    return ", ".join(items[:_LISTED]) + (f" and {len(items) - _LISTED} more" if len(items) > _LISTED else "")

@@ -11,9 +11,8 @@ from prcite_bot.faces.discord.controls import cancelling_menu, choice_label, con
 from prcite_bot.faces.discord.escaping import escape, escape_within
 from prcite_bot.faces.discord.outlets import DirectOutlet, tell
 from prcite_bot.faces.discord.responder import NOT_HERE, SEND_ERRORS, Responder
-from prcite_bot.plan.question import Context
-from prcite_bot.plan.requests import Request, Want
-from prcite_bot.present.news import News
+from prcite_bot.plan.plans import Await, Context, Event, by_key
+from prcite_bot.present.cards import News
 from prcite_bot.service.conversations import Place
 from prcite_bot.service.watches import EVENTS, Watch
 from prcite_bot.service.worker import Asking, Reply
@@ -42,7 +41,7 @@ class Notifier:
 
     async def tell_all(self) -> bool:
         """Returns whether all that are due were dealt with."""
-        is_done, known = True, dict[tuple[str, Want], News | None]()
+        is_done, known = True, dict[tuple[str, Event], News | None]()
         for watch in await self._worker.watches():
             try:
                 if (subject := (watch.pull, watch.awaited)) not in known:
@@ -64,7 +63,7 @@ class Notifier:
         self._told.remove(watch.id)
 
     async def _send(self, watch: Watch, news: News) -> str:
-        asking = Asking(Request(watch.awaited, watch.pull), Place(0, watch.user))
+        asking = Asking(Await(by_key(watch.pull), watch.awaited), Place(0, watch.user))
         if not await self._responder.admits(asking.place):
             return "outsider"
         reply = Reply(news, Context())

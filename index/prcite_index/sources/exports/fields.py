@@ -42,6 +42,8 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
         fields.setdefault("closed_by", Fact(closers[-1], source))
     complete = {name for name, listed in lists.items() if listed.complete}
     complete |= {name for name in ("description", "milestone") if row.values(name)}
+    if row.values("rest_only"):  # a whole REST object, whose nulls some backups drop
+        complete.add("milestone")
     if row.text("description") and not description:  # an unfilled template: the PR's purpose was never written down
         complete.remove("description")
     return PullRequest(

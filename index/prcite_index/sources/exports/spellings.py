@@ -26,6 +26,7 @@ PULL = {
     "private": _of_repository("private is_private"),
     "visibility": _of_repository("visibility"),
     "public": "public",
+    "rest_only": "requested_teams",
     "node_id": "node_id id",
     "title": "title pr_title",
     "description": "body description body_text pr_body pr_description",

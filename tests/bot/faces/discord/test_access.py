@@ -117,7 +117,7 @@ async def test_a_hidden_repository_leaks_through_no_way_in(serving, stock, how):
         await bot.restart(access={"ACME/Vault": [elsewhere.id]} if how == "restricted" else {})
         for way, sent in (await every_way_in(bot, bot.channel, old)).items():
             assert (way, SECRET.findall(re.sub(r"\d{15,}", "", sent))) == (way, [])
-        assert "are 2 merged PRs" in said(await bot.mention("how many PRs were merged?"))
+        assert "2 merged PRs" in said(await bot.mention("how many PRs were merged?"))
 
 
 async def test_a_hidden_pr_reads_like_one_that_does_not_exist(serving, stock):

@@ -44,15 +44,15 @@ async def test_the_link_button_opens_the_pr(serving):
 
 
 async def test_more_pages_through_a_list_after_a_restart(serving, stock):
-    async with serving(stock(*(rest(number) for number in range(20, 32)), merged(40))) as bot:
+    async with serving(stock(*(rest(number) for number in range(20, 42)), merged(50))) as bot:
         await bot.mention("list the PRs by dev-a")
         pages = [await bot.mention("only the open ones")]
         await bot.restart()
         while "More results" in labels(pages[-1]):
             pages.append((await bot.press(pages[-1], "More results")).response)
-        assert [number for page in pages for number in numbers(page)] == list(range(31, 19, -1))
+        assert [number for page in pages for number in numbers(page)] == list(range(41, 19, -1))
         assert [page.ephemeral for page in pages[1:]] == [True, True]
-        assert "6 to 10" in said(pages[1])
+        assert "11 to 20" in said(pages[1])
 
 
 async def test_more_hits_of_a_search_are_new_and_called_guesses(serving):

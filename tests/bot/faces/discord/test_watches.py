@@ -3,8 +3,10 @@
 import pytest
 
 from prcite_bot.faces.discord.watching import Notifier
-from prcite_bot.plan.requests import Request, Want, typed_request
+from prcite_bot.plan.plans import Await, Context, Event, Lookup, Refusal
+from prcite_bot.plan.requests import typed
 from prcite_bot.service.watches import MOST_WATCHES
+from prcite_index.query.lookup import Reference
 from tests.builders import index, merged, rest
 from tests.repos import Repo
 from tests.simulated import labels, said
@@ -12,20 +14,24 @@ from tests.simulated import labels, said
 CLOSED = {"state": "closed", "closed_at": "2024-02-01T00:00:00Z", "updated_at": "2024-02-01T00:00:00Z"}
 
 
+def awaiting(repo=None, event=Event.LANDING):
+    return Await((Reference("number", "12", repo),), event)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("tell me when #12 lands", Request(Want.LANDING, "#12")),
-        ("Could you ping me once PR 12 gets merged, please?", Request(Want.LANDING, "PR 12")),
-        ("let me know when it’s in", Request(Want.LANDING)),
-        ("notify me if relay#12 is merged or closed", Request(Want.LANDING, "relay#12")),
-        ("watch https://github.com/acme/relay/pull/12", Request(Want.LANDING, "https://github.com/acme/relay/pull/12")),
-        ("tell me when #12 is released", Request(Want.RELEASING, "#12")),
-        ("dm me when this one makes it into a stable release", Request(Want.RELEASING)),
-        (", hi, ping me  when #12 is merged into master. thanks!", Request(Want.LANDING, "#12")),
-        ("when #12 in relay lands, ping me", Request(Want.LANDING, "#12 in relay")),
-        ("I want to be notified when `#12` ships", Request(Want.RELEASING, "`#12`")),
-        ("cancel my watch on #12", Request(Want.UNWATCH, "cancel my watch on #12")),
+        ("tell me when #12 lands", awaiting()),
+        ("Could you ping me once PR 12 gets merged, please?", awaiting()),
+        ("let me know when it’s in", Await()),
+        ("notify me if relay#12 is merged or closed", awaiting("relay")),
+        ("watch https://github.com/acme/relay/pull/12", awaiting("acme/relay")),
+        ("tell me when #12 is released", awaiting(event=Event.RELEASING)),
+        ("dm me when this one makes it into a stable release", Await(event=Event.RELEASING)),
+        (", hi, ping me  when #12 is merged into master. thanks!", awaiting()),
+        ("when #12 in relay lands, ping me", awaiting()),
+        ("I want to be notified when `#12` ships", awaiting(event=Event.RELEASING)),
+        ("cancel my watch on #12", Refusal("unwatch")),
         ("which PR made it notify me when a job is done?", None),
         ("tell me when did #12 land", None),
         ("tell me when #12 was merged", None),
@@ -35,7 +41,7 @@ CLOSED = {"state": "closed", "closed_at": "2024-02-01T00:00:00Z", "updated_at": 
     ],
 )
 def test_a_wish_is_told_from_a_question(text, expected):
-    assert typed_request(text) == expected
+    assert typed(text, Context(plan=Lookup())) == expected
 
 
 async def direct_messages(bot, who=None):

@@ -2,9 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index
-from prcite_index.store.sql import EVERYTHING
 from tests.repos import Repo
 
 
@@ -21,10 +20,10 @@ def data(tmp_path):
 @pytest.fixture
 def catalog(data):
     with closing(open_index(data)) as db:
-        yield Catalog(db)
+        yield Catalog(db, EVERY_REPOSITORY)
 
 
 @pytest.fixture
 def stored(catalog):
     """The index's records by their numbers."""
-    return lambda: {entry.pull.number: entry.pull for entry in catalog.by_ids(catalog.ids(EVERYTHING))}
+    return lambda: {entry.pull.number: entry.pull for entry in catalog.by_ids(catalog.ids())}

@@ -7,7 +7,7 @@ import pytest
 
 from prcite_index.query.releases import presence_of
 from prcite_index.sources.git import clone
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import writing
 from prcite_index.store.histories import histories
 from prcite_index.updates import forgetting, ingest
@@ -54,7 +54,9 @@ def test_the_order_does_not_matter(repo, tmp_path):
         for source in order:
             index(tmp_path / f"data{place}", source)
         with writing(tmp_path / f"data{place}") as db:
-            results.append([entry.pull for number in (12, 13) for entry in Catalog(db).by_number(number)])
+            results.append(
+                [entry.pull for number in (12, 13) for entry in Catalog(db, EVERY_REPOSITORY).by_number(number)]
+            )
     assert results == results[:1] * len(results)
     assert [(pull.name, pull.outcome, len(pull.files)) for pull in results[0]] == [
         ("acme/relay#12", "merged", 1),

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from prcite_index.store import syncs
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index, writing
 from prcite_index.updates.sync import sync
 from tests.builders import index, jsonl, write
@@ -25,12 +25,12 @@ class Synced:
         return index(self.folder, write(self.folder.parent, name, jsonl(*rows)), repo=repo)
 
     def pull(self, number):
-        (entry,) = Catalog(self.db).by_number(number)
+        (entry,) = Catalog(self.db, EVERY_REPOSITORY).by_number(number)
         return entry.pull
 
     @property
     def titles(self):
-        entries = Catalog(self.db).by_ids([row["id"] for row in self.db.table("pulls").rows])
+        entries = Catalog(self.db, EVERY_REPOSITORY).by_ids([row["id"] for row in self.db.table("pulls").rows])
         return {entry.pull.name: entry.pull.title.value for entry in entries}
 
     @property

@@ -9,7 +9,7 @@ from prcite_index.derive.stances import formal_stances, stances
 from prcite_index.errors import PrciteError
 from prcite_index.model.record import value_of
 from prcite_index.sources.parsing import as_json
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.syncs import timestamp
 from prcite_index.updates import forgetting, ingest
 from tests.builders import comment, merged, rest, review
@@ -212,7 +212,7 @@ def test_privacy_follows_the_repository_though_no_pr_changes(github, relay, data
         data.sync()
         assert github.fetched == []
         assert [data.pull(number).private for number in (1, 2, 7)] == [private] * 3
-        assert Catalog(data.db).repositories()[0].is_private == private
+        assert Catalog(data.db, EVERY_REPOSITORY).repositories()[0].is_private == private
 
 
 def test_a_dump_that_says_private_is_never_overruled_by_an_earlier_sync(github, relay, data):
@@ -228,7 +228,7 @@ def test_enterprise_prs_get_their_own_host(github, data, base):
     data.index(rest(1))
     data.sync("https://git.acme.test/acme/relay/pulls", github.api(f"https://git.acme.test/{base}"))
     assert {sent["url"] for sent in github.requests} == {"https://git.acme.test/api/graphql"}
-    assert [(entry.pull.url, entry.pull.private) for entry in Catalog(data.db).by_number(1)] == [
+    assert [(entry.pull.url, entry.pull.private) for entry in Catalog(data.db, EVERY_REPOSITORY).by_number(1)] == [
         ("https://git.acme.test/acme/relay/pull/1", True),
         ("https://github.com/acme/relay/pull/1", None),
     ]

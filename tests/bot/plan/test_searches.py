@@ -1,6 +1,6 @@
 import pytest
 
-from prcite_bot.plan.queries import query_of
+from prcite_bot.plan.searches import wanted_by
 
 
 @pytest.mark.parametrize(
@@ -12,4 +12,4 @@ from prcite_bot.plan.queries import query_of
     ],
 )
 def test_the_frame_of_a_search_is_left_out(question, query):
-    assert query_of(question).text == query
+    assert wanted_by(question).words == query

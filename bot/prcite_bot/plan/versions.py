@@ -1,15 +1,13 @@
 """Versions in a question: "is it in 0.9.4?", "between v1.2 and v1.3", "since the last release"."""
 
 import re
-from typing import NamedTuple
 
-from prcite_index.model.tags import Tag
+from prcite_bot.plan.lexicon import Names, words_of
+from prcite_index.query.spans import LATEST, Span, tags_named
 from prcite_index.search.words import word_set
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.histories import StoredHistory, histories
+from prcite_index.store.histories import histories
 from prcite_index.store.terms import Term
-
-LATEST = "the latest release"
 
 _SUFFIX = r"(?:[.-]?(?:rc|alpha|beta|dev|preview|pre|post|next|canary|a|b)(?:[.-]?\d+)?)?"
 _VERSION = rf"(?:(?:@?[a-z][\w/-]{{0,60}}[@/_-])?v?\d{{1,4}}(?:[._](?:\d{{1,8}}|x)){{1,4}}|v\d{{1,4}}){_SUFFIX}"
@@ -47,24 +45,18 @@ _FORMS = {
         rf"|{_point('alone')}(?= change ?log| release notes| changes))(?! branch| milestone)",
     }.items()
 }
-CHANGES = (
+_CHANGES = (
     r"what(?:'?s| has| is| was| got| all)? (?:changed?|new|different|happened|shipped|landed|went|in|unreleased|coming)"
     r"|change ?log|release notes|differences?|diff|changes|fixes|(?:was|got|been) fixed"
     r"|what d(?:id|oes) \S+ (?:change|add|fix|bring|include|contain)"
 )
-ASKS_CHANGES = re.compile(rf"\b(?:{CHANGES})\b", re.I)
+_ASKS_CHANGES = re.compile(rf"\b(?:{_CHANGES})\b", re.I)
 _NOT_OF_RELEASES = re.compile(
-    r"\b(?:milestone\w*|open|left|remaining|drafts?|pending|closed|planned|target\w*)\b", re.I
+    r"\b(?:milestone\w*|open|left|remaining|drafts?|pending|closed|planned|slated|target\w*|branch\w*|backport\w*)\b",
+    re.I,
 )
 _OF_RELEASES = re.compile(r"\b(?:release[sd]?|shipped|version|tag)\b", re.I)
 _AGAIN = word_set("and or what how about in the version release ok okay so then")
-
-
-class Span(NamedTuple):
-    """What one version has and another hasn't, as the question writes them."""
-
-    start: str | None  # None is the release before `stop`
-    stop: str | None  # None is the default branch
 
 
 def versions_in(text: str) -> list[str]:
@@ -75,13 +67,6 @@ def only_versions(text: str) -> bool:
     """As in "and 1.3?", which asks the last question again."""
     rest, count = _NAMED.subn("", text)
     return count > 0 and ".." not in text and set(re.findall(r"\w+", rest.lower())) <= _AGAIN
-
-
-def tags_named(written: str, history: StoredHistory, family: str | None = None) -> list[Tag]:
-    """Lowest first. `family` is the series that a bare number is of."""
-    tags = history.tags
-    family = tags.families()[0] if family is None else family
-    return [*filter(None, [tags.latest(family)])] if written == LATEST else tags.named(written, family)
 
 
 def find_span(text: str, catalog: Catalog) -> tuple[Span, tuple[int, int]] | None:
@@ -101,16 +86,22 @@ def _spelt(written: str | None) -> str | None:
     return LATEST if re.fullmatch(_LATEST, written, re.I) else written
 
 
+def _is_planned(version: str, catalog: Catalog) -> bool:
+    return bool(Names.of(catalog).readings(words_of(version), version))
+
+
 def _is_meant(span: Span, form: str, text: str, catalog: Catalog) -> bool:
     ends = [end for end in span if end]
     is_tagged = any(all(tags_named(end, history) for end in ends) for history in histories(catalog))
-    asks_changes = bool(ASKS_CHANGES.search(text))
+    asks_changes = bool(_ASKS_CHANGES.search(text))
     if form in ("itself", "did"):
         return is_tagged
+    if catalog.known([Term.BASE], ends) and not is_tagged:
+        return False
     if form != "in":
         return is_tagged or asks_changes or form not in ("from", "diff")
     if _NOT_OF_RELEASES.search(text) or catalog.known([Term.BASE], ends):
         return False
     if catalog.known([Term.MILESTONE], [ends[0], ends[0].removeprefix("v")]):
         return is_tagged and (asks_changes or bool(_OF_RELEASES.search(text)))
-    return is_tagged or asks_changes or ends == [LATEST]
+    return is_tagged or (asks_changes and not _is_planned(ends[0], catalog)) or ends == [LATEST]

@@ -7,11 +7,10 @@ The weights are those of a logistic regression on model-labelled searches, real 
 import math
 from dataclasses import dataclass
 
-from prcite_bot.plan.vocabulary import misspelt
 from prcite_index.model.record import PullRequest, value_of
 from prcite_index.search.fusion import Hit, Results
 from prcite_index.search.models.spec import DEFAULT_MODEL
-from prcite_index.search.words import words_in
+from prcite_index.search.words import misspelt, words_in
 
 # Each model has its own scale: the cosine that says nothing either way, and the log-odds per unit of cosine.
 _COSINE_SCALES = {DEFAULT_MODEL: (0.86, 48.0), "sentence-transformers/all-MiniLM-L6-v2": (0.475, 13.0)}
@@ -25,7 +24,7 @@ _LARGE_INDEX = 500  # in a smaller one most words are rare, and only a lone gap 
 
 
 @dataclass(frozen=True)
-class Conviction:
+class Confidence:
     model: str
     least: float = 0.0
 

@@ -1,8 +1,8 @@
 """What to search for: a question without its frame, or a pasted log without its noise."""
 
 import re
-from typing import NamedTuple
 
+from prcite_index.query.finding import Wanted
 from prcite_index.search.words import topic_words
 
 _FRAME = re.compile(
@@ -24,18 +24,16 @@ _LOG_LINE = re.compile(
 _LOG_NOISE = re.compile(
     r"0x[0-9a-f]+|\b\d[\d:.TZ-]{4,}\b|(?:[A-Z]:)?[\w.~-]*(?:[/\\][\w.@+-]+)*[/\\](?=\w)|```\w*|:\d+", re.I
 )
+_WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
+_WANTS_DONE = re.compile(r"\b(?:which|what) pr \w+ed\b", re.I)  # "which PR added ...?" leans to landed ones too
 
 
-class Query(NamedTuple):
-    text: str
-    errors: list[str]  # the lines of a log that a PR may quote
-
-
-def query_of(text: str) -> Query:
+def wanted_by(text: str, attempts: bool = False, doubt: float = 0.0) -> Wanted:
     lines, errors = [line for line in text.split("\n") if line.strip()], []
     if len(lines) > 2:
         lines = list(dict.fromkeys(_LOG_NOISE.sub(" ", line[:500]) for line in lines))
         errors = [line for line in lines if _LOG_LINE.search(line)]
     # The model reads only the start, so the errors go first.
     query = _FRAME.sub(" ", " ".join(dict.fromkeys(errors + lines))).strip()
-    return Query(query if topic_words(query) else text, errors)
+    leaning = 1 if _WANTS_FIX.search(text) else 0.4 if _WANTS_DONE.search(text) else 0
+    return Wanted(query if topic_words(query) else text, tuple(errors), attempts, leaning, doubt, "\n" in text)

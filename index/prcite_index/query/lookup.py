@@ -1,14 +1,34 @@
 """From a reference to the PRs that it can mean."""
 
 import re
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-from prcite_bot.plan.references import Reference
+from msgspec import Struct
+
+from prcite_index.errors import PrciteError
 from prcite_index.model.history import Tie
-from prcite_index.store.catalog import Catalog, Entry
+from prcite_index.model.record import Outcome
+from prcite_index.store.catalog import Catalog, Entry, repository_names
 from prcite_index.store.histories import histories
 from prcite_index.store.terms import Term
+
+
+class Reference(Struct, frozen=True, omit_defaults=True):
+    """How someone names a PR. A `key` is our own name for one, which conversations keep."""
+
+    kind: Literal["number", "issue", "commit", "revision", "branch", "key"]
+    value: str
+    repo: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.repo or ''}#{self.value}" if self.kind in ("number", "issue") else self.value
+
+
+class UnknownPull(PrciteError):
+    def __init__(self, match: "Match") -> None:
+        super().__init__(f"{match.reference} is not one PR of the index.")
+        self.match = match
 
 
 class Cloned(NamedTuple):
@@ -21,28 +41,51 @@ class Cloned(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    reference: Reference | None  # None for a PR that the conversation was already about
+    reference: Reference
     entries: tuple[Entry, ...]
     via: Term | None = None  # what led to the PRs, if not their number
     cloned: Cloned | None = None
 
+    @property
+    def likeliest(self) -> tuple[Entry, ...]:
+        """Of the PRs that close one issue or hold one commit, the first that landed is the one meant."""
+        landed = [entry for entry in self.entries if entry.pull.outcome is Outcome.MERGED]
+        one_repo = len({entry.pull.repo_key for entry in self.entries}) == 1
+        if landed and one_repo and self.via not in (None, Term.BRANCH):
+            return (min(landed, key=lambda entry: entry.pull.number),)
+        return self.entries
+
 
 def in_repo(repo_key: str, written: str) -> bool:
-    """People write `owner/name`, `name`, or as in ghstack's trailers, `owner`."""
-    parts = repo_key.split("/")[1:]
-    return written.lower() in ("/".join(parts), *parts)
+    return written.lower() in repository_names(repo_key)
 
 
-def repo_words(text: str) -> list[str]:
-    """The words that could name a repository."""
-    return [word.rstrip(".") for word in re.findall(r"[\w.-]+(?:/[\w.-]+)?", text.lower())]
+def pull_written(written: str, catalog: Catalog) -> Entry:
+    """The one PR that `#12`, `owner/name#12` or a key names."""
+    repo, _, number = written.rpartition("#")
+    if entry := catalog.by_key(written):
+        return entry
+    reference = Reference("number", number, repo or None)
+    match = look_up(reference, catalog) if re.fullmatch(r"[0-9]{1,9}", number) else Match(reference, ())
+    if len(match.entries) != 1 or match.via:
+        raise UnknownPull(Match(reference, () if match.via else match.entries))
+    return match.entries[0]
 
 
 def look_up(reference: Reference, catalog: Catalog) -> Match:
+    """A hash is the same wherever it is, so its `repo` only chooses among several PRs."""
+    match = _anywhere(reference, catalog)
+    own = tuple(entry for entry in match.entries if reference.repo and in_repo(entry.pull.repo_key, reference.repo))
+    return replace(match, entries=own) if own else match
+
+
+def _anywhere(reference: Reference, catalog: Catalog) -> Match:
     value = reference.value
     match reference.kind:
         case "number" | "issue":
             return _by_number(reference, catalog)
+        case "key":
+            return Match(reference, tuple(filter(None, [catalog.by_key(value)])))
         case "branch":
             # A PR from someone's own "master" is not what "the master branch" means.
             found = [] if catalog.known([Term.BASE], [value]) else catalog.by_term(Term.BRANCH, value)

@@ -1,0 +1,175 @@
+"""Decide whether words ask for a list or a figure, in plain English or in the query syntax, and plan it."""
+
+import re
+from datetime import date
+
+from prcite_bot.plan import follow_ups
+from prcite_bot.plan.intents import ABOUT_ONE_PULL, LISTS, OFF_TOPIC, SEARCHES, Intent
+from prcite_bot.plan.judging import PASTED, SURE, Judge
+from prcite_bot.plan.lexicon import Role, meanings, words_of
+from prcite_bot.plan.lists import Reading, dated, read_list, sentence_of
+from prcite_bot.plan.logic import slot
+from prcite_bot.plan.plans import Context, NotUnderstood, Refusal, Several
+from prcite_bot.plan.references import PRONOUN
+from prcite_bot.plan.tokens import Token
+from prcite_bot.plan.values import ASKER, Defaults
+from prcite_index.query import syntax
+from prcite_index.query.expr import Has, Is, Query, atoms, conditions_of
+from prcite_index.query.fields import FIELDS, Type
+from prcite_index.store.catalog import Catalog
+
+ListPlan = Query | NotUnderstood | Refusal
+
+_LONGEST = 500  # characters
+_LONGEST_TOPIC = 3  # words; more describe one PR, which a search finds better
+_SECOND = re.compile(r"(?:,? and|[?;]|,? also) +(?=(?:how many|who|which|what)\b)", re.I)
+_OPENS_A_QUESTION = re.compile(r"\W*(?:how many|who|which|what)", re.I)
+_PULL_NOUN = re.compile(r"prs?|pull ?req\w*|pulls|mrs|drafts", re.I)
+_OF_ONE_PULL = ("did", "does", "is", "was", "has", "when", "where", "how")
+_NATURAL = (Role.COUNT, Role.PULLS, Role.LIST, Role.WHO, Role.NARROW, Role.SWAP, Role.THOSE, Role.MERGE_RATE)
+# Words of these kinds occur in the description of one PR too, as in "the lsp crash in the open terminal".
+_DESCRIPTIVE = ("label", "prefix", "repo", "head", "about", "title")
+
+
+def from_syntax(text: str) -> ListPlan | None:
+    """None unless the text is mostly qualifiers. With "how many" or "only" among them, it is a sentence."""
+    known = [found for found in syntax.QUALIFIER.finditer(text) if found["key"].lower() in syntax.KEYS]
+    words = [word for word in re.findall(r"[\w']+", syntax.QUALIFIER.sub("", text)) if word not in ("AND", "OR", "NOT")]
+    bare = words_of(re.sub(r'"[^"]*"', "", syntax.QUALIFIER.sub("", text)))
+    phrases = [bare[at : at + size] for at in range(len(bare)) for size in (1, 2)]
+    is_sentence = any((meaning := meanings().get(phrase)) and meaning.role in _NATURAL for phrase in phrases)
+    if not known or is_sentence or len(words) > 4 * len(known) or PASTED.search(text):
+        return None
+    try:
+        return _unless_of_asker(syntax.parse(text.strip("` ").rstrip("?")))
+    except syntax.BadQuery as error:
+        return Refusal("bad query", (error.part, error.cause))
+
+
+def _unless_of_asker(query: Query) -> Query | Refusal:
+    named = (atom for expr in conditions_of(query) for atom in atoms(expr) if isinstance(atom, Is))
+    return Refusal("who is me") if any(atom.value == ASKER for atom in named) else query
+
+
+def last_query(context: Context) -> Query | None:
+    plan = context.plan.plans[-1] if isinstance(context.plan, Several) else context.plan
+    return plan.partial if isinstance(plan, NotUnderstood) else plan if isinstance(plan, Query) else None
+
+
+class ListReader:
+    """One message, read as a question about many PRs. Plain wordings are settled with no model."""
+
+    def __init__(self, text: str, context: Context, catalog: Catalog, today: date, others: list[str]) -> None:
+        self._text, self._context, self._catalog, self._today = text, context, catalog, today
+        sentence = sentence_of(text[:_LONGEST], catalog, today)
+        # Reading changes the tokens, so their roles as typed are kept.
+        self._words = [Token(token.role, token.text, token.detail, lead=token.lead) for token in sentence.tokens]
+        last = last_query(context)
+        self.last = last if last and follow_ups.continues(sentence) else None
+        defaults = follow_ups.defaults_after(self.last) if self.last else Defaults()
+        self.reading: Reading = read_list(sentence, catalog, defaults, others)
+        self._atoms = [atom for expr in conditions_of(self.reading.query) for atom in atoms(expr)]
+
+    def plan(self) -> ListPlan:
+        query = self.reading.query
+        if self.last:
+            query = follow_ups.edited(self.last, self.reading, self._words[0].role)
+        if self.reading.unknown:
+            return NotUnderstood(tuple(self.reading.unknown), dated(query))
+        return _unless_of_asker(dated(query))
+
+    def as_two(self) -> Several | None:
+        """ "How many are open, and how many were merged?" """
+        parts = _SECOND.split(self._text)
+        if len(parts) != 2 or not _OPENS_A_QUESTION.match(parts[0]):
+            return None
+        first = ListReader(parts[0], self._context, self._catalog, self._today, [])
+        if not first.is_plain() or not isinstance(plan := first.plan(), Query):
+            return None
+        second = ListReader(parts[1], Context(plan=plan), self._catalog, self._today, [])
+        is_asked = second.reading.query.by or second.reading.query.sort or second._atoms
+        other = second.plan() if is_asked else None
+        return Several((plan, other)) if isinstance(other, Query | NotUnderstood) else None
+
+    def _has(self, *roles: Role) -> bool:
+        return not self.reading.roles.isdisjoint(roles)
+
+    def names_pulls(self) -> bool:
+        """By "PRs" and not by "stuff", which any sentence may hold."""
+        return any(
+            _PULL_NOUN.fullmatch(word.text) and word.role in (Role.PULLS, Role.CONDITION) for word in self._words
+        )
+
+    def _is_selective(self, beyond: tuple[str, ...] = ()) -> bool:
+        """It has a condition that no description of a change would hold."""
+        return any(
+            slot(atom) not in (*_DESCRIPTIVE, *beyond)
+            and not (isinstance(atom, Has) and atom.field != "label" and FIELDS[atom.field].type is not Type.FLAG)
+            and not (atom.field in ("comments", "is:unanswered", "review:approved") and not self._has(Role.NOT))
+            for atom in self._atoms
+        )
+
+    def _speaks_of_one_pull(self) -> bool:
+        if self.names_pulls() or self._has(Role.THOSE, Role.SWAP, Role.MOST, Role.HOW_LONG):
+            return False
+        is_single = len(self._context.pulls) == 1 and self._words[0].role is Role.WHO
+        return bool(self._context.pulls) and (bool(PRONOUN.search(self._text)) or is_single)
+
+    def is_plain(self) -> bool:
+        """Every word is understood, and together they can only ask for a list or a figure."""
+        reading, query = self.reading, self.reading.query
+        if reading.unknown or not self._words or len(self._text) > _LONGEST or self._speaks_of_one_pull():
+            return False
+        if self.last:
+            is_lifted = bool(reading.lifted) or any(word.role is Role.CONDITION for word in self._words)
+            return bool(self._atoms or reading.is_asked or is_lifted)
+        topic = [atom for atom in self._atoms if atom.field == "about"]
+        is_figure = query.measure != "list" or bool(query.sort)
+        if self.names_pulls():
+            return is_figure or len(topic) <= _LONGEST_TOPIC or self._is_selective(("state",))
+        if self._has(Role.PULL):
+            return is_figure or (self._is_selective() and not topic and not self._has(Role.WHO))
+        if self._has(Role.PULLS):
+            return is_figure or self._is_selective() or (bool(self._atoms) and not topic)
+        return self._is_plain_without_a_noun()
+
+    def _is_plain_without_a_noun(self) -> bool:
+        query, first = self.reading.query, self._words[0]
+        if query.sides or self._has(Role.MOST, Role.LEAST, Role.MERGE_RATE, Role.STEP):
+            return bool(query.by or query.sides or query.sort or query.part)
+        if any(word.role is Role.DATE and word.text.isdigit() for word in self._words) and len(self._atoms) < 3:
+            return self._has(Role.COUNT) and self._is_selective(("created",))  # "did 2019 land?"
+        if (query.of and not self._context.pulls) or (query.of and self._has(Role.STATISTIC, Role.DISTINCT)):
+            return query.measure != "sum"
+        if first.lead[:1] in [(word,) for word in _OF_ONE_PULL] and not (query.sort or first.follows("there")):
+            return False
+        if self._context.pulls and not (first.follows("what", "whats", "any") or self._has(Role.COUNT, Role.LIST)):
+            return len(self._atoms) > 1 and self._is_selective() and not self._has(Role.WHO)
+        if self._has(Role.WHO) and not query.sort:
+            return self._is_selective(("state", "review:changes_requested"))
+        return self._is_selective() or (
+            bool(self._atoms) and self._has(Role.COUNT) and Role.VALUE in self.reading.roles
+        )
+
+    def is_command(self, judge: Judge) -> bool:
+        """ "Close the stale PRs" has only our words too."""
+        first = self._words[0]
+        is_imperative = first.role in (Role.VERB, Role.CUE) and not first.text.lower().endswith(("ed", "s", "ing"))
+        return is_imperative and judge.odds(self._text)[Intent.ACTION] > SURE
+
+    def is_meant(self, judge: Judge) -> bool:
+        """It asks for a list or a figure, although some words are not understood. No search may answer it."""
+        if not self.reading.unknown or PASTED.search(self._text) or self._speaks_of_one_pull():
+            return False
+        is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
+        if self.names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
+            return judge.odds(self._text)[Intent.ACTION] < 0.9
+        odds = judge.odds(self._text)
+        if self.last and (self._words[0].role in follow_ups.MARKERS or self._has(Role.THOSE)):
+            return odds.mass(ABOUT_ONE_PULL | OFF_TOPIC) < 0.9 or bool(self._atoms)
+        if self.names_pulls():
+            is_list = self._atoms or self._has(Role.LIST, Role.CUE) or any(word.follows("by") for word in self._words)
+            return odds[Intent.ACTION] < SURE and (
+                odds.mass(LISTS) > SURE or bool(is_list and odds.mass(SEARCHES) < 0.98)
+            )
+        return odds.mass(LISTS) > SURE and (self._is_selective() or self.reading.is_asked)

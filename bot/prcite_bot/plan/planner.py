@@ -1,0 +1,145 @@
+"""From a message and the conversation so far to a plan. The first reading that accounts for the words is taken."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+
+from msgspec.structs import replace
+
+from prcite_bot.plan import home, people, released, requests
+from prcite_bot.plan.classifier import IntentClassifier
+from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.judging import PASTED, Judge
+from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query
+from prcite_bot.plan.naming import named_pulls, placed
+from prcite_bot.plan.plans import (
+    Accept,
+    Aspect,
+    Await,
+    Card,
+    Context,
+    Lookup,
+    More,
+    NotUnderstood,
+    OfPulls,
+    Pick,
+    Plan,
+    Refusal,
+    Search,
+    Similar,
+    Which,
+    by_key,
+)
+from prcite_bot.plan.pull_questions import PullReader, written
+from prcite_bot.plan.references import find_references
+from prcite_bot.plan.searches import wanted_by
+from prcite_bot.plan.unnamed import chosen, unnamed
+from prcite_bot.plan.versions import only_versions, versions_in
+from prcite_bot.plan.vocabulary import example_words
+from prcite_index.model.text import storable
+from prcite_index.query.expr import Query, Versus, atoms
+from prcite_index.query.lookup import look_up
+from prcite_index.store.catalog import Catalog, Repository
+
+QUESTION_LIMIT = 4000
+
+_DISCORD_TAGS = re.compile(r"<(?:@[!&]?|#|a?:\w+:|t:|/[\w -]+:)\d+(?::\w)?>")
+
+
+class Planner:
+    def __init__(self, classifier: IntentClassifier, today: Callable[[], date]) -> None:
+        self._classifier, self._today = classifier, today
+
+    def plan(self, asked: str | Plan, context: Context, catalog: Catalog, default_repo: str | None = None) -> Plan:
+        """`asked` is a plan already where it comes from a control. `default_repo` is a repository's key."""
+        context = released.upgraded(context, lambda turn, earlier: self._replayed(turn, earlier, catalog))
+        repository = home.default_among(default_repo, catalog)
+        if not isinstance(asked, str):
+            return _requested(asked, context, repository, catalog)
+        if len(asked) > QUESTION_LIMIT:
+            return Refusal("too long")
+        text = home.with_present_names(_DISCORD_TAGS.sub(" ", storable(asked)).replace("\r", "").strip(), catalog)
+        if repository and home.looks_elsewhere(text, repository, catalog):
+            repository = None
+        if not text:
+            return Refusal("help")
+        if (request := requests.typed(text, context)) is not None:
+            if isinstance(request, OfPulls):  # "tell me when #12 in relay lands"
+                matches = (placed(look_up(one, catalog), text, None, catalog) for one in request.pulls)
+                request = replace(request, pulls=tuple(match.reference for match in matches))
+            return _requested(request, context, repository, catalog)
+        plan, is_edit = self._read(text, context, catalog, repository.name if repository else None)
+        return plan if is_edit else home.settled(plan, repository, catalog)
+
+    def _replayed(self, turn: str, context: Context, catalog: Catalog) -> ListPlan:
+        return ListReader(turn, context, catalog, self._today(), []).plan()
+
+    def _read(self, text: str, context: Context, catalog: Catalog, repo: str | None) -> tuple[Plan, bool]:
+        """The plan, and whether it is an edit of the last query, whose repository it then keeps."""
+        if query := from_syntax(text) or _other_version(text, context):
+            return query, False
+        today = self._today()
+        logins = people.addressed(text) | people.known_people(text, catalog, unless=example_words())
+        judge = Judge(self._classifier, logins, catalog)
+        is_named = any(mention.certain and mention.text != "#1" for mention in find_references(text))
+        lists = None if is_named or PASTED.search(text) else ListReader(text, context, catalog, today, [])
+        if lists and (two := lists.as_two()):
+            return two, bool(lists.last)
+        if lists and lists.is_plain() and not lists.is_command(judge):
+            return lists.plan(), bool(lists.last)
+        masked, matches = named_pulls(text, catalog, judge, repo)
+        pulls = PullReader(context, catalog, judge, today)
+        if matches:
+            relative = ListReader(masked, Context(), catalog, today, [written(match) for match in matches])
+            if (
+                relative.names_pulls()
+                and relative.is_plain()
+                and any(isinstance(atom, Versus) for atom in atoms(relative.reading.query.where))
+            ):
+                return relative.plan(), False  # "PRs merged after #12"
+            return pulls.read(masked, matches), False
+        if PASTED.search(text):
+            return Search(wanted_by(text)), False
+        if plan := chosen(text, pulls):
+            return plan, False
+        if lists and lists.is_meant(judge):
+            return lists.plan(), bool(lists.last)
+        return unnamed(text, pulls), False
+
+
+def _other_version(text: str, context: Context) -> Lookup | None:
+    """ "And 1.3?" asks the last question again."""
+    last = context.plan.asks[0] if isinstance(context.plan, Lookup) and context.plan.asks else None
+    if isinstance(last, Aspect) and last.intent is Intent.RELEASE and context.pulls and only_versions(text):
+        return Lookup(by_key(context.pulls[0]), (replace(last, versions=tuple(versions_in(text))),))
+    return None
+
+
+def _requested(request: Plan, context: Context, repository: Repository | None, catalog: Catalog) -> Plan:
+    """What goes on from the last answer keeps that answer's repository."""
+    plan = _in_conversation(request, context, catalog)
+    return plan if isinstance(request, More | Accept) else home.settled(plan, repository, catalog)
+
+
+def _in_conversation(plan: Plan, context: Context, catalog: Catalog) -> Plan:
+    """Fill in what a control or a short request leaves to the last answer."""
+    is_whole = isinstance(plan, OfPulls) and plan.pulls
+    if is_whole or not isinstance(plan, More | Pick | Accept | Similar | Await | Card):
+        return plan
+    last = context.plan
+    if not last:
+        return Refusal("forgotten")
+    match plan:
+        case Accept():
+            return last.partial if isinstance(last, NotUnderstood) else Refusal("forgotten")
+        case More():
+            paged = last if isinstance(last, Search) else last_query(context)
+            return replace(paged, skip=context.more) if paged and context.more else Refusal("no more")
+        case Pick(key):
+            asks = last.asks if isinstance(last, Search) else ()
+            waiting = last if isinstance(last, OfPulls) else Lookup(asks=asks or (Aspect(Intent.PURPOSE),))
+            return replace(waiting, pulls=by_key(key))
+    if context.pulls and not (context.choosing or (len(context.pulls) > 1 and isinstance(last, Query))):
+        return replace(plan, pulls=by_key(context.pulls[0]))
+    shown = tuple(key for key in context.pulls if catalog.by_key(key))
+    return Which(shown if len(shown) > 1 else (), plan)

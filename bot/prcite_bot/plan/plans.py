@@ -1,0 +1,150 @@
+"""What is wanted, as plain data. A question becomes a plan, a button is one, and a conversation keeps the last.
+
+They are stored in `state.db`: never rename a class or a member.
+"""
+
+from enum import StrEnum, auto
+from typing import Literal, Union
+
+from msgspec import Struct
+
+from prcite_bot.plan.intents import Intent
+from prcite_index.query.expr import Expr, Node, Query
+from prcite_index.query.finding import Wanted
+from prcite_index.query.lookup import Reference
+
+
+class Direction(StrEnum):
+    TO = auto()  # what other PRs did to it
+    FROM = auto()  # what it does to others
+
+
+class Event(StrEnum):
+    LANDING = auto()
+    RELEASING = auto()
+
+
+class Aspect(Node, frozen=True):
+    """One thing about a PR: a field, its reviews, its links, or a reading of its thread."""
+
+    intent: Intent
+    otherwise: Intent | None = None  # another reading, for when the data doesn't answer the first
+    words: str = ""  # what to look for in the thread
+    subjects: tuple[str, ...] = ()  # those of the words that a passage should hold
+    people: tuple[str, ...] = ()
+    versions: tuple[str, ...] = ()
+    direction: Direction | None = None  # of a link; None where the words leave it open
+    is_polar: bool = False  # it wants a yes or a no
+    wants_reason: bool = False  # what it fixes or why it was made, and not what it is
+    wants_reland: bool = False
+    wants_person: bool = False  # who made the linked PR
+
+
+class Check(Node, frozen=True):
+    """Whether a PR meets a condition."""
+
+    where: Expr
+
+
+Ask = Aspect | Check
+
+
+class OfPulls(Node, frozen=True):
+    pulls: tuple[Reference, ...] = ()  # none means the one that the conversation is about
+
+
+class Lookup(OfPulls, frozen=True):
+    asks: tuple[Ask, ...] = ()
+
+
+class Card(OfPulls, frozen=True):
+    """A PR in brief, for someone who asked nothing of it in particular."""
+
+
+class Glance(OfPulls, frozen=True):
+    """A line for each PR that a message happens to name."""
+
+
+class Similar(OfPulls, frozen=True):
+    pass
+
+
+class Await(OfPulls, frozen=True):
+    """To be told of an event."""
+
+    event: Event = Event.LANDING
+
+
+class Search(Node, frozen=True):
+    wanted: Wanted
+    asks: tuple[Aspect, ...] = ()  # of the PR that is found
+    first_in: str | None = None  # the key of the repository to look in first
+    skip: int = 0
+
+
+class Overview(Node, frozen=True):
+    """What is indexed."""
+
+
+class Which(Node, frozen=True):
+    """A question back: which of these PRs, or if there are none, which PR at all."""
+
+    keys: tuple[str, ...]
+    then: Lookup | Card | Similar | Await
+
+
+class NotUnderstood(Node, frozen=True):
+    words: tuple[str, ...]
+    partial: Query  # what was understood
+
+
+class Refusal(Node, frozen=True):
+    reason: Literal[
+        "help", "action", "chatter", "too long", "bad query", "who is me", "unwatch", "one at a time", "no more",
+        "forgotten",
+    ]  # fmt: skip
+    details: tuple[str, ...] = ()
+
+
+class Several(Node, frozen=True):
+    """Two questions in one message."""
+
+    plans: tuple[Query | Lookup | NotUnderstood, ...]
+
+
+# These three go on from the last answer, and the planner turns them into one of the others.
+class More(Node, frozen=True):
+    pass
+
+
+class Pick(Node, frozen=True):
+    key: str
+
+
+class Accept(Node, frozen=True):
+    """The partial reading that was offered."""
+
+
+Plan = Union[  # noqa: UP007
+    Query, Lookup, Card, Glance, Similar, Await, Search, Overview, Which, NotUnderstood, Refusal, Several, More, Pick,
+    Accept,
+]  # fmt: skip
+
+
+class Context(Struct, frozen=True, omit_defaults=True):
+    """What a conversation remembers of its last answer."""
+
+    pulls: tuple[str, ...] = ()  # the keys of those that it showed, in order
+    intents: tuple[str, ...] = ()  # in the place of `plan`, in what storage formats 1 and 2 kept
+    text: str = ""
+    choosing: bool = False  # it asked which of `pulls` was meant
+    more: int = 0  # how many results have been shown, if there are more
+    plan: Plan | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.plan or self.intents)
+
+
+def by_key(*keys: str) -> tuple[Reference, ...]:
+    return tuple(Reference("key", key) for key in keys)

@@ -1,0 +1,142 @@
+"""A yes-or-no question is a condition, checked on one PR."""
+
+import re
+from datetime import date
+
+from prcite_bot.plan import logic, values
+from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.lexicon import Names, Role
+from prcite_bot.plan.lists import bind, prepare
+from prcite_bot.plan.logic import MERGED, slot
+from prcite_bot.plan.people import participant
+from prcite_bot.plan.tokens import tokenise, without_fillers
+from prcite_bot.plan.values import ASKER, Defaults, Sentence
+from prcite_index.model.record import PullRequest
+from prcite_index.query.expr import EVERY_PULL, And, Between, Expr, Has, Is, Not, Or, all_of, atoms
+from prcite_index.query.fields import FIELDS, Type
+from prcite_index.store.catalog import Catalog
+
+_AUXILIARY = r"(?:is|was|were|are|did|does|do|has|have|had)(?:n'?t)?"
+_POLAR = re.compile(
+    rf"(?:^|[,;:.!?-] |#N )\W*(?:(?:and|so|but|ok|hey|hi|also|btw|wait)\W+)*(?:{_AUXILIARY}|any\w*)\b"
+    rf"|\b(?:if|whether)\b|\b(?:right|correct|yes|no|yeah|{_AUXILIARY} it)\W*$",
+    re.I,
+)
+_OPEN_QUESTION = re.compile(r"\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how|wat)(?:'?s)?\b", re.I)
+_SUBJECT_WORDS = (Role.PULL, Role.THOSE, Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
+_VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+")
+_LINKS = {
+    "replaces": Intent.SUCCESSORS, "reverts": Intent.REVERTS, "backports": Intent.BACKPORTS,
+    "depends-on": Intent.DEPENDENCIES, "follows-up": Intent.FOLLOW_UPS,
+}  # fmt: skip
+_ISSUE = re.compile(r"(?:fix|fixes|fixed|close|closes|resolve|resolves|solve|solves|address|addresses)", re.I)
+
+
+def is_polar(masked: str) -> bool:
+    return bool(_POLAR.search(masked)) and not _OPEN_QUESTION.search(masked)
+
+
+def link_asked(masked: str, catalog: Catalog, today: date) -> Intent | None:
+    """A word for a link, with nothing else that means anything, needs no model: "did anyone redo #12?"."""
+    tokens = without_fillers(tokenise(masked, catalog, today, with_spans=False))
+    rest = [token for token in tokens if token.role not in (Role.PULL, Role.PULL_NAMED, Role.STOP, Role.COMMA)]
+    rest = [token for token in rest if not (_VERSION.fullmatch(token.text) or "base" in token.values)]
+    return _LINKS.get(rest[0].detail) if len(rest) == 1 and rest[0].cue and not rest[0].follows("when") else None
+
+
+def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catalog, today: date) -> Expr | None:
+    """None unless every word is understood. The first PR in `masked` is the subject, and `others` are the rest."""
+    if _OPEN_QUESTION.search(masked):
+        return None
+    tokens = tokenise(masked, catalog, today, lambda word: participant(word, pull), with_spans=False)
+    sentence = prepare(tokens)
+    has_loose_words = any(sentence.having(Role.LIST_FILLER))
+    sentence = Sentence(without_fillers(sentence.tokens))
+    _take_subject(sentence, others)
+    if _asks_of_a_release(sentence, pull):
+        return None
+    bind(sentence, Names.of(catalog), Defaults(person="involves"), others)
+    _read_being_in(sentence)
+    logic.settle_words(sentence)
+    where, left = logic.compose(sentence)
+    if left or where == EVERY_PULL or not _is_a_yes_or_no(where, masked):
+        return None
+    if has_loose_words and not (is_polar(masked) and any(not isinstance(atom, Has) for atom in atoms(where))):
+        return None  # "merge date of #12", "are the ACKs current?"
+    return _as_people_mean_it(where)
+
+
+def _take_subject(sentence: Sentence, others: list[str]) -> None:
+    named = list(sentence.having(Role.PULL_NAMED))
+    if len(named) > len(others):
+        link = sentence.beside(named[0], -1)
+        if others and link.cue and link.cue.type is Type.PULL:  # "is the backport of #1 #2?"
+            link.detail = values.opposite(link.detail)
+        lead = tuple(word for word in named[0].lead if word not in ("on", "for", "of", "to", "in", "into"))
+        named[0].lead = lead
+        sentence.drop(named[0])
+    sentence.take(*_SUBJECT_WORDS)
+    for token in sentence.having(Role.PULLS, Role.BOTH):  # "did ana say anything"
+        sentence.drop(*([token] if token.text.lower() in ("anything", "both", "work") else []))
+    for token in sentence.having(Role.NOT):  # "wasn't it merged?" asks whether it was
+        is_tag = sentence.beside(token, 1).role is Role.STOP
+        if is_tag or (token is sentence.tokens[0] and re.fullmatch(_AUXILIARY, token.text, re.I)):
+            sentence.drop(token)
+    for token in sentence.having(Role.PULL_NAMED):
+        verb = sentence.beside(token, -1)
+        if _ISSUE.fullmatch(verb.text) and len(others) == 1 and others[0].startswith("issue "):
+            token.become(Is("closes", others[0].removeprefix("issue ")))
+            sentence.drop(verb)
+
+
+def _asks_of_a_release(sentence: Sentence, pull: PullRequest) -> bool:
+    """ "Is it in 1.3?" is about neither a branch nor a milestone, unless the words or the PR say so."""
+    for token in sentence.having(Role.VALUE):
+        beside = [sentence.beside(token, step) for step in (-1, 1)]
+        is_named = token.follows("for", "against") or any(word.cue or word.detail == "merge" for word in beside)
+        is_its_branch = pull.base_branch and pull.base_branch.value == token.values.get("base")
+        is_branch = token.text.endswith(".x") and "base" in token.values and token.follows("into", "to", "on")
+        is_branch = is_branch or (token.text.endswith(".x") and any(word.verb for word in beside))
+        if _VERSION.fullmatch(token.text) and not (is_named or is_its_branch or is_branch):
+            return True
+    return any(token.detail == "backports" for token in sentence.tokens) and not any(sentence.having(Role.PULL_NAMED))
+
+
+def _read_being_in(sentence: Sentence) -> None:
+    """To be "in master" or "in before May" is to have been merged."""
+    has_verb = any(token.verb and token.verb.date for token in sentence.tokens)
+    for token in [] if has_verb else list(sentence.having(Role.CONDITION)):
+        if token.lead[-1:] != ("in",) or not token.expr:
+            continue
+        if isinstance(token.expr, Between) and token.expr.field == "created":
+            token.expr = all_of([MERGED, Between("merged", token.expr.low, token.expr.high)])
+        elif slot(token.expr) == "base":
+            token.expr = all_of([MERGED, token.expr])
+
+
+def _is_a_yes_or_no(where: Expr, masked: str) -> bool:
+    """ "Merged or closed?" is a choice, and "labels on #12" a request."""
+    parts = list(atoms(where))
+    if any(isinstance(atom, Is) and atom.value == ASKER for atom in parts):
+        return False
+    if isinstance(where, Or) and (slot(where) == "state" or (slot(where) in FIELDS and FIELDS[slot(where)].single)):
+        return False
+    if any(FIELDS[atom.field].type is Type.TEXT and atom.field not in ("title", "title-starts") for atom in parts):
+        return False  # "is it about retries?" takes more than its words
+    has_value = any(not isinstance(atom, Has) and atom != Between("comments", 1) for atom in parts)
+    is_state = all(slot(atom) in ("state", "is:draft") for atom in parts)
+    return is_polar(masked) or ((has_value or is_state) and masked.rstrip().endswith("?"))
+
+
+def _as_people_mean_it(expr: Expr) -> Expr:
+    """Of one PR, "did ana approve?" is answered by her ACK too: projects that ACK mean the same by both."""
+    match expr:
+        case And(items) | Or(items):
+            return type(expr)(tuple(map(_as_people_mean_it, items)))
+        case Not(item):
+            return Not(_as_people_mean_it(item))
+        case Is("approved-by", login):
+            return Is("acked-by", login)
+        case Has("review:approved"):
+            return Has("acked-by")
+    return expr

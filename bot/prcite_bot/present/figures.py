@@ -1,0 +1,147 @@
+"""Medians, shares, rankings, trends and comparisons, each with what it was computed over."""
+
+from statistics import fmean
+
+from prcite_bot.present.model import Answer, Chart, Figures, Line, Note, Status
+from prcite_bot.present.phrasing import series, short
+from prcite_bot.present.restating import period, phrase
+from prcite_bot.present.wording import plural
+from prcite_index.query.execute import Result
+from prcite_index.query.expr import Between, Expr, Has, Is, Query, conjuncts
+from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.figures import Group
+
+# What the leader of a ranking did the most, and what those who are ranked are called.
+_RANKED = {
+    "author": ("opened", "author"), "merged-by": ("merged", "merger"), "reviewed-by": ("reviewed", "reviewer"),
+    "approved-by": ("approved", "approver"), "acked-by": ("ACKed", "ACKer"), "nacked-by": ("NACKed", "NACKer"),
+    "commenter": ("commented on", "commenter"), "closed-by": ("closed", "closer"), "path": ("is touched by", "file"),
+    "label": ("is on", "label"), "milestone": ("holds", "milestone"), "base": ("is the target of", "target"),
+    "review-requested": ("is asked to review", "requested reviewer"), "assignee": ("is assigned to", "assignee"),
+}  # fmt: skip
+_COUNTS = ("list", "count", "distinct")
+
+
+def present(result: Result, what: str) -> Answer:
+    query, among = result.query, f"{result.total:,} {short(what, 200)}"
+    groups = [group for group in result.groups if group.value is not None]
+    chart = None
+    if query.sides:
+        groups = [group._replace(key=_side_name(side)) for group, side in zip(result.groups, query.sides, strict=True)]
+        lines = _comparison(query, groups, among)
+    elif result.step:
+        lines, chart = _trend(result, groups, among)
+    elif query.by:
+        lines = _ranking(query, groups, among)
+        if query.measure in _COUNTS and len(groups) > 1:
+            chart = Chart("ranking", f"Top {_ranked(query.by)[1]}s of the {among}", _points(groups))
+    else:
+        lines = [_single(result, among)]
+    points = tuple((group.key, group.value) for group in groups if group.value is not None)
+    return Answer(Status.ANSWERED, tuple(lines), total=result.total, value=result.value, groups=points, chart=chart)
+
+
+def _ranked(key: str) -> tuple[str, str]:
+    return _RANKED.get(key, ("has", "value"))
+
+
+def _points(groups: list[Group]) -> tuple[tuple[str, int], ...]:
+    return tuple((group.key, int(group.value or 0)) for group in groups)
+
+
+def _shown(query: Query, value: float | None) -> str:
+    if value is None:
+        return "none"
+    if query.measure == "share":
+        return f"{value:.1%}"
+    unit = FIELDS[query.of].unit if query.of else ""
+    if unit == "hour":
+        value, unit = (value / 24, "day") if value >= 48 else (value, unit) if value >= 1 else (value * 60, "minute")
+    number = f"{value:,.1f}".removesuffix(".0")
+    return f"{number} {unit}{'' if number == '1' else 's'}" if unit else number
+
+
+def _measure(query: Query) -> str:
+    """Such as "median time to merge"."""
+    if query.part:
+        is_rate = query.part == Has("is:merged") and Has("is:closed") in conjuncts(query.where)
+        return "merge rate" if is_rate else f"share that is {short(phrase(query.part), 80)}"
+    if query.measure == "distinct":
+        return f"number of {_ranked(query.of or '')[1]}s"
+    return f"{query.measure.replace('sum', 'total')} {FIELDS[query.of].noun}" if query.of else "number of PRs"
+
+
+def _single(result: Result, among: str) -> Line:
+    query, shown = result.query, _shown(result.query, result.value)
+    if query.part:
+        return Note(f"{shown}: of the {among}, {int(result.other_value or 0):,} are {short(phrase(query.part), 120)}.")
+    if query.measure == "distinct":
+        noun = f"different {_ranked(query.of or '')[1]}"
+        return Note(f"{plural(int(result.value or 0), noun)}, over {among}.")
+    other = {"median": "mean", "mean": "median"}.get(query.measure)
+    beside = f" The {other} is {_shown(query, result.other_value)}." if other else ""
+    return Note(f"{shown} is the {_measure(query)}, over {among}.{beside}")
+
+
+def _side_name(side: Expr) -> str:
+    parts = conjuncts(side)
+    dated = next((part for part in parts if isinstance(part, Between) and FIELDS[part.field].type is Type.DATE), None)
+    if dated:
+        return period(dated).removeprefix("in ").removeprefix("on ")
+    return side.value if isinstance(side, Is) else phrase(side).removesuffix(" with no merge recorded")
+
+
+def _comparison(query: Query, groups: list[Group], among: str) -> list[Line]:
+    figures = series([[f"{short(group.key, 45)}: {_shown(query, group.value)}"] for group in groups], 170)
+    values = [group.value for group in groups if group.value is not None]
+    verdict = ""
+    if query.is_polar and len(values) == 2:
+        verdict = "Yes. " if (values[0] < values[1] if query.ascending else values[0] > values[1]) else "No. "
+    sides = "; ".join(short(phrase(side), 60) for side in query.sides)
+    sizes = " and ".join(f"{group.size:,}" for group in groups)
+    split = "" if query.measure in ("list", "count") else f", {sizes}"
+    return [Note(verdict, *figures, f", by {_measure(query)}."), Note(f"That is over {among} ({sides}){split}.")]
+
+
+def _ranking(query: Query, groups: list[Group], among: str) -> list[Line]:
+    assert query.by
+    best = groups[0].value
+    tied = [[short(group.key, 45)] for group in groups if group.value == best]
+    score = f"{_shown(query, best)}{' each' if len(tied) > 1 else ''}"
+    if query.measure in ("list", "count"):
+        leads = f"{_ranked(query.by)[0]} the {'fewest' if query.ascending else 'most'} ({score}) of the {among}"
+    else:
+        leads = f"has the {'lowest' if query.ascending else 'highest'} {_measure(query)} ({score}), over {among}"
+    rest = [[f"{short(group.key, 45)} ({_shown(query, group.value)})"] for group in groups if group.value != best]
+    return [Note(*series(tied, 100), f" {leads}."), *([Note("Then come ", *series(rest, 700), ".")] if rest else [])]
+
+
+def _trend(result: Result, groups: list[Group], among: str) -> tuple[list[Line], Chart | None]:
+    query, step = result.query, str(result.step)
+    assert query.by
+    verb = FIELDS[query.by].says.format("").strip()
+    if not groups:
+        return [Note(f"None of the {among} was {verb} in the last {plural(len(result.groups), step)}.")], None
+    whole = [group for group in groups if not group.is_partial]
+    peak = (
+        min(whole or groups, key=lambda group: group.value or 0)
+        if query.ascending
+        else max(groups, key=lambda group: group.value or 0)
+    )
+    when = f"{ {'day': 'on', 'week': 'in the week of'}.get(step, 'in') } {peak.key} ({_shown(query, peak.value)})"
+    if query.measure not in ("list", "count"):
+        extreme = "lowest" if query.ascending else "highest"
+        first = f"Over {among}, the {_measure(query)} was {extreme} for those {verb} {when}."
+        return [Note(first), Note(" · ".join(f"{group.key}: {_shown(query, group.value)}" for group in groups))], None
+    partial = frozenset(at for at, group in enumerate(groups) if group.is_partial)
+    chart = Chart("trend", f"{among}, by {step}" + ("" if verb in among else f" {verb}"), _points(groups), partial)
+    is_cut = sum(group.size for group in groups) < result.total
+    lately = f" in the last {len(groups)} {step}s" if is_cut else ""
+    first = f"Of the {among}, the {'fewest' if query.ascending else 'most'}{lately} were {verb} {when}"
+    if len(whole) > 1:
+        mean = fmean(group.value or 0 for group in whole)
+        first += f"; the average of the {len(whole)} {'whole ' if partial else ''}{step}s is {mean:,.{int(mean < 10)}f}"
+    lines: list[Line] = [Note(f"{first}."), Figures(chart.figures)]
+    if Has("is:open") in conjuncts(query.where):
+        lines.append(Note("These are the PRs that are open now, not those that were open then."))
+    return lines, chart

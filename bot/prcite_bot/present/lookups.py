@@ -1,0 +1,200 @@
+"""Answers about PRs that are named or found: which part words each aspect, and how the parts are put together."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from prcite_bot.plan.intents import ABOUT_LINKS, Intent
+from prcite_bot.plan.plans import Aspect, Context
+from prcite_bot.present import closing, commits, discussion, facts, history, outcomes, releases, reviews, verdicts
+from prcite_bot.present.aftermath import NEWS, WARNINGS, aftermath
+from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Status, evidence_in
+from prcite_bot.present.phrasing import short, titled
+from prcite_bot.present.progress import progress
+from prcite_bot.present.purpose import purpose
+from prcite_bot.present.relations import relations
+from prcite_bot.present.timeline import timeline
+from prcite_index.model.links import Kind
+from prcite_index.model.record import Outcome, PullRequest
+from prcite_index.query.execute import Verdict
+from prcite_index.query.lookup import Match, Reference
+from prcite_index.search.passages import Reranker
+from prcite_index.store.catalog import Catalog, Entry
+from prcite_index.store.terms import Term
+
+MOST_PULLS = 4
+
+Asked = Sequence[Aspect | Verdict]  # a check comes with its verdict
+
+_FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
+    Intent.APPROVERS: reviews.approvers,
+    Intent.OBJECTORS: reviews.objectors,
+    Intent.REVIEWERS: reviews.reviewers,
+    Intent.FRESH_ACKS: reviews.fresh_acks,
+    Intent.CHECKS: history.checks,
+    Intent.TEST_PLAN: history.test_plan,
+    Intent.COMMITS: history.commits,
+    Intent.COMMENT_COUNT: history.comment_count,
+    Intent.NAME: history.title,
+    Intent.LINK: history.link,
+}
+# The answers that end with what became of the PR, and what they tell besides a revert or a successor.
+_AFTERMATHS: dict[Intent, Collection[Kind]] = {
+    **dict.fromkeys((Intent.PURPOSE, Intent.COMPARE), NEWS),
+    **dict.fromkeys((Intent.STATUS, Intent.PROGRESS, Intent.WHY_CLOSED), ()),
+}
+
+
+def present(
+    matches: Sequence[tuple[Match, Asked]], missing: Sequence[Reference], catalog: Catalog, reranker: Reranker
+) -> Answer:
+    entries = [match.likeliest[0] for match, _ in matches[:MOST_PULLS]]
+    findings = [_about(match, asked, catalog, reranker) for match, asked in matches[:MOST_PULLS]]
+    if len(entries) > 1:
+        findings = [_introduced(entry.pull, found) for entry, found in zip(entries, findings, strict=True)]
+    found = joined(findings)
+    lines = found.lines + [Note(f"{short(reference)} is not in the data.") for reference in missing[:MOST_PULLS]]
+    if len(matches) > MOST_PULLS:
+        lines.append(Note(f"I answer for {MOST_PULLS} PRs at a time, and left the rest out."))
+    pulls = [entry.pull for entry in entries]
+    others = [part for line in lines for part in line.parts if isinstance(part, PullRequest)]
+    named = tuple({(pull.repo_key, pull.number): pull for pull in pulls + others}.values())
+    return Answer(
+        found.status,
+        tuple(lines),
+        named,
+        as_of=max(freshness(pulls, catalog) or "", found.as_of or "") or None,
+        context=Context(tuple(entry.key for entry in entries + _linked(matches[0][1], named[len(pulls) :], catalog))),
+        subject=pulls[0] if len(pulls) == 1 else None,
+    )
+
+
+def _linked(asked: Asked, others: Sequence[PullRequest], catalog: Catalog) -> list[Entry]:
+    """After "what replaced it?", a follow-up may speak of "that one"."""
+    if len(others) != 1 or not any(isinstance(ask, Aspect) and ask.intent in ABOUT_LINKS for ask in asked):
+        return []
+    return [entry for entry in catalog.by_number(others[0].number) if entry.pull == others[0]]
+
+
+def _introduced(pull: PullRequest, found: Finding) -> Finding:
+    """Among several PRs, each quote needs its PR."""
+    is_named = any(part is pull for part in found.lines[0].parts)
+    return found if is_named else found._replace(lines=[Claim(*titled(pull), ":"), *found.lines])
+
+
+def _about(match: Match, asked: Asked, catalog: Catalog, reranker: Reranker) -> Finding:
+    pull = match.likeliest[0].pull
+    route = commits.route(match, pull)
+    if route and match.via is Term.REVERTS:  # what was asked of the reverted change says nothing of the revert
+        return Finding([Claim(*route.parts[:-1], *outcomes.which_clause(pull), ".")])
+    found = find_out(pull, asked, catalog, reranker, is_offered=match.via is Term.CLOSES)
+    lines = found.lines + commits.later_fixes(match, pull, catalog)
+    asks_which = isinstance(asked[0], Aspect) and asked[0].intent in (Intent.PURPOSE, Intent.LINK)
+    if route and (asks_which or match.via is Term.CLOSES):
+        return Finding([route, *lines])
+    return found._replace(lines=[*lines, route] if route else lines)
+
+
+def find_out(pull: PullRequest, asked: Asked, catalog: Catalog, reranker: Reranker, is_offered: bool) -> Finding:
+    """`is_offered` is for a PR that was found as the fix, whatever is asked of it."""
+
+    def read(aspect: Aspect) -> Finding:
+        if aspect.intent is Intent.DETAIL:
+            return discussion.detail(pull, aspect, reranker)
+        return from_record(pull, aspect, catalog)
+
+    def answer(ask: Aspect | Verdict) -> Finding:
+        if isinstance(ask, Verdict):
+            return verdicts.present(pull, ask, catalog)
+        found = read(ask)
+        if found.status is Status.NOT_RECORDED and ask.otherwise:
+            other = read(structs.replace(ask, intent=ask.otherwise))
+            return other if other.status is Status.ANSWERED else found
+        return found
+
+    found = joined([answer(ask) for ask in asked], keeps_order=True)
+    intents = [ask.intent for ask in asked if isinstance(ask, Aspect)]
+    return found._replace(lines=_distinct(found.lines + aftermath_of(pull, intents, catalog, is_offered)))
+
+
+def aftermath_of(
+    pull: PullRequest, intents: Sequence[Intent], catalog: Catalog, is_offered: bool = False
+) -> list[Line]:
+    wanted = [_AFTERMATHS[intent] for intent in intents if intent in _AFTERMATHS] + ([WARNINGS] if is_offered else [])
+    if not wanted or {Intent.TIMELINE, Intent.REVERTS, Intent.SUCCESSORS} & set(intents):
+        return []
+    return aftermath(pull, catalog, {kind for kinds in wanted for kind in kinds})
+
+
+def _distinct(lines: list[Line]) -> list[Line]:
+    """Two answers often rest on one fact. A line that only says "It ..." of what is cited above is left out."""
+    kept: list[Line] = []
+    for line in lines:
+        cited = {evidence for other in kept for evidence in evidence_in(other.parts)}
+        is_repeat = line.parts[0] == "It " and set(evidence_in(line.parts)) <= cited and len(lines) > 2
+        if not (is_repeat or any(line.parts == other.parts for other in kept)):
+            kept.append(line)
+    return kept
+
+
+def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
+    intent = aspect.intent
+    if intent in ABOUT_LINKS or (intent is Intent.STACK and not pull.stack):
+        return relations(pull, aspect, catalog)
+    if intent in facts.FACTS:
+        found = facts.state_fact(pull, intent)
+        is_anonymous = intent is Intent.AUTHOR and found.status is Status.NOT_RECORDED
+        return found._replace(lines=found.lines + commits.author_line(pull)) if is_anonymous else found
+    if intent in _FROM_RECORD:
+        return _FROM_RECORD[intent](pull)
+    match intent:
+        case Intent.RELEASE:
+            return releases.release(pull, list(aspect.versions), catalog)
+        case Intent.TIMELINE:
+            return timeline(pull, catalog)
+        case Intent.OPINION:
+            return discussion.opinion(pull, aspect.people)
+        case Intent.WHY_CLOSED | Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
+            return closing.why_closed(pull)
+        case Intent.STATUS | Intent.PROGRESS | Intent.WHY_CLOSED:
+            return progress(pull, catalog)
+    return purpose(pull, with_title=not aspect.wants_reason)
+
+
+def joined(findings: list[Finding], keeps_order: bool = False) -> Finding:
+    """What is known comes first, unless the questions' order matters and the first has its answer."""
+    ordered = sorted(findings, key=lambda finding: finding.status is not Status.ANSWERED)
+    if keeps_order and findings[0].status is Status.ANSWERED:
+        ordered = findings
+    as_of = max((finding.as_of for finding in findings if finding.as_of), default=None)
+    return Finding([line for finding in ordered for line in finding.lines], ordered[0].status, as_of)
+
+
+def in_turn(answers: list[Answer]) -> Answer:
+    """Two answers as one. Its figures are the first's, and a follow-up goes on from the last."""
+    first = next((answer for answer in answers if answer.status is Status.ANSWERED), answers[0])
+    ordered = [first, *(answer for answer in answers if answer is not first)]
+    return replace(
+        first,
+        lines=tuple(line for answer in ordered for line in answer.lines),
+        pulls=tuple(pull for answer in ordered for pull in answer.pulls),
+        context=answers[-1].context,
+        subject=None,
+    )
+
+
+def freshness(pulls: Sequence[PullRequest], catalog: Catalog) -> str | None:
+    """One date for each repository, whichever of its PRs an answer is about."""
+    dates = {repo.key: repo.as_of for repo in catalog.repositories() if repo.key}
+    return max(filter(None, (dates.get(pull.repo_key) or pull.as_of for pull in pulls)), default=None)
+
+
+def dated(answer: Answer) -> Answer:
+    """With the data's date as its last line, but only where the answer could have changed since."""
+    about = [answer.subject] if answer.subject else []
+    pulls = {id(pull): pull for pull in (*about, *(cited.pull for cited in answer.markers))}.values()
+    is_unsettled = answer.is_dated or any(pull.outcome in (None, Outcome.OPEN, Outcome.DRAFT) for pull in pulls)
+    if answer.as_of and (is_unsettled or answer.total is not None or answer.status is Status.NO_MATCH):
+        return replace(answer, lines=(*answer.lines, Note(f"The data is as of {answer.as_of[:10]}.")))
+    return answer

@@ -1,0 +1,128 @@
+"""Run a plan, and hand its result to the part that words it."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from prcite_bot.plan.plans import (
+    Await,
+    Card,
+    Check,
+    Glance,
+    Lookup,
+    NotUnderstood,
+    OfPulls,
+    Overview,
+    Plan,
+    Refusal,
+    Search,
+    Several,
+    Similar,
+    Which,
+)
+from prcite_bot.present import cards, commits, declining, lists, lookups, searching
+from prcite_bot.present.model import Answer, Status
+from prcite_index.query.execute import check, execute
+from prcite_index.query.expr import Query
+from prcite_index.query.finding import Finder
+from prcite_index.query.lookup import Match, UnknownPull, look_up
+from prcite_index.query.spans import UnknownSpan
+from prcite_index.search.embedder import Embedder
+from prcite_index.search.passages import Reranker
+from prcite_index.store.catalog import Catalog
+
+_GLANCES = 3
+
+
+class Answerer:
+    def __init__(self, finder: Finder, embedder: Embedder, reranker: Reranker) -> None:
+        self._finder, self._embedder, self._reranker = finder, embedder, reranker
+
+    def answer(self, plan: Plan, scope: Catalog) -> Answer:
+        """Its context holds the plan, for a follow-up to edit. A refusal and an overview leave none."""
+        try:
+            answer = self._run(plan, scope)
+        except UnknownSpan as error:
+            answer = lists.unknown_span(error)
+        except UnknownPull as error:
+            answer = _not_one(error.match, scope)
+        kept: Plan | None = plan.then if isinstance(plan, Which) else plan
+        if isinstance(plan, Refusal | Overview):
+            kept = None
+        if isinstance(kept, OfPulls) and answer.status in (Status.AMBIGUOUS, Status.NO_MATCH):
+            kept = structs.replace(kept, pulls=())  # it waits to hear which PR is meant
+        return lookups.dated(replace(answer, context=structs.replace(answer.context, plan=kept)))
+
+    def _run(self, plan: Plan, scope: Catalog) -> Answer:
+        match plan:
+            case Query():
+                return lists.present(execute(plan, scope), scope)
+            case Search():
+                return self._search(plan, scope)
+            case Glance(pulls):
+                # An issue's number, or one that several repositories have, is passed over.
+                matches = (look_up(reference, scope) for reference in pulls)
+                named = {
+                    match.entries[0].key: match.entries[0]
+                    for match in matches
+                    if len(match.entries) == 1 and not match.via
+                }
+                return cards.glance(list(named.values())[:_GLANCES], scope)
+            case OfPulls():
+                return self._of_pulls(plan, scope)
+            case Several(plans):
+                return lookups.in_turn([self._run(one, scope) for one in plans])
+            case Overview():
+                return cards.overview(scope, self._embedder.name)
+            case Which(keys):
+                return declining.which_one(None, [entry for key in keys if (entry := scope.by_key(key))])
+            case NotUnderstood():
+                return declining.not_understood(plan)
+            case Refusal():
+                return declining.refusal(plan, scope)
+        raise ValueError(f"{plan} needs a conversation")
+
+    def _of_pulls(self, plan: OfPulls, scope: Catalog) -> Answer:
+        matches = [look_up(reference, scope) for reference in plan.pulls]
+        known = [match for match in matches if match.entries]
+        if unclear := next((match for match in known or matches if len(match.likeliest) != 1), None):
+            return _not_one(unclear, scope)
+        entry = known[0].likeliest[0]
+        match plan:
+            case Lookup(asks=asks):
+                asked = [
+                    (
+                        match,
+                        [
+                            check(ask.where, match.likeliest[0], scope) if isinstance(ask, Check) else ask
+                            for ask in asks
+                        ],
+                    )
+                    for match in known
+                ]
+                missing = [match.reference for match in matches if not match.entries]
+                return lookups.present(asked, missing, scope, self._reranker)
+            case Similar():
+                return searching.similar(entry, self._finder.similar(entry, scope), scope)
+            case Await(event=event):
+                return cards.news(entry, event, scope)
+        assert isinstance(plan, Card)
+        return cards.card(entry, scope)
+
+    def _search(self, plan: Search, scope: Catalog) -> Answer:
+        """In the default repository first. The answer names the repository, so one from elsewhere misleads nobody."""
+        home = scope.within([plan.first_in]) if plan.first_in else scope
+        found = self._finder.find(plan.wanted, home)
+        if not found.convincing and home is not scope:
+            home, found = scope, self._finder.find(plan.wanted, scope)
+        if plan.skip:
+            return searching.further(*self._finder.further(found, plan.skip, home), plan.skip, scope)
+        return searching.present(plan, found, scope, self._reranker)
+
+
+def _not_one(match: Match, scope: Catalog) -> Answer:
+    reference = match.reference
+    if match.entries:
+        return declining.which_one(reference, match.entries)
+    pushed = commits.without_pull(reference.value, scope) if reference.kind in ("commit", "revision") else None
+    return pushed or declining.unknown(reference, scope)

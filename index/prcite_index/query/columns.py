@@ -1,0 +1,164 @@
+"""Where a field's values are kept, and the SQL that tests them. A test gives 1, 0, or NULL for unknown."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from prcite_index.model.links import Kind
+from prcite_index.query import spans
+from prcite_index.query.expr import Atom, Between, Has, Is, Versus
+from prcite_index.query.links import links_from, links_to
+from prcite_index.query.lookup import pull_written
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.histories import histories
+from prcite_index.store.sql import ANY, Clause, path_needle, text_match
+from prcite_index.store.terms import Term
+
+
+def carries(name: str) -> str:
+    return f"instr(carries, ' {name} ')"
+
+
+def _true_or_unknown(test: str, known: str) -> str:
+    return f"CASE WHEN {test} THEN 1 WHEN {known} THEN 0 END"
+
+
+def login_spellings(login: str) -> list[str]:
+    """One app is `dependabot[bot]` to REST, `app/dependabot` to `gh` and `dependabot` to GraphQL."""
+    name = login.removeprefix("app/").removesuffix("[bot]")
+    return [name, f"{name}[bot]", f"app/{name}"]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Values in the table of terms. Groups go by the first kind."""
+
+    kinds: tuple[Term, ...]
+    known: str  # SQL for when a missing term means that there is none
+    spellings: Callable[[str], list[str]] = lambda value: [value]
+
+    def test(self, atom: Atom, scope: Catalog) -> Clause:
+        match atom:
+            case Is(value=path) if Term.PATH in self.kinds:
+                matching = Clause("instr('./' || value || '/', ?)", [path_needle(path)])
+            case Is(value=value):
+                matching = Clause(f"value IN {ANY}", [json.dumps(self.spellings(value))])
+            case Versus(pull=other):
+                theirs = f"SELECT value FROM terms WHERE kind IN {ANY} AND pull_id = ?"
+                matching = Clause(f"value IN ({theirs})", [json.dumps(self.kinds), pull_written(other, scope).id])
+            case _:
+                matching = Clause("1")
+        found = f"pulls.id IN (SELECT pull_id FROM terms WHERE kind IN {ANY} AND {matching.sql})"
+        return Clause(_true_or_unknown(found, self.known), [json.dumps(self.kinds), *matching.parameters])
+
+
+@dataclass(frozen=True)
+class Column:
+    """One value, computed from a PR's row. `{now}` stands for the newest time in its repository's data."""
+
+    sql: str
+    absent: str = "0"  # SQL for when NULL means that there is none, as for an open PR's merge date
+
+    def value(self, scope: Catalog) -> str:
+        if "{now}" not in self.sql:
+            return f"({self.sql})"
+        quote = scope.db.quote
+        cases = [f"WHEN {quote(repo.key)} THEN {quote(repo.as_of or '')}" for repo in scope.repositories()]
+        return f"({self.sql.format(now=' '.join(['CASE repo_key', *cases, 'END']) if cases else 'NULL')})"
+
+    def test(self, atom: Atom, scope: Catalog) -> Clause:
+        value = self.value(scope)
+        match atom:
+            case Between(low=str() | None as low, high=str() | None as high):
+                test = Clause(f"{value} BETWEEN ? AND ?", [low or "0", f"{high or '9999'}~"])  # "~" follows any time
+            case Between(low=low, high=high):
+                test = Clause(f"{value} BETWEEN ? AND ?", [low or 0, 1 << 62 if high is None else high])
+            case Versus(sign=sign, pull=other):
+                theirs = f"SELECT {value} FROM pulls WHERE id = ?"
+                test = Clause(f"{value} {sign} ({theirs})", [pull_written(other, scope).id])
+            case _:
+                test = Clause(f"{value} != 0")
+        return Clause(f"coalesce({test.sql}, CASE WHEN {self.absent} THEN 0 END)", test.parameters)
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A test of one value, or of none, that takes more than a comparison."""
+
+    clause: Callable[[str, Catalog], Clause]
+
+    def test(self, atom: Atom, scope: Catalog) -> Clause:
+        assert isinstance(atom, Is | Has)
+        return self.clause(atom.value if isinstance(atom, Is) else "", scope)
+
+
+Source = Terms | Column | Computed
+
+
+def people(known: str, *kinds: Term) -> Terms:
+    return Terms(kinds, known, login_spellings)
+
+
+def words_in(columns: str) -> Computed:
+    return Computed(lambda words, _: text_match([words], columns))
+
+
+def _glob(text: str) -> str:
+    return re.sub(r"[*?\[]", r"[\g<0>]", text)
+
+
+def title_holds(words: str, _: Catalog) -> Clause:
+    """At the start of a word: "fuzz" is in "fuzzer", but "ui" is not in "build"."""
+    return Clause("' ' || lower(title) GLOB '*[^a-z0-9]' || lower(?) || '*'", [_glob(words)])
+
+
+def title_starts(words: str, _: Catalog) -> Clause:
+    return Clause("lower(title) GLOB lower(?) || '*'", [_glob(words)])
+
+
+def mentions(login: str, _: Catalog) -> Clause:
+    named = text_match([login], "description discussion")
+    text = "SELECT lower(description || ' ' || discussion || ' ') FROM texts WHERE texts.id = pulls.id"
+    sql = f"CASE WHEN {named.sql} THEN ({text}) GLOB '*@' || lower(?) || '[^a-z0-9-]*' ELSE 0 END"
+    return Clause(sql, [*named.parameters, _glob(login)])
+
+
+def in_repository(name: str, scope: Catalog) -> Clause:
+    keys = [repo.key for repo in scope.repositories() if name.lower() in repo.names]
+    return Clause(f"CASE WHEN repo_key != '' THEN repo_key IN {ANY} END", [json.dumps(keys)])
+
+
+def open_on(day: str, _: Catalog) -> Clause:
+    ended = "CASE WHEN outcome IN ('open', 'draft') THEN '~' ELSE coalesce(merged_at, closed_at) END"
+    return Clause(f"(created_at < ? AND {ended} > ?)", [f"{day}~"] * 2)
+
+
+def _among(ids: list[int]) -> Clause:
+    return Clause(f"pulls.id IN {ANY}", [json.dumps(ids)])
+
+
+def in_span(span: str, scope: Catalog) -> Clause:
+    return _among(spans.resolve(span, scope).ids)
+
+
+def on_trunk(_: str, scope: Catalog) -> Clause:
+    aside = _among([pull_id for history in histories(scope) for pull_id in history.pulls_off_trunk()])
+    return Clause(f"NOT {aside.sql}", aside.parameters)
+
+
+@dataclass(frozen=True)
+class Linked(Computed):
+    kinds: tuple[Kind, ...]
+    as_actor: bool  # the PRs that are tested do the replacing or the reverting
+
+
+def linked(kinds: tuple[Kind, ...], as_actor: bool) -> Linked:
+    def clause(written: str, scope: Catalog) -> Clause:
+        other = pull_written(written, scope).pull
+        links = (links_to if as_actor else links_from)(other, scope, kinds)
+        ends = [end for link in links if (end := link.actor if as_actor else link.subject)]
+        pairs = json.dumps([f"{end.repo_key}#{end.number}" for end in ends])
+        return Clause(f"repo_key || '#' || number IN {ANY}", [pairs])
+
+    return Linked(clause, kinds, as_actor)
