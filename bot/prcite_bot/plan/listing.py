@@ -74,6 +74,8 @@ class ListReader:
         query = self.reading.query
         if self.last:
             query = follow_ups.edited(self.last, self.reading, self._words[0].role)
+        elif self._has(Role.THOSE) and not self._atoms:
+            return Refusal("which ones")
         if self.reading.unknown:
             return NotUnderstood(tuple(self.reading.unknown), dated(query))
         return _unless_of_asker(dated(query))
@@ -127,9 +129,9 @@ class ListReader:
         is_figure = query.measure != "list" or bool(query.sort)
         if self.names_pulls():
             return is_figure or len(topic) <= _LONGEST_TOPIC or self._is_selective(("state",))
-        if self._has(Role.PULL):
+        if self._has(Role.PULL) and not self._has(Role.LIST):
             return is_figure or (self._is_selective() and not topic and not self._has(Role.WHO))
-        if self._has(Role.PULLS):
+        if self._has(Role.PULL, Role.PULLS):
             return is_figure or self._is_selective() or (bool(self._atoms) and not topic)
         return self._is_plain_without_a_noun()
 
@@ -159,8 +161,10 @@ class ListReader:
 
     def is_meant(self, judge: Judge) -> bool:
         """It asks for a list or a figure, although some words are not understood. No search may answer it."""
-        if not self.reading.unknown or PASTED.search(self._text) or self._speaks_of_one_pull():
+        if not self._words or self._speaks_of_one_pull():
             return False
+        if not self.reading.unknown:
+            return bool(self._atoms or self.reading.is_asked) and judge.odds(self._text).mass(LISTS) > SURE
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
         if self.names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9
@@ -172,4 +176,4 @@ class ListReader:
             return odds[Intent.ACTION] < SURE and (
                 odds.mass(LISTS) > SURE or bool(is_list and odds.mass(SEARCHES) < 0.98)
             )
-        return odds.mass(LISTS) > SURE and (self._is_selective() or self.reading.is_asked)
+        return odds.mass(LISTS) > (SURE if self._is_selective() or self.reading.is_asked else 0.95)

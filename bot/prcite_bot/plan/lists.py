@@ -51,9 +51,11 @@ def sentence_of(text: str, catalog: Catalog, today: date) -> Sentence:
 
 def bind(sentence: Sentence, names: Names, defaults: Defaults, others: list[str]) -> None:
     for token in sentence.having(Role.CONDITION):
-        before = sentence.beside(token, -1)
-        is_done = token.follows("did") or (before.role in (Role.VALUE, Role.UNKNOWN) and before.follows("did"))
-        if token.text.lower() == "open" and is_done and not token.follows("have", "still"):
+        # "Did ana and bo open" has a verb; "what did ana leave open" and "the open PRs" have a state.
+        earlier = sentence.tokens[: sentence.tokens.index(token) + 1]
+        is_done = any(other.follows("did") for other in earlier) and not any(other.verb for other in earlier)
+        is_adjective = sentence.beside(token, 1).role is Role.PULLS and not sentence.beside(token, 1).lead
+        if token.text.lower() == "open" and is_done and not (token.follows("have", "still", "leave") or is_adjective):
             token.role, token.detail, token.expr = Role.VERB, "open", None
     values.bind_other_pulls(sentence, others)
     values.bind_amounts(sentence, defaults)
@@ -66,6 +68,9 @@ def bind(sentence: Sentence, names: Names, defaults: Defaults, others: list[str]
 def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: list[str]) -> Reading:
     roles = frozenset(token.role for token in sentence.tokens)
     is_polar = bool(sentence.tokens) and sentence.tokens[0].lead[:1] in [(word,) for word in _POLAR]
+    for token in sentence.having(Role.LIFT):  # "without any label"
+        if token.detail == "label" and (sentence.beside(token, -1).role is Role.NOT or token.follows("with", "have")):
+            token.role = Role.CUE
     edits = sentence.take(*_EDITS[1:])
     bind(sentence, Names.of(catalog), defaults, others)
     asked = _Asked(sentence)
@@ -135,8 +140,13 @@ class _Asked:
         sentence = self._sentence
         options: dict[str, Any] = self._limit()
         extremes = list(sentence.having(Role.MOST, Role.LEAST))
+        for token in sentence.having(Role.SORT):  # "the biggest contributors"
+            if token.detail == "size-desc" and (noun := sentence.beside(token, 1).cue) and noun.type is Type.PERSON:
+                token.role = Role.MOST
+                extremes.append(token)
         group = self._group(bool(extremes))
-        number = self._number(has_group=bool(group))
+        is_sorted = any(token.follows("sorted", "sort", "ordered") for token in sentence.tokens)
+        number = self._number(is_sorted)
         counts, statistics = sentence.take(Role.COUNT), sentence.take(Role.STATISTIC)
         steps, sorts = sentence.take(Role.STEP), sentence.take(Role.SORT)
         is_chart = bool(sentence.take(Role.CHART))
@@ -148,7 +158,7 @@ class _Asked:
             group = group or {"by": "date", "step": steps[0].detail or None if steps else None}
         options |= group
         self.unused += self._ambiguous_states() if steps or self.comparing else []
-        if number and (statistics or group or not (extremes or sorts)):
+        if number and (statistics or group or not (extremes or sorts or is_sorted)):
             is_total = counts and not statistics and not number.startswith("time")
             measure = statistics[-1].detail if statistics else "sum" if is_total else "median"
             return options | {"measure": measure, "of": number}
@@ -185,7 +195,7 @@ class _Asked:
         if sorts:
             key, _, way = sorts[-1].detail.rpartition("-")
             options = {"sort": key or number or "date", "ascending": way == "asc"}
-        elif number and extremes:
+        elif number:
             options = {"sort": number}
         elif any(token.text.lower() == "longest" for token in extremes) and self._has(OPEN):
             options = {"sort": "created", "ascending": True}
@@ -245,17 +255,24 @@ class _Asked:
             if verb and verb.doer and not verb.date and sentence.beside(token, 1).role not in (Role.PULL, Role.PULLS):
                 sentence.drop(token)
                 return verb.doer
-            if verb and verb.doer and sentence.beside(token, -1, (Role.STATISTIC,)) is subject:
+            if (
+                verb
+                and verb.doer
+                and sentence.beside(token, -1, (Role.STATISTIC,)) is subject
+                and not token.follows("by")
+            ):
                 sentence.drop(*([] if verb.date else [token]))
                 return verb.doer
         return ""
 
-    def _number(self, has_group: bool) -> str:
+    def _number(self, is_sorted: bool) -> str:
         """The field that is averaged or sorted by."""
         sentence = self._sentence
         timing = list(sentence.having(Role.HOW_LONG, Role.FASTER, Role.SLOWER))
         timing += [token for token in sentence.having(Role.MOST, Role.LEAST) if token.text.endswith(("ngest", "rtest"))]
-        is_measured = timing or any(sentence.having(Role.STATISTIC, Role.MOST, Role.LEAST, Role.SORT, Role.COUNT))
+        is_measured = (
+            timing or is_sorted or any(sentence.having(Role.STATISTIC, Role.MOST, Role.LEAST, Role.SORT, Role.COUNT))
+        )
         for token in sentence.having(Role.CUE, Role.VERB):
             key = token.verb.counts if token.verb else token.detail if token.cue and token.cue.unit else ""
             before = sentence.beside(token, -1, (Role.COUNT,) if token.verb else ())

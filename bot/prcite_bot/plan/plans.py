@@ -101,7 +101,7 @@ class NotUnderstood(Node, frozen=True):
 class Refusal(Node, frozen=True):
     reason: Literal[
         "help", "action", "chatter", "too long", "bad query", "who is me", "unwatch", "one at a time", "no more",
-        "forgotten",
+        "forgotten", "which ones",
     ]  # fmt: skip
     details: tuple[str, ...] = ()
 

@@ -56,6 +56,9 @@ _ASKS_SOMETHING = re.compile(r"\W*(?:wh\w+|how|is|was|did|does|has|are|were|any\
 _PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|hi|hey|hello|thanks|just|trying|quick)\b", re.I)
 _STATEMENT = re.compile(rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|got|looks|seems)\b", re.I)
 _NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
+_BESIDE_AN_OPEN_QUESTION = frozenset({
+    Intent.AUTHOR, Intent.MERGED_AT, Intent.CREATED_AT, Intent.MERGED_BY, Intent.LABELS, Intent.MILESTONE, Intent.SIZE,
+})  # fmt: skip
 _MOST_CLAUSES = 6
 _ANSWERED_BY = {
     _WHY.pattern: {
@@ -189,9 +192,8 @@ class PullReader:
         if is_question and (link := link_asked(asked, self._catalog, self._today)):
             return aspect_of(link, asked)
         allowed = ABOUT_ONE_PULL | {Intent.ACTION}
-        intent, otherwise = _readings(
-            asked, self.judge, allowed - {Intent.COMPARE} if asked.count(PULL_MASK) < 2 else allowed, pull
-        )
+        allowed -= {Intent.COMPARE} if asked.count(PULL_MASK) < 2 else set()
+        intent, otherwise = _readings(asked, self.judge, allowed, pull, bool(self.judge.logins))
         if intent is Intent.SAME:
             return Aspect(Intent.PURPOSE)
         return aspect_of(intent, asked, list(dict.fromkeys(self.judge.logins.values())), otherwise)
@@ -206,16 +208,20 @@ class PullReader:
             return ()
         read = [ask for clause in clauses if (ask := self._clause_ask(clause, pull))]
         asks = tuple({ask.intent if isinstance(ask, Aspect) else ask: ask for ask in read}.values())
-        is_plain = not any(isinstance(ask, Aspect) and ask.intent is Intent.DETAIL for ask in asks)
-        return asks if len(asks) > 1 and is_plain else ()
+        # Beside an open question, a vague clause is more likely part of it: "why the lock, is it needed?"
+        intents = [ask.intent for ask in asks if isinstance(ask, Aspect)]
+        is_one = Intent.DETAIL in intents and not (set(intents) & _BESIDE_AN_OPEN_QUESTION or len(intents) < len(asks))
+        return asks if len(asks) > 1 and not is_one else ()
 
     def _clause_ask(self, clause: str, pull: PullRequest | None) -> Ask | None:
         """None for a greeting, a bare reference, or the reason for asking."""
-        is_statement = _STATEMENT.match(clause) and not clause.endswith("?")
-        if is_statement or not (topic_words(unmasked(clause)) or (_ASKS_SOMETHING.match(clause) and " " in clause)):
+        words = re.sub(rf"^\W*(?:{PULL_MASK}|if so)", "", clause)
+        is_question = _ASKS_SOMETHING.match(words) and len(words.split()) > 1
+        if (_STATEMENT.match(clause) and not clause.endswith("?")) or not (
+            is_question or topic_words(unmasked(clause))
+        ):
             return None
         masked = clause if PULL_MASK in clause else _with_subject(clause)
-        is_question = _ASKS_SOMETHING.match(re.sub(rf"^\W*{PULL_MASK}", "", clause))
         if check := self._check(masked, pull):
             return check
         if link := link_asked(masked, self._catalog, self._today):
@@ -223,10 +229,10 @@ class PullReader:
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
         if not is_question and (_PERSONAL.match(clause) or len(subjects) > 1):
             return None
-        intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull)
+        logins = [login for word, login in self.judge.logins.items() if word in clause.lower()]
+        intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))
         if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
             return None
-        logins = [login for word, login in self.judge.logins.items() if word in clause.lower()]
         return aspect_of(intent, masked, logins)
 
 
@@ -241,7 +247,7 @@ def _with_subject(clause: str) -> str:
 
 
 def _readings(
-    asked: str, judge: Judge, allowed: Collection[Intent], pull: PullRequest | None
+    asked: str, judge: Judge, allowed: Collection[Intent], pull: PullRequest | None, names_people: bool
 ) -> tuple[Intent, Intent | None]:
     """The likeliest intent, and the one to fall back on. The choice is mostly between a field and the thread."""
     clause = re.split(r"[,;.!?] +(?=\w+ )", asked)[-1]
@@ -258,18 +264,18 @@ def _readings(
     title = stems_in(value_of(pull.title) or "") if pull else set()
     # A few words before the last clause are a preamble; many are part of the question.
     subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title
-    if field is Intent.PURPOSE and (_WHY.search(asked) or judge.logins):
+    if field is Intent.PURPOSE and (_WHY.search(asked) or names_people):
         # "Why was it needed?" asks for its purpose; "why did CI fail?" has words that such questions don't.
         foreign = set(topic_words(unmasked(respelt(clause)))) - words_of(field)
-        if foreign or judge.logins:
-            return Intent.DETAIL, None if subjects or judge.logins else field
+        if foreign or names_people:
+            return Intent.DETAIL, None if subjects or names_people else field
     if field is Intent.TIMELINE and len(judge.subjects(asked)) > 1 and set(map(stem, judge.subjects(asked))) - title:
         return Intent.DETAIL, None  # "I tried it on ARM, what happened?" is not after its dates
     # Each subject that the question brings along makes the thread likelier.
-    weak = (subjects and odds[field] < _WEAK * odds.mass(allowed)) or (judge.logins and field not in _ABOUT_PEOPLE)
+    weak = (subjects and odds[field] < _WEAK * odds.mass(allowed)) or (names_people and field not in _ABOUT_PEOPLE)
     if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
-        if _WHY.search(asked) and len(subjects) < 1 + bool(judge.logins):
-            return Intent.DETAIL, Intent.OPINION if judge.logins else Intent.PURPOSE
+        if _WHY.search(asked) and len(subjects) < 1 + names_people:
+            return Intent.DETAIL, Intent.OPINION if names_people else Intent.PURPOSE
         plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
     # People tell in many ways who took a PR over, and only the thread knows why it wasn't backported.

@@ -47,6 +47,8 @@ _MEASURED_BY = word_set("""
     over under year python gcc clang cuda windows macos ubuntu debian fedora node java android ios last past first
 """)
 _QUANTITY = re.compile(r"(?:more|less|fewer) than $", re.I)
+_COMPARED = re.compile(r"(?:than|least|most|exactly|[<>]) ?$", re.I)
+_COUNTED = re.compile(r" (?:changed )?(?:lines?|loc|comments|files|commits|acks|approvals)\b", re.I)
 _UNITS = re.compile(
     r"\s*(?:[*x×+/=%]\s*\d|(?:prs|pull requests|days?|weeks?|months?|years?|hours?|minutes?|seconds?|secs?|ms"
     r"|[kmg]i?b|bytes?"
@@ -104,6 +106,7 @@ def find_references(text: str) -> list[Mention]:
         if (
             word_before(text, found.start()) not in _MEASURED_BY
             and not _QUANTITY.search(text, 0, found.start())
+            and not (_COMPARED.search(text, 0, found.start()) and _COUNTED.match(text, found.end()))
             and not _UNITS.match(text, found.end())
         ):
             references.append(Mention("number", found[0], *found.span(), certain=False))

@@ -51,6 +51,7 @@ _CONTENT = frozenset({
     Role.VALUE, Role.DATE, Role.NUMBER, Role.CONDITION, Role.NOT, Role.EXCEPT, Role.NOT_AFTER, Role.COMPARISON,
     Role.VERB, Role.CUE, Role.NARROW, Role.SORT, Role.MOST,
 })  # fmt: skip
+_ASKS = re.compile(r"(?:what|which|who|any)", re.I)
 _HARD = frozenset({Role.EXCEPT, Role.NOT_AFTER, Role.NARROW, Role.COMPARISON})
 _ASKING = frozenset({Role.PULL, Role.PULLS, Role.PULL_NAMED, Role.COUNT, Role.THOSE, Role.HOW_LONG, Role.MERGE_RATE})
 
@@ -92,7 +93,7 @@ def tokenise(
     """`nickname` knows the people of the PR that the question is about."""
     text = re.sub("[‘’]", "'", re.sub("[“”]", '"', " ".join(text.split())))
     text = re.sub(r"\b(pr)'s\b", r"\1s", _CONTRACTION.sub(lambda found: found[0].replace("'", ""), text), flags=re.I)
-    text, names = re.sub(r"#1\b", "number one", text), Names.of(catalog)
+    text, names = re.sub(r"#1\b", "number one", re.sub(r"(?i)\bno\. of\b", "no of", text)), Names.of(catalog)
     pieces: list[str | Token] = [re.sub(r"\bw/o\b", "without", re.sub(r"\bw/(?!o\b)", "with ", text))]
     for find in (_qualifiers, _quotations, _pulls, *([_spans] if with_spans else []), _periods, _paths):
         pieces = [part for piece in pieces for part in _cut(piece, find, _Index(catalog, names, today))]
@@ -261,10 +262,18 @@ def without_asides(tokens: list[Token]) -> list[Token]:
     """Drop the clauses that set no condition, such as "for our yearly report,"."""
     clauses: list[list[Token]] = [[]]
     for token in tokens:
+        # "For the report I need ..." lacks its comma.
+        opens = (
+            token.text.lower().startswith(("how many", "can", "could", "what", "which", "please", "pls"))
+            or token.text in "Ii"
+        )
+        if opens and clauses[-1] and clauses[-1][0].text.lower() == "for":
+            clauses.append([])
         clauses[-1].append(token)
         if token.role is Role.STOP or token.text == ",":
             clauses.append([])
     asking = [at for at, clause in enumerate(clauses) if any(token.role in _ASKING for token in clause)]
+    asking = asking or [at for at, clause in enumerate(clauses) if clause and _ASKS.match(clause[0].text)]
     if not asking:
         return tokens
 

@@ -12,16 +12,18 @@ from typing import Literal
 from prcite_bot.plan.lexicon import PERSON, Names, Role
 from prcite_bot.plan.periods import COUNTS
 from prcite_bot.plan.tokens import FILLERS, Token
-from prcite_index.query.expr import Between, Expr, Has, Is, Versus, all_of
+from prcite_index.query.expr import Between, Expr, Has, Is, Versus, all_of, atoms
 from prcite_index.query.fields import FIELDS, Type
+from prcite_index.search.words import word_set
 
 ASKER = "@me"
 OPEN = Has("is:open")
 
 _LINKS = (Role.AND, Role.OR, Role.COMMA, Role.BUT, Role.NOT, Role.VERSUS, Role.EITHER, Role.BOTH, Role.OWNS)
 _NOUNS = (Role.PULL, Role.PULLS, Role.THOSE)
-_ARTICLES = ("the", "a", "an", "word", "contain", "contains", "containing", "has", "have", "is", "with", "include",
-             "includes", "including", ":", "-")  # fmt: skip
+_BEFORE_A_TOPIC = word_set("""
+    the a an word does do is has have with contain contains containing include includes including : -
+""")
 _INTRODUCTIONS = re.compile(r"\b(?:im|i am|this is|(?:name|login|handle|username) is) $", re.I)
 _VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+")
 _TO_A_BRANCH = ("into", "onto", "to", "against", "on")
@@ -101,7 +103,7 @@ def bind_topics(sentence: Sentence) -> None:
     for cue in reversed(cues):
         if cue not in sentence.tokens or cue.role is not Role.CUE:
             continue
-        at, before = sentence.tokens.index(cue), sentence.beside(cue, -1, FILLERS)
+        at, before = sentence.tokens.index(cue), sentence.beside(cue, -1, (*FILLERS, Role.NOT, Role.PULL_NAMED))
         said = [token.text.lower() for token in sentence.tokens[max(0, at - 2) : at]]
         if before.cue and before.cue.type is Type.TEXT and "in" not in said:  # "whose title mentions"
             cue.detail = cue.detail if cue.detail == "title-starts" else before.detail
@@ -118,7 +120,7 @@ def _read_topic(sentence: Sentence, cue: Token, edge: Token, step: int) -> None:
         return token.role in (Role.UNKNOWN, Role.VALUE) and not (PERSON in token.values and step < 0)
 
     token = sentence.beside(edge, step)
-    while token.text.lower() in _ARTICLES or token.role is Role.EITHER:
+    while token.text.lower() in _BEFORE_A_TOPIC or token.role in (Role.EITHER, Role.NOT):
         token = sentence.beside(token, step)
     if token.role in (Role.STOP, Role.DATE, Role.PULL_NAMED, Role.COUNT, Role.NUMBER, Role.COMMA, *_NOUNS):
         cue.role = Role.FILLER if cue.detail == "about" and token.role in (Role.COUNT, Role.NUMBER) else cue.role
@@ -166,6 +168,11 @@ def _reread_phrases(sentence: Sentence) -> None:
     for token in sentence.tokens[:3]:
         if token.text.lower() == "make it" and sentence.beside(token, -1).role in (Role.STOP, Role.SWAP, Role.COMMA):
             token.role = Role.SWAP
+    for token in sentence.having(Role.BUT):  # "everything from May but docs"
+        after = sentence.beside(token, 1, FILLERS)
+        is_bare = sentence.beside(token, 1) is after or sentence.beside(token, 1).text == "the"
+        if token.text.lower() == "but" and is_bare and (after.role is Role.VALUE or after.text in ("drafts", "bots")):
+            token.role = Role.EXCEPT if sentence.beside(after, 1).role is not Role.VERB else token.role
 
 
 def _promote_words(sentence: Sentence) -> None:
@@ -196,6 +203,8 @@ def bind_amounts(sentence: Sentence, defaults: Defaults) -> None:
     for token in sentence.having(Role.NUMBER):
         is_bounded = _bound(sentence, token)
         before, unit = sentence.beside(token, -1), sentence.beside(token, 1)
+        if unit.detail in ("touch", "ship"):  # "500 changed lines"
+            unit = sentence.beside(unit, 1)
         if unit.role is Role.TIME:
             token.role, token.text = Role.DURATION, f"{token.text} {unit.text}"
             token.low, token.high = (end and end * int(unit.detail) for end in (token.low, token.high))
@@ -308,6 +317,7 @@ def bind_names(sentence: Sentence) -> None:
             field = _name_field(token, [cue.detail for cue in fitting], run[0], before)
             token.become(Is(field, token.values.get(field, token.text)))
         sentence.drop(*fitting)
+        run[0].lead += tuple(cue.text for cue in fitting)
         if (colon := sentence.beside(run[-1], 1)).text == ":" and colon.is_joined:
             sentence.drop(colon)
 
@@ -324,6 +334,13 @@ def _admit_strangers(sentence: Sentence) -> None:
             token.role = Role.VALUE
         elif _VERSION.fullmatch(token.text) and (token.follows("for") or before.cue):
             token.role, token.values = Role.VALUE, {"milestone": token.text}
+        elif (
+            token.lead[-1:] in (("into",), ("against",)) and re.search(r"\d", token.text) and token.role is Role.UNKNOWN
+        ):
+            token.role, token.values = Role.VALUE, {"base": token.text}
+    for token in sentence.having(Role.VALUE):  # `release/2.4` is no path there
+        if list(token.values) == ["path"] and token.follows("into", "against") and re.search(r"/v?\d", token.text):
+            token.values = {"base": token.text}
 
 
 def _name_field(token: Token, cued: list[str], first: Token, before: Token) -> str:
@@ -343,6 +360,8 @@ def bind_people(sentence: Sentence, names: Names, defaults: Defaults) -> None:
     _admit_logins(sentence, names)
     for run in _runs(sentence, "people"):
         field, used = _person_field(sentence, run)
+        if not (field or defaults.person):
+            continue
         for token in run:
             token.become(Is(field or defaults.person, token.values[PERSON]))
             if (mark := sentence.beside(token, 1)).role is Role.OWNS:
@@ -398,6 +417,14 @@ def _person_field(sentence: Sentence, run: list[Token]) -> tuple[str, list[Token
         return before.verb.by, [before]
     if after.verb and after.verb.doer and not first.follows("by", "from"):
         return _active_field(sentence, first, after, owns)
+    deed = sentence.beside(first, -1, (Role.COUNT,))
+    if (
+        deed.verb
+        and deed.verb.by
+        and first.follows("did", "does", "has", "for")
+        and not (owns or deed.text.endswith("ed"))
+    ):
+        return deed.verb.by, [deed]  # "how many reviews did ana do"
     nouns = (noun for noun in (before, after) if noun.cue and noun.cue.type is Type.PERSON and not owns)
     if noun := next(nouns, None):
         return noun.detail, [noun]
@@ -434,7 +461,10 @@ def bind_other_pulls(sentence: Sentence, others: list[str]) -> None:
             field = (verb.date if verb else "merged") if field == "date" else field
             if field == "age":
                 field, sign = "created", "<" if sign == ">" else ">"
-            token.become(Versus(field, "<" if sign == "<" else ">", other))
+            theirs = sentence.beside(token, 1)  # "before #12 was merged"
+            their_field = theirs.verb.date if theirs.verb and FIELDS[field].type is Type.DATE else ""
+            sentence.drop(*([theirs] if their_field else []))
+            token.become(Versus(field, "<" if sign == "<" else ">", other, "" if their_field == field else their_field))
             sentence.drop(before)
         elif link:
             is_passive = token.follows("by", "in", "with", "via") and not link.text.lower().startswith("stacked")
@@ -465,10 +495,12 @@ def bind_dates(sentence: Sentence, defaults: Defaults) -> None:
         verb = _dating_verb(sentence, token, dates)
         field = verb.verb.date if verb and verb.verb else defaults.date
         earlier = sentence.beside(token, -1, _LINKS)
-        if earlier in dates and isinstance(earlier.expr, Between):
+        if earlier in dates and isinstance(earlier.expr, Between) and (not verb or earlier is not before):
             field = earlier.expr.field
         elif verb is before and period.word in ("until", "till") and sentence.beside(before, -1).role is Role.NOT:
             sentence.drop(sentence.beside(before, -1))  # "not merged until 2025" is "merged in 2025"
+            low = _start_of_last_step(token)
+        elif period.word in ("until", "till") and token.follows("took", "take", "waited"):
             low = _start_of_last_step(token)
         token.become(Between(field, low, high))
         if verb and verb.verb and verb.verb.date == "updated":
@@ -495,9 +527,16 @@ def _share_date(sentence: Sentence, verb: Token, days: Between) -> None:
 
 def _dating_verb(sentence: Sentence, token: Token, dates: list[Token]) -> Token | None:
     assert token.period
-    at = sentence.tokens.index(token)
-    earlier = [other for other in sentence.tokens[:at] if other in dates or (other.verb and other.verb.date)]
-    later = [other for other in sentence.tokens[at + 1 :] if other in dates or (other.verb and other.verb.date)]
+    # To touch a file, or to change 50 lines, is no update.
+    has_object = any(
+        atom.field in ("path", "size", "files") for one in sentence.tokens if one.expr for atom in atoms(one.expr)
+    )
+    dating = [
+        one
+        for one in sentence.tokens
+        if one in dates or (one.verb and one.verb.date and not (has_object and one.detail == "touch"))
+    ]
+    earlier, later = dating[: dating.index(token)], dating[dating.index(token) + 1 :]
     # "Closed without merging in 2022" is dated by the closing.
     affirmed = [verb for verb in earlier if verb in dates or sentence.beside(verb, -1).role is not Role.NOT]
     if earlier and earlier[-1] not in dates:

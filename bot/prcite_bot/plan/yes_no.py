@@ -23,7 +23,7 @@ _POLAR = re.compile(
     re.I,
 )
 _OPEN_QUESTION = re.compile(r"\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how|wat)(?:'?s)?\b", re.I)
-_SUBJECT_WORDS = (Role.PULL, Role.THOSE, Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
+_SUBJECT_WORDS = (Role.PULL, Role.PULLS, Role.BOTH, Role.THOSE, Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
 _VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+")
 _LINKS = {
     "replaces": Intent.SUCCESSORS, "reverts": Intent.REVERTS, "backports": Intent.BACKPORTS,
@@ -55,7 +55,7 @@ def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catal
     _take_subject(sentence, others)
     if _asks_of_a_release(sentence, pull):
         return None
-    bind(sentence, Names.of(catalog), Defaults(person="involves"), others)
+    bind(sentence, Names.of(catalog), Defaults(person=""), others)
     _read_being_in(sentence)
     logic.settle_words(sentence)
     where, left = logic.compose(sentence)
@@ -76,8 +76,6 @@ def _take_subject(sentence: Sentence, others: list[str]) -> None:
         named[0].lead = lead
         sentence.drop(named[0])
     sentence.take(*_SUBJECT_WORDS)
-    for token in sentence.having(Role.PULLS, Role.BOTH):  # "did ana say anything"
-        sentence.drop(*([token] if token.text.lower() in ("anything", "both", "work") else []))
     for token in sentence.having(Role.NOT):  # "wasn't it merged?" asks whether it was
         is_tag = sentence.beside(token, 1).role is Role.STOP
         if is_tag or (token is sentence.tokens[0] and re.fullmatch(_AUXILIARY, token.text, re.I)):
@@ -119,7 +117,7 @@ def _is_a_yes_or_no(where: Expr, masked: str) -> bool:
     parts = list(atoms(where))
     if any(isinstance(atom, Is) and atom.value == ASKER for atom in parts):
         return False
-    if isinstance(where, Or) and (slot(where) == "state" or (slot(where) in FIELDS and FIELDS[slot(where)].single)):
+    if isinstance(where, Or) and slot(where) == "state":
         return False
     if any(FIELDS[atom.field].type is Type.TEXT and atom.field not in ("title", "title-starts") for atom in parts):
         return False  # "is it about retries?" takes more than its words

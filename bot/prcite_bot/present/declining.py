@@ -25,6 +25,7 @@ _REFUSALS = {
     "too long": (Status.UNSUPPORTED, f"That is too long for me. Please keep it to {QUESTION_LIMIT:,} characters."),
     "bad query": (Status.UNSUPPORTED, "I can't use {}: {}."),
     "who is me": (Status.AMBIGUOUS, 'I don\'t know your GitHub login. Ask again with it in place of "me".'),
+    "which ones": (Status.AMBIGUOUS, "Which PRs do you mean? I have no earlier list to go on from."),
     "unwatch": (Status.UNSUPPORTED, "In Discord, /watches lists what you wait for, and cancels it."),
     "one at a time": (Status.UNSUPPORTED, "Please name one PR at a time."),
     "no more": (Status.NO_MATCH, "There are no more results to show."),

@@ -28,6 +28,12 @@ _SYMPTOM = re.compile(
     r"|leak\w*|hang\w*|no longer)\b",
     re.I,
 )
+_DEED = re.compile(
+    r"^(?:this (?:pr|patch|change|commit|pull request)\b|this \w{2,}s\b(?<!means)(?<!causes)(?<!happens)(?<!leads)"
+    r"(?<!results)(?<!was)(?<!has)(?<!seems)|fix (?:it|this|that)\b"
+    r"|(?:add|remove|make|use|move|replace|allow|introduce|drop|rename|implement|switch|update|avoid|stop)s? )",
+    re.I,
+)
 _FIXES = re.compile(r"\b(?:bug)?fix", re.I)
 _CHANGE = re.compile(
     r"\b(?:this (?:pr|patch|change|commit|pull)|this \w+s|now|instead|fix\w*|so)\b"
@@ -76,7 +82,9 @@ def _key_quotes(pull: PullRequest, field: str, text: str, source: str) -> list[t
     # People start with what matters, so the opening is always quoted, unless a template put another section first.
     labelled = [sentence for sentence in telling if _PROBLEM_SECTION.search(sentence.section)]
     lead = next(iter(labelled + [sentence for sentence in telling if not _POINTER.match(sentence.text)] + telling))
-    chosen = {lead: run_from(lead, found, QUOTE_LENGTH)}
+    # The problem and its fix often share a paragraph.
+    turn = next((at for at, one in enumerate(found) if at > found.index(lead) and _DEED.search(one.text)), len(found))
+    chosen = {lead: run_from(lead, found if _DEED.search(lead.text) else found[:turn], QUOTE_LENGTH)}
     for score in (_as_change,) if labelled else (_as_problem, _as_change):
         others = [sentence for sentence in telling if not any(sentence.text in run for run in chosen.values())]
         best = max(others, key=lambda sentence: score(sentence) - 0.2 * others.index(sentence), default=None)
@@ -91,11 +99,14 @@ def _key_quotes(pull: PullRequest, field: str, text: str, source: str) -> list[t
 def _labels(quoted: list[Sentence], place: str, is_a_fix: bool) -> list[str]:
     """ "Problem" and "Fix" only where a heading or the words make that plain."""
     labels: list[str] = []
-    for sentence in quoted:
-        is_change = _as_change(sentence) >= 1
-        if _PROBLEM_SECTION.search(sentence.section) or (not is_change and _SYMPTOM.search(sentence.text)):
+    for at, sentence in enumerate(quoted):
+        is_change = _DEED.search(sentence.text) or ("Problem" in labels and _as_change(sentence) >= 1)
+        leads_to_it = _PROBLEM.search(sentence.text) and any(_DEED.search(later.text) for later in quoted[at + 1 :])
+        if _PROBLEM_SECTION.search(sentence.section) or (
+            not is_change and (leads_to_it or _SYMPTOM.search(sentence.text))
+        ):
             label = "Problem"
-        elif is_change and (_CHANGE.search(sentence.text) or "Problem" in labels):
+        elif is_change:
             label = "Fix" if is_a_fix or "Problem" in labels else "Change"
         else:
             label = place

@@ -96,8 +96,9 @@ def _atom(atom: Is | Between | Has | Versus) -> str:
             return field.says.format(period(atom))
         case Between():
             return field.says.format(_amount(atom, field.unit))
-        case Versus(sign=sign, pull=pull) if field.type is Type.DATE:
-            return field.says.format(f"{_COMPARED[field.type][sign]} {pull}")
+        case Versus(sign=sign, pull=pull, theirs=theirs) if field.type is Type.DATE:
+            event = f"{pull} was {FIELDS[theirs].says.format('').strip()}" if theirs else pull
+            return field.says.format(f"{_COMPARED[field.type][sign]} {event}")
         case Versus(sign=sign, pull=pull) if field.type is Type.NUMBER:
             amount = field.says.format(f"{_COMPARED[field.type][sign]} {field.unit}s")
             return f"{amount} {'as' if sign == '=' else 'than'} {pull}"

@@ -192,10 +192,10 @@ def activity(pull: PullRequest, login: str, deed: str) -> list[Line]:
     name = short(remarks[0].author if remarks else login, 45)
     if held and deed != "commenter":
         return _stance_lines(pull, held[0], is_asked=held[0].position in _ASKED.get(deed, tuple(Position)))
+    if pull.author and pull.author.value.lower() in spellings and not (remarks and deed == "commenter"):
+        did = "left no comment on it" if deed == "commenter" else "an author doesn't review their own PR"
+        return [Claim(f"{name} opened ", pull, cite(pull, "author", pull.author), f", and {did}.")]
     if not remarks:
-        is_author = (value_of(pull.author) or "").lower() in spellings and pull.author
-        if is_author and pull.author:
-            return [Claim(f"{name} opened ", pull, cite(pull, "author", pull.author), ", and left no comment on it.")]
         return [Note(f"{name} left no comment or review on ", pull, ".")]
     last = max(remarks, key=lambda remark: (bool(remark.body), remark.at or ""))
     is_review = deed == "reviewed-by" and any(remark.path or remark.verdict for remark in remarks)

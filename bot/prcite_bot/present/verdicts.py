@@ -11,7 +11,7 @@ from prcite_bot.present.restating import phrase
 from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.columns import Linked
 from prcite_index.query.execute import Verdict
-from prcite_index.query.expr import Atom, Is, Not, Versus
+from prcite_index.query.expr import Atom, Has, Is, Not, Versus
 from prcite_index.query.fields import FIELDS, Type
 from prcite_index.query.links import Link, backports, links_from, links_to
 from prcite_index.query.lookup import pull_written
@@ -39,7 +39,7 @@ def present(pull: PullRequest, verdict: Verdict, catalog: Catalog) -> Finding:
     first, *rest = (line for lines in found for line in lines)
     after = aftermath(pull, catalog, also=()) if states else []
     if not isinstance(first, Claim):
-        first = Claim(*first.parts, identity(pull))
+        first = Claim(*first.parts[:-1], identity(pull), first.parts[-1])
     return Finding([first.answering(verdict.holds), *rest, *after])
 
 
@@ -74,14 +74,17 @@ def _reason(pull: PullRequest, atom: Atom, holds: bool, catalog: Catalog) -> lis
         return _state(pull, atom, catalog)
     if isinstance(atom, Versus):
         other = pull_written(atom.pull, catalog).pull
-        return [Claim(pull, " ", *_has(pull, atom), ", and ", other, " ", *_has(other, atom), ".")]
+        return [
+            Claim(pull, " ", *_has(pull, atom), ", and ", other, " ", *_has(other, Has(atom.theirs or atom.field)), ".")
+        ]
     if isinstance(field.source, Linked) and isinstance(atom, Is):
         return _link(pull, atom, field.source, holds, catalog)
     if _is_a_deed(atom) and isinstance(atom, Is):
         return reviews.activity(pull, atom.value, atom.field)
     if atom.field in _ANYONE:
         found = _ANYONE[atom.field](pull).lines
-        return found if holds or atom.field.startswith(("status", "comments", "is:")) else [_denial(pull, atom), *found]
+        is_told = holds or atom.field.startswith(("status", "comments", "is:")) or identity(pull) in found[0].parts
+        return found if is_told else [_denial(pull, atom), *found]
     if atom.field == "base":
         return _base(pull, atom, holds, catalog)
     if isinstance(atom, Is) and not holds and field.type is not Type.TEXT:

@@ -15,6 +15,8 @@ from prcite_index.store.histories import histories
 from prcite_index.store.sql import ANY, Clause, path_needle, text_match
 from prcite_index.store.terms import Term
 
+_DAYS = {"created": "created_at", "merged": "merged_at", "closed": "closed_at", "updated": "updated_at"}
+
 
 def carries(name: str) -> str:
     return f"instr(carries, ' {name} ')"
@@ -74,8 +76,8 @@ class Column:
                 test = Clause(f"{value} BETWEEN ? AND ?", [low or "0", f"{high or '9999'}~"])  # "~" follows any time
             case Between(low=low, high=high):
                 test = Clause(f"{value} BETWEEN ? AND ?", [low or 0, 1 << 62 if high is None else high])
-            case Versus(sign=sign, pull=other):
-                theirs = f"SELECT {value} FROM pulls WHERE id = ?"
+            case Versus(sign=sign, pull=other, theirs=day):
+                theirs = f"SELECT {_DAYS[day] if day else value} FROM pulls WHERE id = ?"
                 test = Clause(f"{value} {sign} ({theirs})", [pull_written(other, scope).id])
             case _:
                 test = Clause(f"{value} != 0")

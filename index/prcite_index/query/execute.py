@@ -174,8 +174,8 @@ def _lacking(query: Query, needed: Expr, scope: Catalog) -> dict[str, int]:
 
 def _blinds(key: str, query: Query, total: int, lacking: int, scope: Catalog) -> bool:
     """Where most PRs carry the field, a caveat is enough."""
-    if key in (query.by, query.of, query.sort) and lacking >= total:
-        return True
+    if total and key in (query.by, query.sort):
+        return _count(all_of([query.where, _presence(key)]), scope)[0] == 0 and lacking >= total
     source, named = FIELDS[key].source, (atom for expr in conditions_of(query) for atom in atoms(expr))
     if isinstance(source, Terms):
         unknown = scope.count(Clause(f"NOT ({source.known})"))

@@ -37,6 +37,7 @@ class Versus(Node, frozen=True):
     field: str
     sign: Literal["<", "=", ">"]
     pull: str  # "#12" or "owner/name#12"
+    theirs: str = ""  # another date of that PR, in the place of the same
 
 
 class And(Node, frozen=True):

@@ -62,7 +62,7 @@ def in_repo(repo_key: str, written: str) -> bool:
 
 def pull_written(written: str, catalog: Catalog) -> Entry:
     """The one PR that `#12`, `owner/name#12` or a key names."""
-    repo, _, number = written.rpartition("#")
+    repo, _, number = written.removeprefix("issue ").rpartition("#")
     if entry := catalog.by_key(written):
         return entry
     reference = Reference("number", number, repo or None)

@@ -185,9 +185,9 @@ def _condition(key: str, value: str) -> Expr:
             raise KeyError(field.key)
         return Not(Has(field.key)) if key == "no" else Has(field.key)
     field = FIELDS[key]
-    other = re.fullmatch(rf"([<>=])({_PULL})", value)
+    other = re.fullmatch(rf"([<>=])({_PULL})(?:/(created|merged|closed|updated))?", value)
     if other and (field.type in (Type.DATE, Type.NUMBER) or (other[1] == "=" and isinstance(field.source, Terms))):
-        return Versus(key, other[1], other[2])  # type: ignore[arg-type]
+        return Versus(key, other[1], other[2], other[3] or "")  # type: ignore[arg-type]
     if field.type in (Type.DATE, Type.NUMBER):
         return _range(field, value)
     if field.type is Type.PULL or key == "closes":
@@ -270,8 +270,8 @@ def _show(expr: Expr, inner: bool = False) -> str:
             return field if FIELDS[field].type is Type.FLAG else f"has:{field}"
         case Is(field, value):
             return f"{field}:{_quote(value)}"
-        case Versus(field, sign, pull):
-            return f"{field}:{sign}{pull}"
+        case Versus(field, sign, pull, theirs):
+            return f"{field}:{sign}{pull}/{theirs}".removesuffix("/")
         case Between(field, low, high) if low is None or high is None:
             return f"{field}:<={high}" if low is None else f"{field}:>={low}"
         case Between(field, low, high):
