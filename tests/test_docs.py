@@ -9,6 +9,7 @@ import prcite_bot
 import prcite_index
 from prcite_bot.faces.cli import main
 from prcite_bot.settings import Settings
+from prcite_index.query.fields import FIELDS
 from tests.builders import FIXTURES, ROOT
 
 COMMANDS = (ROOT / "docs" / "commands.md").read_text("utf-8")
@@ -34,6 +35,11 @@ def test_every_public_name_and_key_is_documented(examples):
     names = [*prcite_bot.__all__, *prcite_index.__all__, *prcite_index.parse(FIXTURES)[0]]
     names += [*answer, *answer["citations"][0], *answer["pull_requests"][0]]
     assert [name for name in names if f"`{name}`" not in COMMANDS] == []
+
+
+def test_every_field_is_documented():
+    page = (ROOT / "docs" / "queries.md").read_text("utf-8")
+    assert [key for key in FIELDS if not re.search(f"`{key}[:`]", page)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.lists import Reading
 from prcite_bot.plan.logic import simplified, slot
-from prcite_bot.plan.values import Defaults, Sentence
+from prcite_bot.plan.sentence import Defaults, Sentence
 from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Between, Expr, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
 from prcite_index.query.fields import FIELDS, Type
 
 MARKERS = (Role.AND, Role.OR, Role.BUT, Role.NARROW, Role.SWAP, Role.WIDEN, Role.NOT, Role.EXCEPT, Role.LIFT)
+_FIGURES = frozenset({Role.VERSUS, Role.MERGE_RATE, Role.MOST, Role.STATISTIC, Role.HOW_LONG, Role.SHARE})
 _DATES = ("created", "merged", "closed")
 
 
@@ -24,6 +25,7 @@ def continues(sentence: Sentence) -> bool:
     if first.role in MARKERS or any(token.role is Role.THOSE and token.text != "ones" for token in tokens):
         return True
     is_whole = first.follows("what", "whats") and first.role in (Role.VERB, Role.CONDITION)
+    is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE})
     return not (roles & {Role.PULL, Role.PULLS} or is_whole) or tokens[-1].role in (Role.NARROW, Role.WIDEN)
 
 

@@ -137,8 +137,8 @@ def verbs() -> dict[str, Verb]:
 
 
 @cache
-def aside_openers() -> frozenset[str]:
-    return frozenset(words[0] for words in expand(_tables()["asides"]["openers"]))
+def word_list(table: str, key: str) -> frozenset[str]:
+    return frozenset(words[0] for words in expand(_tables()[table][key]))
 
 
 @cache
@@ -166,7 +166,7 @@ def words_of(text: str) -> Words:
 def loosely(words: Words) -> Words:
     """So that "need a rebase" is "Needs rebase", and "test" is "Tests"."""
     kept = (word for word in words if word not in _ARTICLES)
-    return tuple(re.sub(r"(?<=\w{3})(?:e?s|ing|e)$", "", word) for word in kept)
+    return tuple(re.sub(r"(?<=\w{3})(?:e?s|e)$", "", word) for word in kept)
 
 
 class Names:

@@ -11,8 +11,8 @@ from prcite_bot.plan.lists import Reading, dated, read_list, sentence_of
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import Context, NotUnderstood, Refusal, Several
 from prcite_bot.plan.references import PRONOUN
+from prcite_bot.plan.sentence import ASKER, Defaults
 from prcite_bot.plan.tokens import Token
-from prcite_bot.plan.values import ASKER, Defaults
 from prcite_index.query import syntax
 from prcite_index.query.expr import Has, Is, Query, atoms, conditions_of
 from prcite_index.query.fields import FIELDS, Type
@@ -149,9 +149,7 @@ class ListReader:
             return len(self._atoms) > 1 and self._is_selective() and not self._has(Role.WHO)
         if self._has(Role.WHO) and not query.sort:
             return self._is_selective(("state", "review:changes_requested"))
-        return self._is_selective() or (
-            bool(self._atoms) and self._has(Role.COUNT) and Role.VALUE in self.reading.roles
-        )
+        return self._is_selective() or (self._has(Role.COUNT) and any(isinstance(atom, Is) for atom in self._atoms))
 
     def is_command(self, judge: Judge) -> bool:
         """ "Close the stale PRs" has only our words too."""
@@ -168,6 +166,8 @@ class ListReader:
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
         if self.names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9
+        if self.last and is_hard and len(self.reading.unknown) < 3 and not self._has(Role.PULL):
+            return True
         odds = judge.odds(self._text)
         if self.last and (self._words[0].role in follow_ups.MARKERS or self._has(Role.THOSE)):
             return odds.mass(ABOUT_ONE_PULL | OFF_TOPIC) < 0.9 or bool(self._atoms)

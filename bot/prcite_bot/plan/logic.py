@@ -1,8 +1,8 @@
 """Join a sentence's conditions into one expression, by its "and", "or" and "not"."""
 
 from prcite_bot.plan.lexicon import Role
+from prcite_bot.plan.sentence import OPEN, Sentence
 from prcite_bot.plan.tokens import Token
-from prcite_bot.plan.values import OPEN, Sentence
 from prcite_index.query.columns import Terms
 from prcite_index.query.expr import (
     EVERY_PULL,

@@ -87,6 +87,8 @@ def _read(found: re.Match[str], today: date, newest: date) -> Period | None:
     word, first, last = ((found[name] or "").lower() for name in ("word", "first", "last"))
     if first in _MONTHS and not word and not last and (len(first) == 3 or first == "march"):
         return None  # "may" and "march" are verbs too
+    if first in _MONTHS and len(first) == 3 and word in ("by", "from") and not last:
+        return None  # and Jan and Jun are people
     start, end = found.span()
     first, last = _completed(first, last)
     days = _days(last, today, newest) if last else None

@@ -44,6 +44,7 @@ class Check(Node, frozen=True):
     """Whether a PR meets a condition."""
 
     where: Expr
+    of_any: bool = False  # among several PRs, one that meets it makes a yes
 
 
 Ask = Aspect | Check

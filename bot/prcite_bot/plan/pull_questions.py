@@ -141,6 +141,8 @@ class PullReader:
         asks = self._two_asks(single, pull) or (self._one_ask(single, matches),)
         if any(isinstance(ask, Aspect) and ask.intent is Intent.ACTION for ask in asks):
             return Refusal("action")
+        if re.search(rf"{PULL_MASK} or {PULL_MASK}", asked):
+            asks = tuple(replace(ask, of_any=True) if isinstance(ask, Check) else ask for ask in asks)
         return Lookup(tuple(dict.fromkeys(references)), asks)
 
     def _check_among(self, asked: str, matches: list[Match]) -> Lookup | None:

@@ -12,10 +12,10 @@ from prcite_bot.plan.lexicon import (
     Names,
     Role,
     Verb,
-    aside_openers,
     known_words,
     meanings,
     verbs,
+    word_list,
     words_of,
 )
 from prcite_bot.plan.periods import COUNTS, Period, find_periods
@@ -258,16 +258,30 @@ def _with_compounds(tokens: list[Token]) -> list[Token]:
     return joined
 
 
+def _starts_the_question(token: Token, before: list[Token]) -> bool:
+    """An aside often lacks its comma: "for the report I need ...", "may I enquire how many ..."."""
+    word, opener = token.text.lower(), before[0].text.lower()
+    if opener == "for":
+        return word == "i" or word.startswith(("how many", "can", "could", "what", "which", "please", "pls"))
+    is_polite = opener in (
+        *word_list("asides", "openers"),
+        "may",
+        "can",
+        "could",
+        "would",
+        "do",
+        "does",
+        "please",
+        "anyone",
+    )
+    return is_polite and word.startswith(("how many", "which")) and not any(one.role in _CONTENT for one in before)
+
+
 def without_asides(tokens: list[Token]) -> list[Token]:
     """Drop the clauses that set no condition, such as "for our yearly report,"."""
     clauses: list[list[Token]] = [[]]
     for token in tokens:
-        # "For the report I need ..." lacks its comma.
-        opens = (
-            token.text.lower().startswith(("how many", "can", "could", "what", "which", "please", "pls"))
-            or token.text in "Ii"
-        )
-        if opens and clauses[-1] and clauses[-1][0].text.lower() == "for":
+        if clauses[-1] and _starts_the_question(token, clauses[-1]):
             clauses.append([])
         clauses[-1].append(token)
         if token.role is Role.STOP or token.text == ",":
@@ -281,7 +295,7 @@ def without_asides(tokens: list[Token]) -> list[Token]:
         roles = {token.role for token in clauses[at]}
         if Role.UNKNOWN not in roles or (at in asking and (len(asking) == 1 or Role.COUNT in roles)):
             return False
-        is_personal = (words_of(clauses[at][0].text) or [""])[0] in aside_openers()
+        is_personal = (words_of(clauses[at][0].text) or [""])[0] in word_list("asides", "openers")
         if at in asking:  # "I'm writing up our PR habits. How many ...?"
             return is_personal and at < asking[-1] and clauses[at][-1].role is Role.STOP and not roles & _HARD
         is_apart = at < asking[0] or clauses[at - 1][-1].role is Role.STOP

@@ -9,8 +9,8 @@ from prcite_bot.plan.lexicon import Names, Role
 from prcite_bot.plan.lists import bind, prepare
 from prcite_bot.plan.logic import MERGED, slot
 from prcite_bot.plan.people import participant
-from prcite_bot.plan.tokens import tokenise, without_fillers
-from prcite_bot.plan.values import ASKER, Defaults, Sentence
+from prcite_bot.plan.sentence import ASKER, Defaults, Sentence
+from prcite_bot.plan.tokens import Token, tokenise, without_fillers
 from prcite_index.model.record import PullRequest
 from prcite_index.query.expr import EVERY_PULL, And, Between, Expr, Has, Is, Not, Or, all_of, atoms
 from prcite_index.query.fields import FIELDS, Type
@@ -23,7 +23,17 @@ _POLAR = re.compile(
     re.I,
 )
 _OPEN_QUESTION = re.compile(r"\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how|wat)(?:'?s)?\b", re.I)
-_SUBJECT_WORDS = (Role.PULL, Role.PULLS, Role.BOTH, Role.THOSE, Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
+_SUBJECT_WORDS = (
+    Role.PULL,
+    Role.PULLS,
+    Role.BOTH,
+    Role.EITHER,
+    Role.THOSE,
+    Role.NARROW,
+    Role.SWAP,
+    Role.WIDEN,
+    Role.LIFT,
+)
 _VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+")
 _LINKS = {
     "replaces": Intent.SUCCESSORS, "reverts": Intent.REVERTS, "backports": Intent.BACKPORTS,
@@ -52,8 +62,9 @@ def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catal
     sentence = prepare(tokens)
     has_loose_words = any(sentence.having(Role.LIST_FILLER))
     sentence = Sentence(without_fillers(sentence.tokens))
+    has_loose_label = any(_is_loose_label(sentence, token) for token in sentence.having(Role.VALUE))
     _take_subject(sentence, others)
-    if _asks_of_a_release(sentence, pull):
+    if _asks_of_a_release(sentence, pull) or has_loose_label:
         return None
     bind(sentence, Names.of(catalog), Defaults(person=""), others)
     _read_being_in(sentence)
@@ -64,6 +75,12 @@ def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catal
     if has_loose_words and not (is_polar(masked) and any(not isinstance(atom, Has) for atom in atoms(where))):
         return None  # "merge date of #12", "are the ACKs current?"
     return _as_people_mean_it(where)
+
+
+def _is_loose_label(sentence: Sentence, token: Token) -> bool:
+    """ "Does it have tests?" is not about the label of that name, as "is it a tests PR?" is."""
+    is_cued = any(sentence.having(Role.CUE)) or sentence.beside(token, 1).role is Role.PULL
+    return next(iter(token.values), "") in ("label", "prefix") and " " not in token.text and not is_cued
 
 
 def _take_subject(sentence: Sentence, others: list[str]) -> None:

@@ -92,15 +92,16 @@ def _side_name(side: Expr) -> str:
 
 
 def _comparison(query: Query, groups: list[Group], among: str) -> list[Line]:
-    figures = series([[f"{short(group.key, 45)}: {_shown(query, group.value)}"] for group in groups], 170)
-    values = [group.value for group in groups if group.value is not None]
-    verdict = ""
-    if query.is_polar and len(values) == 2:
-        verdict = "Yes. " if (values[0] < values[1] if query.ascending else values[0] > values[1]) else "No. "
-    sides = "; ".join(short(phrase(side), 60) for side in query.sides)
-    sizes = " and ".join(f"{group.size:,}" for group in groups)
-    split = "" if query.measure in ("list", "count") else f", {sizes}"
-    return [Note(verdict, *figures, f", by {_measure(query)}."), Note(f"That is over {among} ({sides}){split}.")]
+    sign = 1 if query.ascending else -1
+    best, *rest = sorted(groups, key=lambda group: (group.value is None, sign * (group.value or 0)))
+    is_tie = best.value == rest[0].value if rest else False
+    verdict = ("Yes: " if best is groups[0] and not is_tie else "No: ") if query.is_polar else ""
+    rank = "the same" if is_tie else f"the {'low' if query.ascending else 'high'}{'er' if len(rest) == 1 else 'est'}"
+    others = series([[f"{_shown(query, group.value)} for {short(group.key, 45)}"] for group in rest], 170)
+    lead = f"{verdict}{short(best.key, 60)} has {rank} {_measure(query)}, {_shown(query, best.value)}"
+    pairs = zip(groups, query.sides, strict=True)
+    sides = series([[f"{group.size:,} {short(phrase(side), 80)}"] for group, side in pairs], 600)
+    return [Note(lead, *([", against ", *others] if rest else []), "."), Note(f"That is over {among}: ", *sides, ".")]
 
 
 def _ranking(query: Query, groups: list[Group], among: str) -> list[Line]:

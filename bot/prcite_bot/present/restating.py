@@ -1,6 +1,7 @@
 """A condition in words, and all that the asker should know of how it was applied."""
 
 import calendar
+import re
 from collections.abc import Mapping
 from datetime import date, timedelta
 
@@ -42,6 +43,8 @@ def describe(where: Expr, count: int = 0, spans: Spans = _NO_SPANS) -> str:
     ]
     after = [phrase(part, spans) for part in parts if part not in _ADJECTIVES] + ending
     conditions = (", " if len(after) > 2 else " and " if _are_alike(parts) else " ").join(after)
+    if re.match("either (?!with)", conditions):
+        conditions = f"that {'is' if count == 1 else 'are'} {conditions}"
     words = [", ".join(before), "PR" if count == 1 else "PRs", conditions or ("" if before else "in the index")]
     return short(" ".join(filter(None, words)), _LONGEST)
 
@@ -163,7 +166,9 @@ def no_such(stranger: Stranger) -> str:
 
 
 def caveats(result: Result) -> list[Line]:
-    notes = [f"This may be off: {silence(key, count)}." for key, count in result.lacking.items()]
+    first, *rest = [silence(key, count) for key, count in result.lacking.items()] or [""]
+    gaps = ", and ".join([first, *(gap.removeprefix("the data lacks ") if "lacks" in first else gap for gap in rest)])
+    notes = [f"This may be off: {gaps}."] if gaps else []
     named = [atom for expr in conditions_of(result.query) for atom in atoms(expr)]
     start = max(
         (str(atom.low or "") for atom in named if isinstance(atom, Between) and isinstance(atom.low, str)), default=""

@@ -53,7 +53,7 @@ def _unknown(pull: PullRequest, atom: Atom, catalog: Catalog) -> Finding:
         return _ANYONE[atom.field](pull)
     else:
         known = (
-            [*reviews.activity(pull, atom.value, atom.field)[:1]] if _is_a_deed(atom) and isinstance(atom, Is) else []
+            [*reviews.activity(pull, atom.value, "commenter")[:1]] if _is_a_deed(atom) and isinstance(atom, Is) else []
         )
         known = [line for line in known if isinstance(line, Claim)]
     question = (
@@ -100,7 +100,7 @@ def _denial(pull: PullRequest, atom: Atom) -> Line:
 def _state(pull: PullRequest, atom: Atom, catalog: Catalog) -> list[Line]:
     if atom.field == "is:draft" and pull.state and pull.outcome is not Outcome.DRAFT:
         return [Claim(pull, " is not a draft: it ", *outcomes.standing(pull), ".")]
-    return progress(pull, catalog).lines
+    return outcomes.status(pull).lines if atom.field == "is:draft" else progress(pull, catalog).lines
 
 
 def _has(pull: PullRequest, atom: Atom, only_asked: bool = False) -> list[Part]:

@@ -22,7 +22,7 @@ from prcite_bot.plan.plans import (
 )
 from prcite_bot.present import cards, commits, declining, lists, lookups, searching
 from prcite_bot.present.model import Answer, Status
-from prcite_index.query.execute import check, execute
+from prcite_index.query.execute import Verdict, check, execute
 from prcite_index.query.expr import Query
 from prcite_index.query.finding import Finder
 from prcite_index.query.lookup import Match, UnknownPull, look_up
@@ -100,6 +100,8 @@ class Answerer:
                     )
                     for match in known
                 ]
+                if isinstance(first := asks[0], Check):  # the PR that settles "are both merged?" comes first
+                    asked.sort(key=lambda pair: isinstance(pair[1][0], Verdict) and pair[1][0].holds != first.of_any)
                 missing = [match.reference for match in matches if not match.entries]
                 return lookups.present(asked, missing, scope, self._reranker)
             case Similar():

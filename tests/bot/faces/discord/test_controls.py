@@ -37,6 +37,13 @@ async def test_buttons_appear_only_where_they_apply(serving, question, expected)
         assert not bot.client.persistent_views
 
 
+async def test_the_partial_reading_is_a_button_that_outlasts_a_restart(serving):
+    async with serving() as bot:
+        declined = await bot.mention("open PRs by people in Portugal")
+        await bot.restart()
+        assert said((await bot.press(declined, "Answer for open PRs")).response).startswith("9 open PRs")
+
+
 async def test_the_link_button_opens_the_pr(serving):
     async with serving() as bot:
         answer = await bot.mention("who wrote #112?")

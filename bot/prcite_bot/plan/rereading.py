@@ -1,0 +1,155 @@
+"""The rules that need a question's filler: who "me" is, what is marked as a topic, and words in a second sense."""
+
+import re
+
+from prcite_bot.plan.lexicon import PERSON, Role, word_list
+from prcite_bot.plan.periods import COUNTS
+from prcite_bot.plan.sentence import ASKER, NOUNS, TO_A_BRANCH, Sentence
+from prcite_bot.plan.tokens import FILLERS, Token
+from prcite_index.query.expr import Expr, Is, all_of
+from prcite_index.query.fields import FIELDS, Type
+from prcite_index.search.words import word_set
+
+_BEFORE_A_TOPIC = word_set("""
+    the a an word does do is has have with contain contains containing include includes including : -
+""")
+_INTRODUCTIONS = re.compile(r"\b(?:im|i am|this is|(?:name|login|handle|username) is) $", re.I)
+
+
+def bind_asker(sentence: Sentence) -> None:
+    """ "I'm ana" and "ana here" say who "me" is. In "show me" and "can I see" there is nobody."""
+    asker, said = ASKER, ""
+    for token in list(sentence.tokens):
+        after = sentence.beside(token, 1)
+        if PERSON in token.values and (_INTRODUCTIONS.search(said) or after.text.lower() == "here"):
+            asker, token.role = token.values[PERSON], Role.FILLER
+        said += f"{token.text} "
+    for token in sentence.having(Role.ME):
+        before, after = sentence.beside(token, -1), sentence.beside(token, 1)
+        word, acts = token.text.lower(), sentence.beside(token, 1, FILLERS).role is Role.VERB
+        is_meant = {
+            "me": before.text.lower() in ("by", "from") or sentence.beside(token, -1, FILLERS).role is Role.VERB,
+            "i": acts and after.text.lower() not in ("can", "could", "should", "want", "need", "would"),
+            "ive": acts,
+        }.get(word, True)
+        token.role = Role.VALUE if is_meant else Role.FILLER
+        token.values = {PERSON: asker} if is_meant else {}
+        if word == "my":
+            sentence.tokens.insert(sentence.tokens.index(token) + 1, Token(Role.OWNS, ""))
+
+
+def bind_topics(sentence: Sentence) -> None:
+    """Words are a topic only where the sentence marks them: "about X", "X in the title"."""
+    cues = [token for token in sentence.having(Role.CUE) if FIELDS[token.detail].type is Type.TEXT]
+    for cue in reversed(cues):
+        if cue not in sentence.tokens or cue.role is not Role.CUE:
+            continue
+        at, before = sentence.tokens.index(cue), sentence.beside(cue, -1, (*FILLERS, Role.NOT, Role.PULL_NAMED))
+        said = [token.text.lower() for token in sentence.tokens[max(0, at - 2) : at]]
+        if before.cue and before.cue.type is Type.TEXT and "in" not in said:  # "whose title mentions"
+            cue.detail = cue.detail if cue.detail == "title-starts" else before.detail
+            sentence.tokens.remove(before)
+        if "in" in said and cue.detail in ("title", "body"):
+            marks = sentence.tokens[at - said[::-1].index("in") - 1 : at]
+            _read_topic(sentence, cue, marks[0], -1)
+        else:
+            _read_topic(sentence, cue, cue, 1)
+
+
+def _read_topic(sentence: Sentence, cue: Token, edge: Token, step: int) -> None:
+    def is_word(token: Token) -> bool:
+        return token.role in (Role.UNKNOWN, Role.VALUE) and not (PERSON in token.values and step < 0)
+
+    token = sentence.beside(edge, step)
+    while token.text.lower() in _BEFORE_A_TOPIC or token.role in (Role.EITHER, Role.NOT):
+        token = sentence.beside(token, step)
+    if token.role in (Role.STOP, Role.DATE, Role.PULL_NAMED, Role.COUNT, Role.NUMBER, Role.COMMA, *NOUNS):
+        cue.role = Role.FILLER if cue.detail == "about" and token.role in (Role.COUNT, Role.NUMBER) else cue.role
+        return
+    while True:
+        run = [token]
+        while is_word(other := sentence.beside(run[-1], step)) and token.detail != "quoted":
+            run.append(other)
+        colon = sentence.beside(run[-1], 1)
+        ending = [colon] if colon.text == ":" and colon.is_joined and cue.detail == "title-starts" else []
+        words = " ".join(part.text for part in run[::step]) + "".join(part.text for part in ending)
+        sentence.tokens[:] = [part for part in sentence.tokens if part not in run[1:] + ending]
+        token.text = words
+        token.become(_topic(cue.detail, words, token.detail == "quoted"))
+        link, after = sentence.beside(token, step), sentence.beside(token, step, (Role.OR, Role.AND, Role.COMMA))
+        if link is after or not is_word(after) or (link.role is Role.COMMA and after.role is Role.VALUE and step < 0):
+            break
+        token = after
+    marker = sentence.beside(token, -1, FILLERS)
+    sentence.drop(cue, *([marker] if step < 0 and marker.detail == "about" else []))
+
+
+def _topic(field: str, words: str, is_quoted: bool) -> Expr:
+    words = {"cant": "can't", "dont": "don't", "doesnt": "doesn't", "wont": "won't"}.get(words, words)
+    return all_of(Is(field, word) for word in words.split()) if field == "about" and not is_quoted else Is(field, words)
+
+
+def reread_words(sentence: Sentence) -> None:
+    """Where its neighbours rule out a word's usual role, it takes another."""
+    _reread_phrases(sentence)
+    _promote_words(sentence)
+    _demote_words(sentence)
+
+
+def _reread_phrases(sentence: Sentence) -> None:
+    has_path = any("path" in token.values for token in sentence.tokens)
+    has_span = any(isinstance(token.expr, Is) and token.expr.field == "release" for token in sentence.tokens)
+    for token in sentence.having(Role.SORT, Role.UNKNOWN):
+        after = sentence.beside(token, 1)
+        if token.text.lower() == "last" and after.verb and after.verb.date == "updated" and not has_path:
+            is_dated = any(sentence.having(Role.DATE, Role.TIME))  # "last updated in May" sorts nothing
+            token.role, token.detail = (Role.FILLER, "") if is_dated else (Role.SORT, "updated-desc")
+            after.role = after.role if is_dated else Role.FILLER
+        elif token.role is Role.UNKNOWN and has_span and after.text.lower() == "changes":  # "wallet changes since 1.3"
+            token.become(Is("about", token.text))
+    for token in sentence.tokens[:3]:
+        if token.text.lower() == "make it" and sentence.beside(token, -1).role in (Role.STOP, Role.SWAP, Role.COMMA):
+            token.role = Role.SWAP
+    for token in sentence.having(Role.BUT):  # "everything from May but docs"
+        after = sentence.beside(token, 1, FILLERS)
+        is_bare = sentence.beside(token, 1) is after or sentence.beside(token, 1).text == "the"
+        if token.text.lower() == "but" and is_bare and (after.role is Role.VALUE or after.text in ("drafts", "bots")):
+            token.role = Role.EXCEPT if sentence.beside(after, 1).role is not Role.VERB else token.role
+
+
+def _demote_words(sentence: Sentence) -> None:
+    """Filler that describes the PRs is a condition, and so is a label that stands as a verb: "PRs that test it"."""
+    for token in sentence.having(*FILLERS, Role.VALUE):
+        before, after = sentence.beside(token, -1), sentence.beside(token, 1)
+        said = before.text.lower()
+        if token.role is Role.VALUE:
+            is_verb = said in ("that", "which") and sentence.beside(before, -1).role in NOUNS and " " not in token.text
+            is_unclear = is_verb and PERSON not in token.values and not after.cue
+        else:
+            is_governed = said in ("with", "are", "were", "that") or before.role in (Role.VERB, Role.NOT)
+            describes = after.role in (Role.PULLS, Role.VERB) or (
+                is_governed and after.role not in (Role.DATE, Role.COUNT)
+            )
+            is_unclear = describes and token.text.lower() in word_list("fillers", "weak")
+        token.role = Role.UNKNOWN if is_unclear else token.role
+
+
+def _promote_words(sentence: Sentence) -> None:
+    """A word of ours is a name where a cue or a noun says so, and a number where a unit follows."""
+    for token in list(sentence.tokens):
+        before, after = sentence.beside(token, -1), sentence.beside(token, 1)
+        is_cued = any(other.cue and other.detail in token.values for other in (before, after))
+        is_attribute = after.role in NOUNS and "label" in token.values and token.role in (Role.LIST_FILLER, Role.CUE)
+        is_branch = "base" in token.values and before.text.lower() in (*TO_A_BRANCH, "in", "non")
+        if (is_cued and token.role is not Role.FILLER) or is_attribute or is_branch:
+            token.role = Role.VALUE if token.detail not in ("label", "base", "milestone", "backports") else token.role
+        if count := COUNTS.get(token.text.lower()):
+            unit = sentence.beside(token, 1, () if len(token.text) < 3 else FILLERS)
+            is_counted = (unit.cue and unit.cue.type is Type.NUMBER) or (unit.verb and unit.verb.counts)
+            is_limit = count > 1 and {unit.role, before.role} & {Role.SORT, Role.MOST, Role.PULLS}
+            if unit.role is Role.TIME or is_limit or (is_counted and len(token.text) > 2):
+                token.role, token.low, token.high = Role.NUMBER, count, count
+    for token in sentence.having(Role.TIME):
+        if sentence.beside(token, -1, (*FILLERS, Role.AND, Role.BOUND)).role is not Role.NUMBER:
+            is_aside = sentence.beside(token, -1).text.lower() in ("that", "calendar", "same", "whole")
+            token.role = Role.LIST_FILLER if is_aside else Role.UNKNOWN

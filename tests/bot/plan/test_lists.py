@@ -1,0 +1,167 @@
+"""From words to a query, which each case spells in the query syntax."""
+
+from datetime import date
+
+import msgspec
+import pytest
+
+from prcite_bot.plan.listing import ListReader
+from prcite_bot.plan.plans import Context, More, NotUnderstood, Pick, Refusal, Several
+from prcite_index.query.expr import conjuncts
+from prcite_index.query.syntax import parse, show
+
+
+def unordered(query):
+    return set(conjuncts(query.where)), msgspec.structs.replace(query, where=None, is_polar=False)
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("how many PRs are there?", "measure:count"),
+        ("I was wondering, for a slide: how many oepn prs", "is:open measure:count"),
+        ("how many did Jun-Takeda open", "author:jun-takeda measure:count"),
+        ("jun-takeda's merged PRs in 2025", "author:jun-takeda is:merged merged:2025"),
+        ("merged PRs opened since March", "is:merged created:>=2025-03-01"),
+        ("PRs from 2024 that got merged", "created:2024 is:merged"),
+        ("PRs opened in February but merged in March", "created:2025-02 is:merged merged:2025-03"),
+        ("PRs opened and merged in May", "created:2025-05 is:merged merged:2025-05"),
+        ("PRs closed without merging in 2025", "is:closed -is:merged closed:2025"),
+        ("PRs that are neither closed nor merged", "is:open"),
+        ("PRs by hana-novak or jun-takeda, open or closed", "author:hana-novak,jun-takeda"),
+        ("what did mira-okafor merge", "is:merged merged-by:mira-okafor"),
+        ("what did mira-okafor get merged", "is:merged author:mira-okafor"),
+        ("PRs reviewed by mira-okafor but not by hana-novak", "reviewed-by:mira-okafor -reviewed-by:hana-novak"),
+        ("PRs that jun-takeda hasn't approved", "-approved-by:jun-takeda"),
+        ("how many reviews did jun-takeda do", "reviewed-by:jun-takeda measure:count"),
+        ("I'm hana-novak. Which PRs need my review?", "is:open review-requested:hana-novak"),
+        ("PRs by jun and lucas", "author:jun-takeda,lucas-abara"),
+        ("PRs by relay-deps", "author:relay-deps[bot]"),
+        ("PRs by nobody-known", "author:nobody-known"),
+        ("PRs labelled unicorn", "label:unicorn"),
+        ("PRs labelled bug and security", "label:bug label:security"),
+        ("PRs that are drafts or labelled docs", "is:draft OR label:docs"),
+        ("PRs without the bug, docs and ci labels", "-label:bug -label:docs -label:ci"),
+        ("everything merged in May, skip the docs stuff", "is:merged merged:2025-05 -label:docs"),
+        ("all open PRs but drafts", "is:open -is:draft"),
+        ("open PRs by anyone but jun-takeda labelled bug", "is:open -author:jun-takeda label:bug"),
+        ("bug PRs by hana-novak or docs PRs by jun-takeda",
+         "(label:bug author:hana-novak) OR (label:docs author:jun-takeda)"),
+        ("PRs that didn't go into main", "-(is:merged base:main)"),
+        ("api PRs that need a design", 'label:CLI/API label:"needs design 🎨"'),
+        ("PRs labelled comment with no comments", "label:comment comments:0"),
+        ("open PRs without any label or milestone", "is:open no:label no:milestone"),
+        ("what's left for 1.6", "is:open milestone:v1.6"),
+        ("what got backported to 1.4", "is:merged base:release-1.4"),
+        ("feat PRs, no bots", "prefix:feat -is:bot"),
+        ("fix(cli) PRs from first-time contributors", "prefix:fix(cli) is:first-time"),
+        ('PRs whose title does not start with "ci:"', "-title-starts:ci:"),
+        ("PRs with retry or jitter in the title", "title:retry,jitter"),
+        ("how many open PRs are about idempotency", "is:open about:idempotency measure:count"),
+        ("PRs that don't touch internal/", "-path:internal/"),
+        ("PRs with over 2,000 changed lines and 3+ files", "size:>2000 files:>=3"),
+        ("PRs of between 10 and 50 lines", "size:10..50"),
+        ("open PRs not updated in the last 30 days", "is:open idle:>30"),
+        ("drafts older than a year", "is:draft age:>365"),
+        ("PRs merged within 2 days", "is:merged time-to-merge:<=48"),
+        ("PRs merged after #112", "is:merged merged:>acme/relay#112"),
+        ("how many PRs were open on 2025-03-01", "open-on:2025-03-01 measure:count"),
+        ("label:bug, how many?", "label:bug measure:count"),
+        ("oldest open PR", "is:open sort:created-asc limit:1"),
+        ("the 3 biggest merged PRs", "is:merged sort:size-desc limit:3"),
+        ("who reviews the most storage PRs", "label:storage measure:count group:reviewed-by"),
+        ("who has the most merged PRs", "is:merged measure:count group:author"),
+        ("merged PRs per quarter", "is:merged measure:count group:merged/quarter"),
+        ("how many different people opened a docs PR", "label:docs distinct:author"),
+        ("how long do bug PRs take to merge on average", "label:bug is:merged mean:time-to-merge"),
+        ("merge rate of feature PRs", "label:feature is:closed share:is:merged"),
+        ("what percentage of open PRs are drafts", "is:open share:is:draft"),
+        ("did hana-novak open more PRs than jun-takeda", "measure:count vs:author:hana-novak vs:author:jun-takeda"),
+        ("is:open -label:bug retry", "is:open -label:bug text:retry"),
+    ],
+)  # fmt: skip
+def test_a_question_is_planned_with_no_model(plan, question, query):
+    made = plan(question)
+    assert unordered(made) == unordered(parse(query)), show(made)
+
+
+@pytest.mark.parametrize(
+    ("turns", "query"),
+    [
+        (["top authors in 2025", "and 2024?"], "created:2024 measure:count group:author"),
+        (["bug PRs merged in March", "and April?"], "label:bug is:merged merged:2025-04"),
+        (["open bug PRs", "only the security ones"], "is:open label:bug label:security"),
+        (["open bug PRs", "what about security"], "is:open label:security"),
+        (["open bug PRs", "add docs too"], "is:open label:bug,docs"),
+        (["open PRs", "no drafts", "actually include drafts"], "is:open"),
+        (["PRs merged in 2025", "and the closed ones?"], "is:closed -is:merged closed:2025"),
+        (["PRs merged in 2025", "any year"], "is:merged"),
+        (["PRs reviewed by hana-novak", "same for jun-takeda"], "reviewed-by:jun-takeda"),
+        (["PRs idle for 30 days", "make it 2 weeks"], "idle:>14"),
+        (["docs PRs", "how many of those are open"], "label:docs is:open measure:count"),
+        (["is:open label:bug", "only -is:draft"], "is:open label:bug -is:draft"),
+        (["open bug PRs", "what got merged in May"], "is:merged merged:2025-05"),
+    ],
+)
+def test_a_follow_up_edits_the_last_query(plan, turns, query):
+    made = plan(*turns)
+    assert unordered(made) == unordered(parse(query)), show(made)
+
+
+@pytest.mark.parametrize(
+    ("question", "words", "understood"),
+    [
+        ("open PRs by people in Portugal", "people in Portugal", "is:open"),
+        ("how many PRs were merged on tuesdays?", "tuesdays", "is:merged"),
+        ("bug PRs written by students", "students", "label:bug"),
+        ("how many open PRs are well written", "well", "is:open"),
+        ("open database PRs", "database", "is:open"),
+        ("open PRs that fix storage", "fix", "is:open label:storage"),
+        ("open PRs, easy ones", "easy", "is:open"),
+        ("PRs by contributors who are older than 30 years", "contributors", "age:>10950"),
+        ("merged PRs that need docs", "docs", "is:merged"),
+        ("how many big PRs are open", "big", "is:open"),
+        ("PRs that we should merge", "merge", "is:pr"),
+        ("PRs reviewed by bots", "reviewed", "is:bot"),
+        ("PRs that hana-novak reviewed in March", "in March", "reviewed-by:hana-novak created:2025-03"),
+        ("open PRs that got merged", "got merged", "is:open"),
+    ],
+)
+def test_a_word_without_a_role_is_named_and_never_dropped(catalog, question, words, understood):
+    made = ListReader(question, Context(), catalog, date(2025, 7, 10), []).plan()
+    assert isinstance(made, NotUnderstood), made
+    assert (words in made.words, unordered(made.partial)[0]) == (True, unordered(parse(understood))[0])
+
+
+def test_two_questions_are_two_queries(plan):
+    made = plan("how many PRs are open, and how many were merged?")
+    assert made == Several((parse("is:open measure:count"), parse("is:merged measure:count")))
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [("my open PRs", "who is me"), ("author:@me", "who is me"), ("is:open team:core", "bad query")],
+)
+def test_refusals(plan, question, reason):
+    assert plan(question).reason == reason
+
+
+def test_a_plan_survives_being_stored(plan):
+    for question in ("bug or docs PRs merged in May, not by hana-novak", "did tomas ack #130 and is it a draft?"):
+        context = Context(plan=plan(question))
+        assert msgspec.json.decode(msgspec.json.encode(context), type=Context) == context
+
+
+def test_buttons_on_the_answers_of_a_release_still_work(plan):
+    def stored(**fields):
+        return msgspec.json.decode(msgspec.json.encode(fields), type=Context)
+
+    listed = stored(intents=["list"], text="list jun-takeda's PRs\nonly the open ones", more=5)
+    assert plan(More(), context=listed) == msgspec.structs.replace(parse("author:jun-takeda is:open"), skip=5)
+    assert plan("and hana-novak?", context=listed) == parse("is:open author:hana-novak")
+    searched = plan(More(), context=stored(intents=["tried"], text="has anyone tried redis", more=2))
+    assert (searched.wanted.words, searched.wanted.attempts, searched.skip) == ("redis", True, 2)
+    for intent, kind in (("author", "Lookup"), ("similar", "Similar"), ("releasing", "Await")):
+        picked = plan(Pick("github.com/acme/relay#112"), context=stored(intents=[intent], choosing=True))
+        assert (type(picked).__name__, picked.pulls[0].value) == (kind, "github.com/acme/relay#112")
+    assert plan(More()) == Refusal("forgotten")
