@@ -29,7 +29,11 @@ _UNLANDED = And((CLOSED, Not(MERGED)))
 _STATES = ("is:open", "is:merged", "is:closed")
 _JOINERS = (Role.AND, Role.OR, Role.COMMA, Role.VERSUS)
 _GRAMMAR = (Role.AND, Role.BUT, Role.COMMA, Role.STOP, Role.EITHER, Role.BOTH)
-_NAMED_BY = {"title": {"title", "prefix", "title-starts"}, "size": {"size", "files"}}
+_NAMED_BY = {
+    "author": {"author", "is:bot", "is:first-time"},
+    "title": {"title", "prefix", "title-starts"},
+    "size": {"size", "files"},
+}
 _WISHES = ("should", "can", "could", "might", "would", "will", "to")
 
 
@@ -91,13 +95,11 @@ def _settle_cue(sentence: Sentence, token: Token, fields: set[str]) -> None:
             sentence.drop(token)
     elif "label" in token.values and field.type is Type.PULL:
         token.become(Is("label", token.values["label"]))
-    elif field.key in ("author", "base") or (
-        before.role is not Role.NOT and fields & _NAMED_BY.get(field.key, {field.key})
-    ):
+    elif field.key == "base" or (before.role is not Role.NOT and fields & _NAMED_BY.get(field.key, {field.key})):
         sentence.drop(token)
     elif field.key == "idle":
         token.become(condition("is:stale"))
-    elif isinstance(field.source, Terms):
+    elif isinstance(field.source, Terms) and field.key != "author":
         token.become(Has(field.key))
 
 

@@ -123,12 +123,16 @@ def _demote_words(sentence: Sentence) -> None:
         before, after = sentence.beside(token, -1), sentence.beside(token, 1)
         said = before.text.lower()
         if token.role is Role.VALUE:
-            is_verb = said in ("that", "which") and sentence.beside(before, -1).role in NOUNS and " " not in token.text
-            is_unclear = is_verb and PERSON not in token.values and not after.cue
+            is_verb = (
+                said in ("that", "which") and sentence.beside(before, -1).role in NOUNS and PERSON not in token.values
+            )
+            is_a_thing = said in ("a", "an") and after.role not in (*NOUNS, Role.VALUE)  # "on a weekend", "have a test"
+            is_unclear = (is_verb or is_a_thing) and token.text.isalpha() and not after.cue
         else:
-            is_governed = said in ("with", "are", "were", "that") or before.role in (Role.VERB, Role.NOT)
-            describes = after.role in (Role.PULLS, Role.VERB) or (
-                is_governed and after.role not in (Role.DATE, Role.COUNT)
+            is_governed = said in ("with", "are", "were", "that") and after.role not in (Role.DATE, Role.COUNT)
+            describes = after.role in (Role.PULLS, Role.VERB) or "label" in after.values or is_governed
+            describes = describes or (
+                before.role in (Role.VERB, Role.NOT) and token.text.lower() not in ("date", "dates")
             )
             is_unclear = describes and token.text.lower() in word_list("fillers", "weak")
         token.role = Role.UNKNOWN if is_unclear else token.role

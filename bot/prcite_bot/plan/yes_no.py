@@ -79,7 +79,7 @@ def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catal
 
 def _is_loose_label(sentence: Sentence, token: Token) -> bool:
     """ "Does it have tests?" is not about the label of that name, as "is it a tests PR?" is."""
-    is_cued = any(sentence.having(Role.CUE)) or sentence.beside(token, 1).role is Role.PULL
+    is_cued = any(sentence.having(Role.CUE)) or sentence.beside(token, 1).role in (Role.PULL, Role.PULL_NAMED)
     return next(iter(token.values), "") in ("label", "prefix") and " " not in token.text and not is_cued
 
 

@@ -167,8 +167,8 @@ def no_such(stranger: Stranger) -> str:
 
 def caveats(result: Result) -> list[Line]:
     first, *rest = [silence(key, count) for key, count in result.lacking.items()] or [""]
-    gaps = ", and ".join([first, *(gap.removeprefix("the data lacks ") if "lacks" in first else gap for gap in rest)])
-    notes = [f"This may be off: {gaps}."] if gaps else []
+    gaps = [first, *(gap.removeprefix("the data lacks ") if "lacks" in first else gap for gap in rest)]
+    notes = [f"This may be off: {' and '.join(filter(None, [', '.join(gaps[:-1]), gaps[-1]]))}."] if first else []
     named = [atom for expr in conditions_of(result.query) for atom in atoms(expr)]
     start = max(
         (str(atom.low or "") for atom in named if isinstance(atom, Between) and isinstance(atom.low, str)), default=""

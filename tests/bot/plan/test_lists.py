@@ -117,6 +117,8 @@ def test_a_follow_up_edits_the_last_query(plan, turns, query):
         ("how many open PRs are well written", "well", "is:open"),
         ("open database PRs", "database", "is:open"),
         ("open PRs that fix storage", "fix", "is:open label:storage"),
+        ("open PRs that users like", "users", "is:open"),
+        ("merged PRs that have a bug", "bug", "is:merged"),
         ("open PRs, easy ones", "easy", "is:open"),
         ("PRs by contributors who are older than 30 years", "contributors", "age:>10950"),
         ("merged PRs that need docs", "docs", "is:merged"),
