@@ -22,7 +22,7 @@ def bind_amounts(sentence: Sentence, defaults: Defaults) -> None:
             sentence.drop(unit)
             _bound(sentence, token)
             continue
-        units = (unit, before) if is_bounded or before.cue else (unit,)
+        units = (unit, before) if is_bounded or (before.cue and set(token.lead) <= {"of", "is"}) else (unit,)
         named = next((other for other in units if _counted(other)), None)
         if field := (named and _counted(named)) or token.detail or (defaults.number if is_bounded else ""):
             sentence.drop(*filter(None, [named]))

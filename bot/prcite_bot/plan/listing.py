@@ -6,7 +6,7 @@ from datetime import date
 from prcite_bot.plan import follow_ups
 from prcite_bot.plan.intents import ABOUT_ONE_PULL, LISTS, OFF_TOPIC, SEARCHES, Intent
 from prcite_bot.plan.judging import PASTED, SURE, Judge
-from prcite_bot.plan.lexicon import Role, meanings, words_of
+from prcite_bot.plan.lexicon import Names, Role, known_words, meanings, words_of
 from prcite_bot.plan.lists import Reading, dated, read_list, sentence_of
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import Context, NotUnderstood, Refusal, Several
@@ -14,7 +14,7 @@ from prcite_bot.plan.references import PRONOUN
 from prcite_bot.plan.sentence import ASKER, Defaults
 from prcite_bot.plan.tokens import Token
 from prcite_index.query import syntax
-from prcite_index.query.expr import Has, Is, Query, atoms, conditions_of
+from prcite_index.query.expr import Between, Has, Is, Query, atoms, conditions_of
 from prcite_index.query.fields import FIELDS, Type
 from prcite_index.store.catalog import Catalog
 
@@ -25,6 +25,8 @@ _LONGEST_TOPIC = 3  # words; more describe one PR, which a search finds better
 _SECOND = re.compile(r"(?:,? and|[?;]|,? also) +(?=(?:how many|who|which|what)\b)", re.I)
 _OPENS_A_QUESTION = re.compile(r"\W*(?:how many|who|which|what)", re.I)
 _PULL_NOUN = re.compile(r"prs?|pull ?req\w*|pulls|mrs|drafts", re.I)
+_OF_MANY = ("prs", "requests", "pulls", "mrs", "drafts", "many", "most")
+_MOST_STRANGE = 3  # words, such as logins and slips
 _OF_ONE_PULL = ("did", "does", "is", "was", "has", "when", "where", "how")
 _NATURAL = (Role.COUNT, Role.PULLS, Role.LIST, Role.WHO, Role.NARROW, Role.SWAP, Role.THOSE, Role.MERGE_RATE)
 # Words of these kinds occur in the description of one PR too, as in "the lsp crash in the open terminal".
@@ -49,6 +51,14 @@ def from_syntax(text: str) -> ListPlan | None:
 def _unless_of_asker(query: Query) -> Query | Refusal:
     named = (atom for expr in conditions_of(query) for atom in atoms(expr) if isinstance(atom, Is))
     return Refusal("who is me") if any(atom.value == ASKER for atom in named) else query
+
+
+def may_be_a_list(text: str, context: Context, catalog: Catalog) -> bool:
+    """A quick look, which spares most searches the full reading."""
+    words, names = words_of(text), Names.of(catalog).words
+    strange = [word for word in words if word.isalpha() and word not in known_words() and word not in names]
+    names_many = any(word in _OF_MANY for word in words)
+    return not PASTED.search(text) and bool(names_many or last_query(context) or len(strange) <= _MOST_STRANGE)
 
 
 def last_query(context: Context) -> Query | None:
@@ -96,7 +106,7 @@ class ListReader:
     def _has(self, *roles: Role) -> bool:
         return not self.reading.roles.isdisjoint(roles)
 
-    def names_pulls(self) -> bool:
+    def _names_pulls(self) -> bool:
         """By "PRs" and not by "stuff", which any sentence may hold."""
         return any(
             _PULL_NOUN.fullmatch(word.text) and word.role in (Role.PULLS, Role.CONDITION) for word in self._words
@@ -112,7 +122,7 @@ class ListReader:
         )
 
     def _speaks_of_one_pull(self) -> bool:
-        if self.names_pulls() or self._has(Role.THOSE, Role.SWAP, Role.MOST, Role.HOW_LONG):
+        if self._names_pulls() or self._has(Role.THOSE, Role.SWAP, Role.MOST, Role.HOW_LONG):
             return False
         is_single = len(self._context.pulls) == 1 and self._words[0].role is Role.WHO
         return bool(self._context.pulls) and (bool(PRONOUN.search(self._text)) or is_single)
@@ -127,16 +137,21 @@ class ListReader:
             return bool(self._atoms or reading.is_asked or is_lifted)
         topic = [atom for atom in self._atoms if atom.field == "about"]
         is_figure = query.measure != "list" or bool(query.sort)
-        if self.names_pulls():
+        if self._names_pulls():
             return is_figure or len(topic) <= _LONGEST_TOPIC or self._is_selective(("state",))
         if self._has(Role.PULL) and not self._has(Role.LIST):
-            return is_figure or (self._is_selective() and not topic and not self._has(Role.WHO))
+            return is_figure or (self._is_selective(("base",)) and not topic and not self._has(Role.WHO))
         if self._has(Role.PULL, Role.PULLS):
             return is_figure or self._is_selective() or (bool(self._atoms) and not topic)
         return self._is_plain_without_a_noun()
 
     def _is_plain_without_a_noun(self) -> bool:
         query, first = self.reading.query, self._words[0]
+        if any(
+            isinstance(atom, Between) and isinstance(atom.low, int) and atom.low == atom.high != 0
+            for atom in self._atoms
+        ):
+            return False  # "2537 commits?"
         if query.sides or self._has(Role.MOST, Role.LEAST, Role.MERGE_RATE, Role.STEP):
             return bool(query.by or query.sides or query.sort or query.part)
         if any(word.role is Role.DATE and word.text.isdigit() for word in self._words) and len(self._atoms) < 3:
@@ -163,15 +178,17 @@ class ListReader:
             return False
         if not self.reading.unknown:
             return bool(self._atoms or self.reading.is_asked) and judge.odds(self._text).mass(LISTS) > SURE
+        if self._words[0].role is Role.PULL and self._words[0].follows("which", "what") and not self._has(Role.SORT):
+            return False
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
-        if self.names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
+        if self._names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9
         if self.last and is_hard and len(self.reading.unknown) < 3 and not self._has(Role.PULL):
             return True
         odds = judge.odds(self._text)
         if self.last and (self._words[0].role in follow_ups.MARKERS or self._has(Role.THOSE)):
             return odds.mass(ABOUT_ONE_PULL | OFF_TOPIC) < 0.9 or bool(self._atoms)
-        if self.names_pulls():
+        if self._names_pulls():
             is_list = self._atoms or self._has(Role.LIST, Role.CUE) or any(word.follows("by") for word in self._words)
             return odds[Intent.ACTION] < SURE and (
                 odds.mass(LISTS) > SURE or bool(is_list and odds.mass(SEARCHES) < 0.98)

@@ -10,7 +10,7 @@ from prcite_bot.plan import home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.intents import Intent
 from prcite_bot.plan.judging import PASTED, Judge
-from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query
+from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list
 from prcite_bot.plan.naming import named_pulls, placed
 from prcite_bot.plan.plans import (
     Accept,
@@ -38,7 +38,7 @@ from prcite_bot.plan.versions import only_versions, versions_in
 from prcite_bot.plan.vocabulary import example_words
 from prcite_index.model.text import storable
 from prcite_index.query.expr import Query, Versus, atoms
-from prcite_index.query.lookup import look_up
+from prcite_index.query.lookup import Match, look_up
 from prcite_index.store.catalog import Catalog, Repository
 
 QUESTION_LIMIT = 4000
@@ -74,6 +74,14 @@ class Planner:
     def _replayed(self, turn: str, context: Context, catalog: Catalog) -> ListPlan:
         return ListReader(turn, context, catalog, self._today(), []).plan()
 
+    def _relative_list(self, masked: str, matches: list[Match], catalog: Catalog) -> ListPlan | None:
+        """ "PRs merged after #12" names a PR, but is not about it."""
+        if not re.search(r"\b(?:prs|pull requests)\b", masked, re.I):
+            return None
+        reader = ListReader(masked, Context(), catalog, self._today(), [written(match) for match in matches])
+        is_relative = any(isinstance(atom, Versus) for atom in atoms(reader.reading.query.where))
+        return reader.plan() if is_relative and reader.is_plain() else None
+
     def _read(self, text: str, context: Context, catalog: Catalog, repo: str | None) -> tuple[Plan, bool]:
         """The plan, and whether it is an edit of the last query, whose repository it then keeps."""
         if query := from_syntax(text) or _other_version(text, context):
@@ -82,7 +90,8 @@ class Planner:
         logins = people.addressed(text) | people.known_people(text, catalog, unless=example_words())
         judge = Judge(self._classifier, logins, catalog)
         is_named = any(mention.certain and mention.text != "#1" for mention in find_references(text))
-        lists = None if is_named or PASTED.search(text) else ListReader(text, context, catalog, today, [])
+        is_open = not is_named and may_be_a_list(text, context, catalog)
+        lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
             return two, bool(lists.last)
         if lists and lists.is_plain() and not lists.is_command(judge):
@@ -90,14 +99,7 @@ class Planner:
         masked, matches = named_pulls(text, catalog, judge, repo)
         pulls = PullReader(context, catalog, judge, today)
         if matches:
-            relative = ListReader(masked, Context(), catalog, today, [written(match) for match in matches])
-            if (
-                relative.names_pulls()
-                and relative.is_plain()
-                and any(isinstance(atom, Versus) for atom in atoms(relative.reading.query.where))
-            ):
-                return relative.plan(), False  # "PRs merged after #12"
-            return pulls.read(masked, matches), False
+            return self._relative_list(masked, matches, catalog) or pulls.read(masked, matches), False
         if PASTED.search(text):
             return Search(wanted_by(text)), False
         if plan := chosen(text, pulls):

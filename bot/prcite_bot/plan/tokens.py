@@ -24,7 +24,7 @@ from prcite_index.model.text import LOGIN
 from prcite_index.query import syntax
 from prcite_index.query.expr import Expr, Is
 from prcite_index.query.fields import FIELDS, Field
-from prcite_index.search.words import misspelt
+from prcite_index.search.words import one_slip_from
 from prcite_index.store.catalog import Catalog
 
 FILLERS = (Role.FILLER, Role.LIST_FILLER)
@@ -236,9 +236,10 @@ class _Reader:
 
 def _slip_for(word: str, words: Collection[str]) -> str | None:
     """Among short words, another letter mostly makes another word: "fast" is no "last"."""
-    alike = [other for other in words if other[0] == word[0] or sorted(other) == sorted(word)]
-    swapped = misspelt(word, [other for other in alike if sorted(other) == sorted(word)])
-    return swapped or misspelt(word, [other for other in alike if len(word) > 5 or len(other) > len(word)])
+    near = one_slip_from(word, words)
+    swapped = [other for other in near if sorted(other) == sorted(word)]
+    alike = [other for other in near if other[0] == word[0] and (len(word) > 5 or len(other) > len(word))]
+    return next(iter(swapped + alike), None)
 
 
 def _token_of(role: Role, detail: str, values: dict[str, str]) -> Token:

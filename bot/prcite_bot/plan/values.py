@@ -121,9 +121,8 @@ def _admit_logins(sentence: Sentence, names: Names) -> None:
     for token in sentence.having(Role.UNKNOWN):
         before, after = sentence.beside(token, -1), sentence.beside(token, 1)
         is_marked = token.lead[-1:] == ("by",) or after.role is Role.OWNS
-        acts = any(other.verb and other.verb.doer for other in (before, after)) and token.follows(
-            "did", "has", "does", "on", "for", "to"
-        )
+        is_awaited = before.detail in ("wait", "request", "assign") and token.lead[-1:] in (("on",), ("for",), ("to",))
+        acts = is_awaited or bool(after.verb and after.verb.doer and token.lead[-1:] in (("did",), ("has",), ("does",)))
         is_listed = any(PERSON in sentence.beside(token, step, LINKS).values for step in (-1, 1))
         if not (is_marked or acts or is_listed or token.follows("from")) or Role.UNKNOWN in (before.role, after.role):
             continue

@@ -149,7 +149,8 @@ def _prerequisites(query: Query) -> list[Expr]:
 def _count(expr: Expr, scope: Catalog) -> tuple[int, int]:
     """How many PRs match, and of how many the data cannot tell."""
     test = sql_of(expr, scope)
-    counts = dict(scope.select(Clause(f"{test.sql}, count(*)", test.parameters), [], "GROUP BY 1"))
+    possible = Clause(f"({test.sql}) IS NOT FALSE", test.parameters)  # which stops at the first part that fails
+    counts = dict(scope.select(Clause(f"{test.sql}, count(*)", test.parameters), [possible], "GROUP BY 1"))
     return counts.get(1, 0), counts.get(None, 0)
 
 
@@ -162,7 +163,7 @@ def _lacking(query: Query, needed: Expr, scope: Catalog) -> dict[str, int]:
         test = sql_of(expr, scope)
         return Clause(f"({test.sql}) IS NULL", test.parameters)
 
-    tests = {atom.field: [unknown(needed), unknown(atom)] for atom in atoms(needed)}
+    tests = {atom.field: [unknown(atom), unknown(needed)] for atom in atoms(needed)}
     for key in filter(None, (query.by, query.of, query.sort)):
         tests.setdefault(key, [sql_of(needed, scope), unknown(_presence(key))])
     counts = {key: scope.count(*clauses) for key, clauses in tests.items()}

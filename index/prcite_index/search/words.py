@@ -71,9 +71,12 @@ def stems_in(text: str) -> set[str]:
     return set(map(stem, words_in(text)))
 
 
-def misspelt(word: str, words: Collection[str]) -> str | None:
-    """The one of `words` that is a single slip away."""
-    if len(word) < _SHORTEST_TYPO:
-        return None
+def one_slip_from(word: str, words: Collection[str]) -> list[str]:
+    """The longest first, since letters mostly drop."""
     near = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=1, limit=None)
-    return max((found[0] for found in near), key=lambda word: (len(word), word), default=None)  # letters mostly drop
+    ordered = sorted((found[0] for found in near), key=lambda other: (len(other), other), reverse=True)
+    return ordered if len(word) >= _SHORTEST_TYPO else []
+
+
+def misspelt(word: str, words: Collection[str]) -> str | None:
+    return next(iter(one_slip_from(word, words)), None)
