@@ -109,10 +109,12 @@ def bind_dates(sentence: Sentence, defaults: Defaults) -> None:
         earlier = sentence.beside(token, -1, LINKS)
         if earlier in dates and isinstance(earlier.expr, Between) and (not verb or earlier is not before):
             field = earlier.expr.field
-        elif verb is before and period.word in ("until", "till") and sentence.beside(before, -1).role is Role.NOT:
+        elif (
+            verb is before and period.word in ("until", "till", "til") and sentence.beside(before, -1).role is Role.NOT
+        ):
             sentence.drop(sentence.beside(before, -1))  # "not merged until 2025" is "merged in 2025"
             low = _start_of_last_step(token)
-        elif period.word in ("until", "till") and token.follows("took", "take", "waited"):
+        elif period.word in ("until", "till", "til") and token.follows("took", "take", "waited"):
             low = _start_of_last_step(token)
         token.become(Between(field, low, high))
         if verb and verb.verb and verb.verb.date == "updated":

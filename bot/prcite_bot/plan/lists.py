@@ -84,7 +84,8 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     where, left = logic.compose(sentence)
     query = Query(where, **options)
     if asked.share or asked.rate:
-        query, left = as_share(query, part, asked), left + asked.share * (not part and not asked.rate)
+        query = as_share(query, part, asked)
+        left += [] if part or asked.rate else asked.share
     if asked.comparing:
         query = with_sides(query, is_polar)
         left += [] if query.sides or query.by else asked.comparing

@@ -81,7 +81,8 @@ class Asked:
     def _limit(self) -> dict[str, int]:
         for token in self._sentence.having(Role.NUMBER):
             beside = {self._sentence.beside(token, step).role for step in (-1, 1)}
-            if token.low == token.high and beside & {Role.SORT, Role.MOST, Role.LEAST, Role.LIST}:
+            is_asked = beside & {Role.SORT, Role.MOST, Role.LEAST, Role.LIST} or token.follows("which", "what")
+            if token.low == token.high and is_asked:
                 self._sentence.drop(token)
                 return {"limit": min(max(int(token.low or 1), 1), MOST_LISTED)}
         return {}

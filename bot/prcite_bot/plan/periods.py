@@ -41,7 +41,7 @@ _SIDES = {
     "since": ">=", "on or after": ">=", "in or after": ">=", "starting": ">=", "starting from": ">=",
     "starting in": ">=", "no earlier than": ">=", "after": ">", "later than": ">", "newer than": ">", "post": ">",
     "before": "<", "prior to": "<", "earlier than": "<", "older than": "<", "pre": "<", "until": "<=", "till": "<=",
-    "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=", "in or before": "<=",
+    "til": "<=", "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=", "in or before": "<=",
     "no later than": "<=", "more than": "<=", "over": "<=", "at least": "<=", "less than": ">=", "under": ">=",
 }  # fmt: skip
 _ONLY_WITH_AGO = ("more than", "over", "at least", "less than", "under")
@@ -54,7 +54,7 @@ _WORDS = "|".join(sorted([*_SIDES, "between", "from", "in", "during", "on", "at"
 _PERIOD = re.compile(
     rf"(?<![\w./#-])(?:(?P<word>{_WORDS})[ -])?(?P<first>{_POINT}|(?:the )?{_DAY}(?=(?: ?[-–] ?| to | and ){_DAY}"
     rf" (?:of )?(?:{_MONTH})))"
-    rf"(?:(?: (?P<joiner>and|or|to|through|thru|until|till|up to) | ?(?:[-–]|\.\.|->) ?)"
+    rf"(?:(?: (?P<joiner>and|or|to|through|thru|until|till?|up to) | ?(?:[-–]|\.\.|->) ?)"
     rf"(?P<last>{_POINT}|(?:the )?{_DAY}{_OF_YEAR})| (?P<ending>{'|'.join(_ENDINGS)}))?"
     r"(?![\w/]|\.\d|-[a-z]|\+? (?:lines?|loc|comments|commits|files|days)\b)",
     re.I,

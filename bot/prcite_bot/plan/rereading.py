@@ -68,7 +68,7 @@ def _read_topic(sentence: Sentence, cue: Token, edge: Token, step: int) -> None:
         return
     while True:
         run = [token]
-        while is_word(other := sentence.beside(run[-1], step)) and token.detail != "quoted":
+        while is_word(other := sentence.beside(run[-1], step)) and "quoted" not in (token.detail, other.detail):
             run.append(other)
         colon = sentence.beside(run[-1], 1)
         ending = [colon] if colon.text == ":" and colon.is_joined and cue.detail == "title-starts" else []
@@ -146,11 +146,11 @@ def _promote_words(sentence: Sentence) -> None:
         is_attribute = after.role in NOUNS and "label" in token.values and token.role in (Role.LIST_FILLER, Role.CUE)
         is_branch = "base" in token.values and before.text.lower() in (*TO_A_BRANCH, "in", "non")
         if (is_cued and token.role is not Role.FILLER) or is_attribute or is_branch:
-            token.role = Role.VALUE if token.detail not in ("label", "base", "milestone", "backports") else token.role
+            token.role = Role.VALUE if token.detail not in ("label", "base", "milestone") else token.role
         if count := COUNTS.get(token.text.lower()):
             unit = sentence.beside(token, 1, () if len(token.text) < 3 else FILLERS)
             is_counted = (unit.cue and unit.cue.type is Type.NUMBER) or (unit.verb and unit.verb.counts)
-            is_limit = count > 1 and {unit.role, before.role} & {Role.SORT, Role.MOST, Role.PULLS}
+            is_limit = count > 1 and {unit.role, before.role} & {Role.SORT, Role.MOST, Role.PULLS, Role.CUE}
             if unit.role is Role.TIME or is_limit or (is_counted and len(token.text) > 2):
                 token.role, token.low, token.high = Role.NUMBER, count, count
     for token in sentence.having(Role.TIME):

@@ -29,7 +29,7 @@ from prcite_index.store.catalog import Catalog
 
 FILLERS = (Role.FILLER, Role.LIST_FILLER)
 
-_LONGEST_PHRASE = 7  # words
+_LONGEST_PHRASE = 9  # words
 _CONTRACTION = re.compile(
     r"n't\b|\b(?:what|that|who|it|there|here|let|how|where|i|we|you|they)'\w{1,2}\b|ack'e?d", re.I
 )
@@ -298,7 +298,7 @@ def without_asides(tokens: list[Token]) -> list[Token]:
             return False
         is_personal = (words_of(clauses[at][0].text) or [""])[0] in word_list("asides", "openers")
         if at in asking:  # "I'm writing up our PR habits. How many ...?"
-            return is_personal and at < asking[-1] and clauses[at][-1].role is Role.STOP and not roles & _HARD
+            return is_personal and at < asking[-1] and clauses[at][-1].role is Role.STOP and Role.EXCEPT not in roles
         is_apart = at < asking[0] or clauses[at - 1][-1].role is Role.STOP
         if is_personal:
             return not roles & _HARD and (is_apart or Role.VALUE not in roles)

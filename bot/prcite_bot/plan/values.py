@@ -58,7 +58,7 @@ def _admit_strangers(sentence: Sentence) -> None:
     """After "labelled", a word that nothing has is a label all the same. So is a version after "for" a milestone."""
     for token in sentence.having(Role.UNKNOWN, Role.NUMBER):
         before, after = sentence.beside(token, -1), sentence.beside(token, 1)
-        cues = [before] * (not token.lead or token.lead == ("as",)) + [after] * (not after.lead)
+        cues = [cue for cue, between in ((before, token.lead), (after, after.lead)) if between in ((), ("as",))]
         is_cued = any(cue.cue and cue.cue.type is Type.NAME for cue in cues)
         if token.role is Role.NUMBER:
             is_cued = bool(token.values) and (is_cued or token.follows("for"))

@@ -3,7 +3,7 @@
 from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import cite, on_day, series, short, silent_on
-from prcite_bot.present.tagging import Teller
+from prcite_bot.present.tagging import ReleaseWording
 from prcite_index.model.history import iso_time
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.model.tags import Tag, order_of
@@ -36,7 +36,7 @@ def _milestone(pull: PullRequest) -> list[Line]:
 
 def _not_cloned(presence: Presence, asked: list[str]) -> Finding:
     """The dates alone can still rule a release out."""
-    pull, history, tell = presence.pull, presence.history, Teller(presence)
+    pull, history, tell = presence.pull, presence.history, ReleaseWording(presence)
     merged_at = value_of(pull.merged_at) or ""
     named = tags_named(asked[0], history) if len(asked) == 1 else []
     if pull.merged_at and named and all(tag.committed_at[:10] < merged_at[:10] for tag in named):
@@ -67,7 +67,7 @@ def _in_versions(presence: Presence, asked: list[str]) -> Finding:
 
 
 def _in_version(presence: Presence, written: str) -> Finding | None:
-    pull, history, tell = presence.pull, presence.history, Teller(presence)
+    pull, history, tell = presence.pull, presence.history, ReleaseWording(presence)
     if not (named := tags_named(written, history, presence.families[0])):
         return _in_unknown_version(presence, written)
     tag = named[0]
@@ -105,7 +105,7 @@ def _in_unknown_version(presence: Presence, written: str) -> Finding | None:
     latest = presence.history.tags.latest(version.family or presence.families[0]) if version else None
     if not version or not latest:
         return None
-    tell, older = Teller(presence), version.numbers[:-1]
+    tell, older = ReleaseWording(presence), version.numbers[:-1]
     siblings = presence.history.tags.named(version.family + ".".join(map(str, older)), presence.families[0])
     last = siblings[-1] if len(older) > 1 and siblings else latest
     if version.order > order_of(last) and not presence.history.summary.is_shallow:
@@ -117,7 +117,7 @@ def _in_unknown_version(presence: Presence, written: str) -> Finding | None:
 
 
 def _first(presence: Presence) -> Finding:
-    pull, history, tell = presence.pull, presence.history, Teller(presence)
+    pull, history, tell = presence.pull, presence.history, ReleaseWording(presence)
     after = [*tell.earlier_previews(), *tell.packages(), *tell.waiting_backports()]
     if undone := tell.reverted_before_release():
         return Finding([Claim(*undone, "."), *tell.backport_lines(), *after])

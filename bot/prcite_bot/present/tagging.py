@@ -18,7 +18,7 @@ def cite_release(pull: PullRequest, found: Release) -> Evidence:
     return evidence(pull, "release", found.tag.name, found.source)
 
 
-class Teller:
+class ReleaseWording:
     def __init__(self, presence: Presence) -> None:
         self._presence, self._pull, self._history = presence, presence.pull, presence.history
         self._source, self._tags = presence.history.summary.source, presence.history.tags

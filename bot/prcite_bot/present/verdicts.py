@@ -110,6 +110,8 @@ def _has(pull: PullRequest, atom: Atom, only_asked: bool = False) -> list[Part]:
         return ["is titled", *titled(pull)[1:]]
     if field.key == "size":
         return list(facts.state_fact(pull, Intent.SIZE).lines[0].parts[2:-1])
+    if field.key in ("time-to-merge", "is:merged-same-day") and pull.created_at and pull.outcome:
+        return [*facts.stated(pull, "created_at"), ", and ", *outcomes.standing(pull, detailed=False)]
     if field.key == "is:first-time":
         marked: list[Part] = (
             [", marked ", pull.association.value, cite(pull, "author", pull.association)] if pull.association else []

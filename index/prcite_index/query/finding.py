@@ -50,8 +50,12 @@ class Finder:
         def merit(hit: Hit) -> float:
             pull = entries[hit.id].pull
             landed = pull.outcome is Outcome.MERGED
-            bonus = _UNLANDED_BONUS * (not landed) if wanted.attempts else _LANDED_BONUS * landed * wanted.leaning
-            return hit.score + bonus - _BACKPORT_PENALTY * is_backport(pull)
+            bonus = (
+                (0 if landed else _UNLANDED_BONUS)
+                if wanted.attempts
+                else (wanted.leaning * _LANDED_BONUS if landed else 0)
+            )
+            return hit.score + bonus - (_BACKPORT_PENALTY if is_backport(pull) else 0)
 
         def is_borne_out(hit: Hit) -> bool:
             return self._confidence.holds(hit, entries[hit.id].pull, results, wanted.doubt)
