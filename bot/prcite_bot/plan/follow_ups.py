@@ -1,5 +1,8 @@
 """A follow-up to a list or a figure is an edit of its query."""
 
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
 from msgspec.structs import replace
 
 from prcite_bot.plan.lexicon import Role
@@ -10,7 +13,18 @@ from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Between, Expr, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
 from prcite_index.query.fields import FIELDS, Type
 
-MARKERS = (Role.AND, Role.OR, Role.BUT, Role.NARROW, Role.SWAP, Role.WIDEN, Role.NOT, Role.EXCEPT, Role.LIFT)
+MARKERS = (
+    Role.AND,
+    Role.OR,
+    Role.BUT,
+    Role.NARROW,
+    Role.SWAP,
+    Role.WIDEN,
+    Role.NOT,
+    Role.EXCEPT,
+    Role.LIFT,
+    Role.NOT_JUST,
+)
 _FIGURES = frozenset({Role.VERSUS, Role.MERGE_RATE, Role.MOST, Role.STATISTIC, Role.HOW_LONG, Role.SHARE})
 _DATES = ("created", "merged", "closed")
 
@@ -35,7 +49,11 @@ def defaults_after(last: Query) -> Defaults:
         return next((key for key in fields if FIELDS[key].type is kind), "")
 
     return Defaults(
-        field_of(Type.PERSON) or "author", date_field(last.where), field_of(Type.NUMBER), bool(field_of(Type.PERSON))
+        field_of(Type.PERSON) or "author",
+        date_field(last.where),
+        field_of(Type.NUMBER),
+        knows_person=bool(field_of(Type.PERSON)),
+        is_follow_up=True,
     )
 
 
@@ -43,9 +61,10 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     roles, new = reading.roles, list(conjuncts(reading.query.where))
     lifted = {name for lift in reading.lifted for name in (_DATES if lift == "date" else [lift])}
     kept = [part for part in conjuncts(last.where) if slot(part) not in lifted]
+    kept = [_shifted(part, reading.shift) for part in kept]
     if reading.lifted:  # "any year, not just that month"
         new = [part for part in new if slot(part) not in lifted]
-    if opener is Role.OR or (Role.WIDEN in roles and Role.NARROW not in roles):
+    if opener is Role.OR or (roles & {Role.WIDEN, Role.NOT_JUST} and not roles & {Role.NARROW, Role.NOT_AFTER}):
         where = _widened(kept, new)
     else:
         narrows = bool(roles & {Role.NARROW, Role.THOSE}) or not (Role.SWAP in roles or opener is Role.AND)
@@ -57,6 +76,15 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     if asked.by and asked.measure == "count" and last.measure not in ("list", "count") and Role.MOST not in roles:
         return replace(last, where=where, by=asked.by, step=asked.step, sides=())  # "and per year?"
     return replace(asked, where=where)
+
+
+def _shifted(part: Expr, steps: int) -> Expr:
+    """ "And the year after?" moves a range by its own length."""
+    if not (steps and isinstance(part, Between) and isinstance(part.low, str) and isinstance(part.high, str)):
+        return part
+    first, end = date.fromisoformat(part.low), date.fromisoformat(part.high) + timedelta(1)
+    move = relativedelta(end, first) * steps
+    return Between(part.field, str(first + move), str(end + move - timedelta(1)))
 
 
 def _widened(kept: list[Expr], new: list[Expr]) -> Expr:

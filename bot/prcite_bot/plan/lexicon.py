@@ -44,6 +44,10 @@ class Role(Enum):
     ME = auto()
     SAME = auto()
     HIS = auto()
+    THEN = auto()
+    GLOSS = auto()
+    NOT_JUST = auto()
+    SHIFT = auto()
     RECENT = auto()
     CONDITION = auto()
     # How conditions are joined.
@@ -113,12 +117,15 @@ _TABLES = {
     "comparisons": Role.COMPARISON,
     "bounds": Role.BOUND,
     "lifts": Role.LIFT,
+    "shifts": Role.SHIFT,
 }
 
 
 def expand(phrases: str) -> Iterator[Words]:
     """ "(a) b/c, d" gives "a b", "a c", "b", "c" and "d"."""
     for phrase in phrases.split(","):
+        if any(slot.count("(") != slot.count(")") for slot in phrase.split()):
+            raise ValueError(f"brackets hold one word: {phrase}")
         slots = [[*slot.strip("()").split("/"), *([""] if slot[0] == "(" else [])] for slot in phrase.split()]
         yield from filter(None, (tuple(filter(None, words)) for words in product(*slots)))
 

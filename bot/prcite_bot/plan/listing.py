@@ -133,7 +133,9 @@ class ListReader:
         if reading.unknown or not self._words or len(self._text) > _LONGEST or self._speaks_of_one_pull():
             return False
         if self.last:
-            is_lifted = bool(reading.lifted) or any(word.role is Role.CONDITION for word in self._words)
+            is_lifted = bool(reading.lifted or reading.shift) or any(
+                word.role is Role.CONDITION for word in self._words
+            )
             return bool(self._atoms or reading.is_asked or is_lifted)
         topic = [atom for atom in self._atoms if atom.field == "about"]
         is_figure = query.measure != "list" or bool(query.sort)
@@ -183,7 +185,12 @@ class ListReader:
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
         if self._names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9
-        if self.last and is_hard and len(self.reading.unknown) < 3 and not self._has(Role.PULL):
+        if (
+            self.last
+            and (is_hard or self.reading.lifted)
+            and len(self.reading.unknown) < 3
+            and not self._has(Role.PULL)
+        ):
             return True
         odds = judge.odds(self._text)
         if self.last and (self._words[0].role in follow_ups.MARKERS or self._has(Role.THOSE)):
@@ -193,4 +200,11 @@ class ListReader:
             return odds[Intent.ACTION] < SURE and (
                 odds.mass(LISTS) > SURE or bool(is_list and odds.mass(SEARCHES) < 0.98)
             )
+        has_state = any(slot(atom) == "state" for atom in self._atoms)
+        if (
+            is_hard
+            and has_state
+            and any(word.follows("what", "whats") or word.role is Role.LIST for word in self._words)
+        ):
+            return True
         return odds.mass(LISTS) > (SURE if self._is_selective() or self.reading.is_asked else 0.95)

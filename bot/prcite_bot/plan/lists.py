@@ -9,11 +9,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from prcite_bot.plan import amounts, logic, rereading, values
+from prcite_bot.plan.asides import without_asides
 from prcite_bot.plan.lexicon import Names, Role
 from prcite_bot.plan.logic import MERGED, slot
 from prcite_bot.plan.measures import Asked, as_share, take_part, with_sides
 from prcite_bot.plan.sentence import Defaults, Sentence
-from prcite_bot.plan.tokens import Token, tokenise, without_asides, without_fillers
+from prcite_bot.plan.tokens import Token, tokenise, without_fillers
 from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Expr, Has, Is, Query, all_of, atoms, conjuncts
 from prcite_index.query.fields import FIELDS, Type
@@ -21,7 +22,7 @@ from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
 from prcite_index.store.terms import Term
 
-_EDITS = (Role.THOSE, Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
+_EDITS = (Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
 _POLAR = ("did", "do", "does", "is", "are", "was", "were", "has", "have")
 
 
@@ -31,6 +32,7 @@ class Reading:
     unknown: list[str]  # the others
     roles: frozenset[Role]  # of all the words
     is_asked: bool = False  # the words say what is wanted, and not only of which PRs
+    shift: int = 0  # how far a follow-up moves the dates
     lifted: list[str] = field(default_factory=list)  # the slots that a follow-up frees
 
 
@@ -53,6 +55,7 @@ def bind(sentence: Sentence, names: Names, defaults: Defaults, others: list[str]
         # "Did ana and bo open" has a verb; "what did ana leave open" and "the open PRs" have a state.
         earlier = sentence.tokens[: sentence.tokens.index(token) + 1]
         is_done = any(other.follows("did") for other in earlier) and not any(other.verb for other in earlier)
+        is_done = is_done or token.lead[-1:] in (("they",), ("we",)) or sentence.beside(token, -1).role is Role.HIS
         is_adjective = sentence.beside(token, 1).role is Role.PULLS and not sentence.beside(token, 1).lead
         if token.text.lower() == "open" and is_done and not (token.follows("have", "still", "leave") or is_adjective):
             token.role, token.detail, token.expr = Role.VERB, "open", None
@@ -71,7 +74,7 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     for token in sentence.having(Role.LIFT):  # "without any label"
         if token.detail == "label" and (sentence.beside(token, -1).role is Role.NOT or token.follows("with", "have")):
             token.role = Role.CUE
-    edits = sentence.take(*_EDITS[1:])
+    edits = sentence.take(*_EDITS, *((Role.NOT_JUST, Role.SHIFT) if defaults.is_follow_up else ()))
     bind(sentence, Names.of(catalog), defaults, others)
     asked = Asked(sentence)
     options = asked.read()
@@ -94,12 +97,13 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
         _phrases(typed, [*left, *unclear, *asked.unused]),
         roles,
         is_asked=bool(options or asked.share or asked.rate or Role.LIST in roles),
+        shift=sum(int(token.detail) for token in edits if token.role is Role.SHIFT),
         lifted=[token.detail for token in edits if token.role is Role.LIFT],
     )
 
 
 def _implied(sentence: Sentence, options: dict[str, Any], defaults: Defaults) -> Iterator[Role]:
-    """ "Recent" is met by a list's order or by a date, and "his" by a person who is named."""
+    """ "Recent" is met by a list's order or a date, "that year" by a date, and "his" by a person."""
     kinds = {FIELDS[atom.field].type for token in sentence.tokens if token.expr for atom in atoms(token.expr)}
     if (
         "measure" not in options
@@ -108,6 +112,8 @@ def _implied(sentence: Sentence, options: dict[str, Any], defaults: Defaults) ->
         or Type.TEXT in kinds
     ):
         yield Role.RECENT
+    if Type.DATE in kinds or defaults.is_follow_up:
+        yield Role.THEN
     if Type.PERSON in kinds or defaults.knows_person:
         yield Role.HIS
 

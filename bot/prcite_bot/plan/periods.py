@@ -32,7 +32,7 @@ _POINT = (
     rf"(?:(?:the )?(?:start|beginning|end) of )?(?:the (?:year|month)(?: of)? |(?:calendar )?year |the )?"
     rf"(?:{_YEAR}[-/]\d\d?(?:[-/]\d\d?)?(?!\d)|[qh][1-4]{_OF_YEAR}|{_YEAR}[ -]?[qh][1-4]"
     rf"|{re.sub(r'[?]P<[a-z]+>', '?:', _PART)}(?: of)? {_YEAR}"
-    rf"|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b\.?(?: (?:the )?{_DAY})?{_OF_YEAR}|{_YEAR}(?: (?:{_MONTH})\b)?"
+    rf"|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b\.?(?: (?:the )?{_DAY})?{_OF_YEAR}|{_YEAR}(?: (?:{_MONTH}|year)\b)?"
     rf"|today|yesterday|(?:last|past|previous) (?:{_COUNT})(?: of)? (?:{_UNIT})s?"
     rf"|(?:this|last|past|previous) (?:{_UNIT})|(?:{_COUNT}) (?:{_UNIT})s? ago)"
 )
@@ -41,7 +41,8 @@ _SIDES = {
     "since": ">=", "on or after": ">=", "in or after": ">=", "starting": ">=", "starting from": ">=",
     "starting in": ">=", "no earlier than": ">=", "after": ">", "later than": ">", "newer than": ">", "post": ">",
     "before": "<", "prior to": "<", "earlier than": "<", "older than": "<", "pre": "<", "until": "<=", "till": "<=",
-    "til": "<=", "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=", "in or before": "<=",
+    "til": "<=", "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=",
+    "in or before": "<=",
     "no later than": "<=", "more than": "<=", "over": "<=", "at least": "<=", "less than": ">=", "under": ">=",
 }  # fmt: skip
 _ONLY_WITH_AGO = ("more than", "over", "at least", "less than", "under")

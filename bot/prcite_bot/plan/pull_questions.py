@@ -42,19 +42,25 @@ _ALSO_DISCUSSED |= ABOUT_LINKS - {Intent.REVERTS, Intent.BACKPORTS}
 _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
-_SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| or) {PULL_MASK})+")
+_SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
 _WHICH_PULL = re.compile(r"\b(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)\b", re.I)
 _WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
 _CLAUSE_END = re.compile(
-    r"(?:(?:[,;:!.]+|(?<=\?)| [-–—]) +(?:(?:and|also|plus|oh|btw),? )*| (?:and|[+&]|plus|as well as) (?:also )?)(?=\S)"
+    r"(?:(?:[,;:!.]+|(?<=\?)| [-–—]) +(?:(?:and|also|plus|oh|btw|so|but),? )*"
+    r"| (?:and|n|[+&]|plus|as well as) (?:also )?)(?=\S)"
     r"|(?<=\w) (?:also|btw) (?=wh|how)",
     re.I,
 )
-_ASKS_SOMETHING = re.compile(r"\W*(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|tell me|if|whether)\b", re.I)
+_ASKS_SOMETHING = re.compile(
+    r"\W*(?:(?:on|in|to|into|for|by|under|from) (?=wh))?"
+    r"(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|tell me|if|whether)\b",
+    re.I,
+)
 _PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|hi|hey|hello|thanks|just|trying|quick)\b", re.I)
 _STATEMENT = re.compile(rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|got|looks|seems)\b", re.I)
+_WISH = re.compile(r"\b(?:need|want|like|know|tell|give)\b", re.I)
 _NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
 _BESIDE_AN_OPEN_QUESTION = frozenset({
     Intent.AUTHOR, Intent.MERGED_AT, Intent.CREATED_AT, Intent.MERGED_BY, Intent.LABELS, Intent.MILESTONE, Intent.SIZE,
@@ -119,7 +125,7 @@ class PullReader:
         is_one = len(self.shown) == 1 or isinstance(self.context.plan, Lookup | Search)
         if not (is_one and is_polar(text)) or len(clauses_of(text)) > 1:
             return None
-        where = read_check(text, self.shown[0].pull, [], self._catalog, self._today)
+        where = read_check(text, self.shown[0].pull, [], self._catalog, self._today, self.judge)
         return Lookup(by_key(self.shown[0].key), (Check(where),)) if where else None
 
     def read(self, masked: str, matches: list[Match]) -> Plan:
@@ -152,7 +158,7 @@ class PullReader:
             subject, others = [Match(by_key(self.shown[0].key)[0], (self.shown[0],))], matches
         if not others or not (pull := _first_pull(subject)):
             return None
-        where = read_check(asked, pull, [written(match) for match in others], self._catalog, self._today)
+        where = read_check(asked, pull, [written(match) for match in others], self._catalog, self._today, self.judge)
         return Lookup((subject[0].reference,), (Check(where),)) if where else None
 
     def _again(self, single: str) -> Lookup | Card | Similar | Await | None:
@@ -178,7 +184,9 @@ class PullReader:
         return Several(tuple(Lookup((match.reference,), (self._one_ask(clause, [match]),)) for clause, match in pairs))
 
     def _check(self, asked: str, pull: PullRequest | None) -> Check | None:
-        where = pull and asked.count(PULL_MASK) < 2 and read_check(asked, pull, [], self._catalog, self._today)
+        where = (
+            pull and asked.count(PULL_MASK) < 2 and read_check(asked, pull, [], self._catalog, self._today, self.judge)
+        )
         return Check(where) if where else None
 
     def _one_ask(self, asked: str, matches: list[Match]) -> Ask:
@@ -229,7 +237,7 @@ class PullReader:
         if link := link_asked(masked, self._catalog, self._today):
             return aspect_of(link, masked)
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
-        if not is_question and (_PERSONAL.match(clause) or len(subjects) > 1):
+        if not is_question and ((_PERSONAL.match(clause) and not _WISH.search(clause)) or len(subjects) > 1):
             return None
         logins = [login for word, login in self.judge.logins.items() if word in clause.lower()]
         intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))

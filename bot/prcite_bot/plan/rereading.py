@@ -29,7 +29,9 @@ def bind_asker(sentence: Sentence) -> None:
         word, acts = token.text.lower(), sentence.beside(token, 1, FILLERS).role is Role.VERB
         is_meant = {
             "me": before.text.lower() in ("by", "from") or sentence.beside(token, -1, FILLERS).role is Role.VERB,
-            "i": acts and after.text.lower() not in ("can", "could", "should", "want", "need", "would"),
+            "i": acts
+            and after.text.lower() not in ("can", "could", "should", "want", "need", "would")
+            and before.text.lower() not in ("may", "might", "can", "could"),
             "ive": acts,
         }.get(word, True)
         token.role = Role.VALUE if is_meant else Role.FILLER
@@ -94,6 +96,8 @@ def reread_words(sentence: Sentence) -> None:
     _reread_phrases(sentence)
     _promote_words(sentence)
     _demote_words(sentence)
+    _reread_particles(sentence)
+    _forgive_glossed(sentence)
 
 
 def _reread_phrases(sentence: Sentence) -> None:
@@ -136,6 +140,39 @@ def _demote_words(sentence: Sentence) -> None:
             )
             is_unclear = describes and token.text.lower() in word_list("fillers", "weak")
         token.role = Role.UNKNOWN if is_unclear else token.role
+
+
+def _reread_particles(sentence: Sentence) -> None:
+    """ "Leave the bots out" excludes, but "split out" doesn't. "Made a review" is a review."""
+    for token in sentence.having(Role.NOT_AFTER, Role.EXCEPT, Role.VERB):
+        before = sentence.beside(token, -1, (*NOUNS, Role.WIDEN))
+        is_last = sentence.beside(token, 1, FILLERS).role is Role.STOP
+        if (
+            token.role is Role.NOT_AFTER
+            and token.text.lower() == "out"
+            and before.role not in (Role.VALUE, Role.CONDITION)
+        ):
+            token.role = Role.FILLER
+        elif token.role is Role.EXCEPT and is_last and before.role in (Role.VALUE, Role.CONDITION):
+            token.role = Role.NOT_AFTER
+        elif token.text.lower() in ("made", "make", "wrote", "write", "sent", "submitted"):
+            deed = sentence.beside(token, 1, FILLERS).verb
+            token.role = Role.FILLER if deed and not deed.date else token.role
+
+
+def _forgive_glossed(sentence: Sentence) -> None:
+    """In "chonky PRs, say over 500 lines" the asker has said what the strange word means."""
+    for marker in sentence.having(Role.GLOSS, Role.COMMA):
+        after = sentence.beside(marker, 1, FILLERS)
+        is_amount = after.role in (Role.COMPARISON, Role.NUMBER)
+        if is_amount and (marker.role is Role.GLOSS or marker.text == "(" or sentence.beside(marker, 1).text == "like"):
+            strange = [
+                token for token in sentence.tokens[: sentence.tokens.index(marker)] if token.role is Role.UNKNOWN
+            ]
+            for token in strange if len(strange) == 1 else ():
+                token.role = Role.FILLER
+    for marker in sentence.having(Role.GLOSS):
+        marker.role = Role.FILLER
 
 
 def _promote_words(sentence: Sentence) -> None:

@@ -22,6 +22,7 @@ class Defaults:
     date: str = "created"
     number: str = ""
     knows_person: bool = False
+    is_follow_up: bool = False
 
 
 class Sentence:

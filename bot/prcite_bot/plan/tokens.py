@@ -15,7 +15,6 @@ from prcite_bot.plan.lexicon import (
     known_words,
     meanings,
     verbs,
-    word_list,
     words_of,
 )
 from prcite_bot.plan.periods import COUNTS, Period, find_periods
@@ -47,13 +46,6 @@ _SIGNS = {
 }  # fmt: skip
 # A label of these words means the label: where "CI failed" is one, the dump seldom holds the checks.
 _YIELDS_TO_LABELS = ("status:", "is:conflicting")
-_CONTENT = frozenset({
-    Role.VALUE, Role.DATE, Role.NUMBER, Role.CONDITION, Role.NOT, Role.EXCEPT, Role.NOT_AFTER, Role.COMPARISON,
-    Role.VERB, Role.CUE, Role.NARROW, Role.SORT, Role.MOST,
-})  # fmt: skip
-_ASKS = re.compile(r"(?:what|which|who|any)", re.I)
-_HARD = frozenset({Role.EXCEPT, Role.NOT_AFTER, Role.NARROW, Role.COMPARISON})
-_ASKING = frozenset({Role.PULL, Role.PULLS, Role.PULL_NAMED, Role.COUNT, Role.THOSE, Role.HOW_LONG, Role.MERGE_RATE})
 
 
 @dataclass(eq=False)
@@ -231,7 +223,11 @@ class _Reader:
         if word.startswith("@") and len(word) > 1:
             login = self._nickname(word[1:]) or self._names.login(word[1:]) or word[1:]
             return Token(Role.ME, "") if word == "@me" else Token(Role.VALUE, "", values={PERSON: login})
-        return Token(_SIGNS.get(word, Role.UNKNOWN if WORD.match(word) else Role.FILLER), "", word)
+        return Token(
+            _SIGNS.get(word, Role.UNKNOWN if WORD.match(word) else Role.FILLER if word.isascii() else Role.STOP),
+            "",
+            word,
+        )
 
 
 def _slip_for(word: str, words: Collection[str]) -> str | None:
@@ -257,54 +253,6 @@ def _with_compounds(tokens: list[Token]) -> list[Token]:
         else:
             joined.append(token)
     return joined
-
-
-def _starts_the_question(token: Token, before: list[Token]) -> bool:
-    """An aside often lacks its comma: "for the report I need ...", "may I enquire how many ..."."""
-    word, opener = token.text.lower(), before[0].text.lower()
-    if opener == "for":
-        return word == "i" or word.startswith(("how many", "can", "could", "what", "which", "please", "pls"))
-    is_polite = opener in (
-        *word_list("asides", "openers"),
-        "may",
-        "can",
-        "could",
-        "would",
-        "do",
-        "does",
-        "please",
-        "anyone",
-    )
-    return is_polite and word.startswith(("how many", "which")) and not any(one.role in _CONTENT for one in before)
-
-
-def without_asides(tokens: list[Token]) -> list[Token]:
-    """Drop the clauses that set no condition, such as "for our yearly report,"."""
-    clauses: list[list[Token]] = [[]]
-    for token in tokens:
-        if clauses[-1] and _starts_the_question(token, clauses[-1]):
-            clauses.append([])
-        clauses[-1].append(token)
-        if token.role is Role.STOP or token.text == ",":
-            clauses.append([])
-    asking = [at for at, clause in enumerate(clauses) if any(token.role in _ASKING for token in clause)]
-    asking = asking or [at for at, clause in enumerate(clauses) if clause and _ASKS.match(clause[0].text)]
-    if not asking:
-        return tokens
-
-    def is_aside(at: int) -> bool:
-        roles = {token.role for token in clauses[at]}
-        if Role.UNKNOWN not in roles or (at in asking and (len(asking) == 1 or Role.COUNT in roles)):
-            return False
-        is_personal = (words_of(clauses[at][0].text) or [""])[0] in word_list("asides", "openers")
-        if at in asking:  # "I'm writing up our PR habits. How many ...?"
-            return is_personal and at < asking[-1] and clauses[at][-1].role is Role.STOP and Role.EXCEPT not in roles
-        is_apart = at < asking[0] or clauses[at - 1][-1].role is Role.STOP
-        if is_personal:
-            return not roles & _HARD and (is_apart or Role.VALUE not in roles)
-        return is_apart and not roles & _CONTENT
-
-    return [token for at, clause in enumerate(clauses) if not is_aside(at) for token in clause]
 
 
 def without_fillers(tokens: list[Token]) -> list[Token]:

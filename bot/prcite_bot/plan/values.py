@@ -141,12 +141,14 @@ def _person_field(sentence: Sentence, run: list[Token]) -> tuple[str, list[Token
     if before.detail in ("wait", "request") and not (first.follows("by", "from") and before.text.endswith("ing")):
         named = [after] if after.detail in ("review", "reviewed-by") else []
         return ("", []) if owns and not named else ("review-requested", [before, *named])
+    if after.detail == "wait" and (owns or after.text.lower().startswith("owe")):  # "ana's review pile"
+        return "review-requested", [after, *(word for word in [sentence.beside(after, 1)] if word.detail == "review")]
     if after.detail == "review" and first.follows("need", "needs", "needing"):
         after.detail = "wait"
         return "review-requested", [after]
     if before.verb and before.verb.by and _is_passive(before, first) and not owns:
         return before.verb.by, [before]
-    if after.verb and after.verb.doer and not first.follows("by", "from"):
+    if after.verb and after.verb.doer and not first.follows("by", "from", "of"):
         return _active_field(sentence, first, after, owns)
     deed = sentence.beside(first, -1, (Role.COUNT,))
     if (
@@ -159,7 +161,7 @@ def _person_field(sentence: Sentence, run: list[Token]) -> tuple[str, list[Token
     nouns = (noun for noun in (before, after) if noun.cue and noun.cue.type is Type.PERSON and not owns)
     if noun := next(nouns, None):
         return noun.detail, [noun]
-    return "author" if owns or first.follows("by", "from") else "", []
+    return "author" if owns or first.follows("by", "from", "of") else "", []
 
 
 def _is_passive(verb: Token, person: Token) -> bool:
@@ -175,7 +177,7 @@ def _active_field(sentence: Sentence, person: Token, verb: Token, owns: bool) ->
         is_adjective = sentence.beside(verb, 1).role in NOUNS and owns
         return ("author", []) if is_adjective else (verb.verb.doer, [verb])
     is_subject = person.follows("did", "has", "does", "that", "was") or sentence.beside(person, -1).role in NOUNS
-    is_passive = verb.follows("was", "were", "got", "get", "have", "had", "been")
+    is_passive = verb.follows("is", "are", "was", "were", "got", "get", "have", "had", "been")
     if owns or is_passive or not is_subject:
         return "author", []
     return ("closed-by" if verb.text.lower() == "close" else verb.verb.doer), [verb]

@@ -5,6 +5,7 @@ from datetime import date
 
 from prcite_bot.plan import logic, values
 from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.judging import SURE, Judge
 from prcite_bot.plan.lexicon import Names, Role
 from prcite_bot.plan.lists import bind, prepare
 from prcite_bot.plan.logic import MERGED, slot
@@ -18,7 +19,7 @@ from prcite_index.store.catalog import Catalog
 
 _AUXILIARY = r"(?:is|was|were|are|did|does|do|has|have|had)(?:n'?t)?"
 _POLAR = re.compile(
-    rf"(?:^|[,;:.!?-] |#N )\W*(?:(?:and|so|but|ok|hey|hi|also|btw|wait)\W+)*(?:{_AUXILIARY}|any\w*)\b"
+    rf"(?:^|[,;:.!?-] |#N )\W*(?:(?:and|so|but|ok|hey|hi|also|btw|wait)\W+)*(?:{_AUXILIARY}|any\w*|am i)\b"
     rf"|\b(?:if|whether)\b|\b(?:right|correct|yes|no|yeah|{_AUXILIARY} it)\W*$",
     re.I,
 )
@@ -33,12 +34,27 @@ _SUBJECT_WORDS = (
     Role.SWAP,
     Role.WIDEN,
     Role.LIFT,
+    Role.HIS,
 )
 _VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+")
 _LINKS = {
     "replaces": Intent.SUCCESSORS, "reverts": Intent.REVERTS, "backports": Intent.BACKPORTS,
     "depends-on": Intent.DEPENDENCIES, "follows-up": Intent.FOLLOW_UPS,
 }  # fmt: skip
+_PEOPLE = (Intent.APPROVERS, Intent.REVIEWERS, Intent.OBJECTORS)
+# The classifier's aspects that speak of each field.
+_ASPECTS = {
+    "state": (Intent.STATUS, Intent.MERGED_AT), "is:draft": (Intent.STATUS,), "label": (Intent.LABELS,),
+    "milestone": (Intent.MILESTONE,), "base": (Intent.BRANCH,), "author": (Intent.AUTHOR,), "size": (Intent.SIZE,),
+    "created": (Intent.CREATED_AT,), "merged": (Intent.MERGED_AT,), "closed": (Intent.CLOSED_AT,),
+    "merged-by": (Intent.MERGED_BY,), "replaces": (Intent.SUCCESSORS,), "replaced-by": (Intent.SUCCESSORS,),
+    "depends-on": (Intent.DEPENDENCIES,), "backports": (Intent.BACKPORTS,), "reverts": (Intent.REVERTS,),
+    **dict.fromkeys(("acked-by", "approved-by", "nacked-by", "reviewed-by", "commenter"), _PEOPLE),
+}  # fmt: skip
+_UNDOING = re.compile(
+    r"un\w|dis\w|re(?:tract|vok|mov|open|scind)|withdr|los[et]|almost|nearly|accident|twice|suppos", re.I
+)
+_MOST_STRANGE = 2
 _ISSUE = re.compile(r"(?:fix|fixes|fixed|close|closes|resolve|resolves|solve|solves|address|addresses)", re.I)
 
 
@@ -54,8 +70,13 @@ def link_asked(masked: str, catalog: Catalog, today: date) -> Intent | None:
     return _LINKS.get(rest[0].detail) if len(rest) == 1 and rest[0].cue and not rest[0].follows("when") else None
 
 
-def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catalog, today: date) -> Expr | None:
-    """None unless every word is understood. The first PR in `masked` is the subject, and `others` are the rest."""
+def read_check(
+    masked: str, pull: PullRequest, others: list[str], catalog: Catalog, today: date, judge: Judge | None = None
+) -> Expr | None:
+    """The first PR in `masked` is the subject, and `others` are the rest.
+
+    None unless every word is understood, or `judge` bears out a reading that leaves a few strange ones out.
+    """
     if _OPEN_QUESTION.search(masked):
         return None
     tokens = tokenise(masked, catalog, today, lambda word: participant(word, pull), with_spans=False)
@@ -67,6 +88,9 @@ def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catal
     if _asks_of_a_release(sentence, pull) or has_loose_label:
         return None
     bind(sentence, Names.of(catalog), Defaults(person=""), others)
+    strange = sentence.take(Role.UNKNOWN)
+    for token in sentence.having(Role.COMPARISON):  # "it sits under the 1.2 milestone"
+        sentence.drop(*([token] if token.text.lower() == "under" else []))
     _read_being_in(sentence)
     logic.settle_words(sentence)
     where, left = logic.compose(sentence)
@@ -74,7 +98,19 @@ def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catal
         return None
     if has_loose_words and not (is_polar(masked) and any(not isinstance(atom, Has) for atom in atoms(where))):
         return None  # "merge date of #12", "are the ACKs current?"
+    if strange and not (judge and is_polar(masked) and _is_borne_out(where, strange, masked, judge)):
+        return None
     return _as_people_mean_it(where)
+
+
+def _is_borne_out(where: Expr, strange: list[Token], masked: str, judge: Judge) -> bool:
+    """The classifier, which reads all the words, takes the question to be of the same thing."""
+    if len(strange) > _MOST_STRANGE or any(token.follows("on", "of", "to", "for", "with") for token in strange):
+        return False  # "did ana comment on the naming?"
+    if any(_UNDOING.match(token.text) for token in strange):
+        return False
+    aspects = {aspect for atom in atoms(where) for aspect in _ASPECTS.get(slot(atom), ())}
+    return judge.odds(masked).mass(aspects) > SURE
 
 
 def _is_loose_label(sentence: Sentence, token: Token) -> bool:
@@ -140,7 +176,7 @@ def _is_a_yes_or_no(where: Expr, masked: str) -> bool:
         return False  # "is it about retries?" takes more than its words
     has_value = any(not isinstance(atom, Has) and atom != Between("comments", 1) for atom in parts)
     is_state = all(slot(atom) in ("state", "is:draft") for atom in parts)
-    return is_polar(masked) or ((has_value or is_state) and masked.rstrip().endswith("?"))
+    return is_polar(masked) or ((has_value or is_state) and "?" in masked)
 
 
 def _as_people_mean_it(expr: Expr) -> Expr:

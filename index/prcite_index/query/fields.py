@@ -108,7 +108,7 @@ _ROWS = [
           "conflicting, conflicted, (merge) conflict/conflicts", "mergeable", "mergeable"),
     Field("is:merged-same-day", FLAG, Column("substr(merged_at, 1, 10) = substr(created_at, 1, 10)", _UNMERGED),
           "merged on the day of opening", "date merged",
-          "merge/merged/land/landed (on) (the) same day (as/that) (it/they) (was/were) (opened/created/submitted)"),
+          "merge/merged/land/landed (on) (the) (very) same day (as/that) (it/they) (was/were) (opened/created)"),
     Field("is:private", FLAG, Column("private"), "in a private repository", "repository"),
     Field("is:on-trunk", FLAG, Computed(columns.on_trunk), "on the default branch", "branch"),
     Field("review:approved", FLAG, _any(_REVIEWS, Term.APPROVER), "approved", "reviews"),
@@ -152,7 +152,7 @@ _ROWS = [
           "label, labels, labelled, labeled, tag, tags, tagged, marked, flagged, area, areas, category, component",
           "labels", "labels"),
     Field("milestone", NAME, Terms((Term.MILESTONE,), carries("milestone")), "in the milestone {}", "milestone",
-          "milestone, milestones, milestoned, slated, planned, scheduled, earmarked, lined up,"
+          "milestone, milestones, milestoned, slated, planned, scheduled, earmarked, lined up, down for,"
           " gonna make, going to make, will make",
           "milestone", "milestone", single=True),
     Field("base", NAME, Terms((Term.BASE,), carries("base_branch")), "targeting {}", "target branch",
@@ -181,7 +181,7 @@ _ROWS = [
           " (to) do with, deal/deals/dealing with, on the topic/subject of, talk/talks/talking about"),
     Field("discusses", TEXT, words_in("discussion"), 'with "{}" in the comments', "comments"),
     Field("text", TEXT, words_in("title description discussion"), 'holding "{}"', "description"),
-    Field("release", TEXT, Computed(columns.in_span), "{}", "releases"),
+    Field("release", TEXT, Computed(columns.in_span), "in the release {}", "releases"),
     Field("open-on", TEXT, Computed(columns.open_on), "open at the end of {}", "dates"),
 
     Field("created", DATE, Column("created_at"), "opened {}", "date opened", "", "created_at", "created_at", True),
@@ -193,7 +193,8 @@ _ROWS = [
 
     Field("size", NUMBER, Column("size"), "with {} changed", "size",
           "line, lines, loc, liner, liners, (diff) size, lines of code, diff/diffs of,"
-          " big, large, huge, monster, massive, giant, small, tiny, little", "additions", "size", True,
+          " big, large, huge, monster, massive, giant, small, tiny, little, teeny, whoppers, chunky",
+          "additions", "size", True,
           "line"),
     Field("files", NUMBER, Column("changed_files"), "with {} changed", "number of files", "file, files",
           "changed_files", "size", True, "file"),
@@ -210,7 +211,8 @@ _ROWS = [
           "created_at", "created_at", True, "day"),
     Field("time-to-merge", NUMBER, _hours_until("merged_at", _UNMERGED), "merged after {}", "time to merge",
           "time/wait to/till/until (get) merge/merged/land/landing, merge/merging/lead/turnaround/cycle time/times,"
-          " time from open/opening to merge, ttm", "merged_at", "merged_at", True, "hour"),
+          " ttm, (time/wait) (from) open/opening/opened to/till/until merge/merging/merged/landing,"
+          " before/until (being) (getting) merged/merging/landing", "merged_at", "merged_at", True, "hour"),
     Field("time-to-response", NUMBER, _hours_until("responded_at", "responses = 0"), "first answered after {}",
           "time to first response",
           "(time) (to) first response/reply/comment/feedback/reaction/answer (time), response/reply time/times",
@@ -220,7 +222,8 @@ _ROWS = [
             "replace, replaces, replacing, replaced, replacement, supersede, supersedes, superseding, superseded,"
             " supercede, supercedes, superceded, successor, succeed, succeeds, take/takes/took/taken/taking over,"
             " takeover, obsolete, obsoletes, obsoleted, revive, revives, revived, revival, continuation, redo, remake,"
-            " pick/picks/picked up, new/newer version, rework, reincarnation",
+            " pick/picks/picked up, new/newer version, rework, reincarnation,"
+            " stand/stands in for, in place of",
             "(closed/dropped/abandoned) in favor/favour, predecessor, give/gave way", Kind.SUCCESSOR, Kind.RELAND),
     *_links("reverts", "reverted-by", "reverting {}", "reverted by {}",
             "revert, reverts, reverting, reverted, undo, undoes, undid, undone, roll/rolls/rolled back, rollback,"
