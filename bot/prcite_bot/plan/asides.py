@@ -4,6 +4,7 @@ A clause in which every word is understood always stays. One that holds a value 
 """
 
 import re
+from itertools import pairwise
 
 from prcite_bot.plan.lexicon import PERSON, Role, word_list, words_of
 from prcite_bot.plan.tokens import FILLERS, Token
@@ -15,6 +16,7 @@ _ASKING = _NAMING | {Role.COUNT, Role.THOSE, Role.HOW_LONG, Role.MERGE_RATE, Rol
 _VALUES = frozenset({Role.VALUE, Role.DATE, Role.NUMBER, Role.CONDITION})
 _RESTRICTING = frozenset({Role.EXCEPT, Role.NOT_AFTER, Role.THOSE})
 _CONTENT = _VALUES | _RESTRICTING | {Role.NOT, Role.COMPARISON, Role.VERB, Role.CUE, Role.NARROW, Role.SORT, Role.MOST}
+_IDLE = frozenset({*FILLERS, Role.RECENT, Role.WIDEN, Role.SWAP, Role.STOP, Role.COMMA})
 _QUESTION = re.compile(r"(?:wh\w+|how|any\w*|is|was|were|are|did|does|has|have)\b", re.I)
 _SPEAKERS = ("i", "im", "ive", "id", "ill", "my", "we", "our", "you", "me", "folks")
 _POLITE = ("may", "might", "can", "could", "would", "do", "does", "please", "anyone")
@@ -29,6 +31,8 @@ def without_asides(tokens: list[Token]) -> list[Token]:
     question = [token for at in clean or asking[-1:] for token in clauses[at]]
     kept: list[Token] = []
     for at, clause in enumerate(clauses):
+        if at not in asking and _is_small_talk(clause):
+            continue
         if Role.UNKNOWN not in _roles(clause) or (not clean and at == asking[-1]):
             kept += clause
         elif at < (clean or asking)[-1]:
@@ -78,6 +82,11 @@ def _is_chatty(clause: Clause) -> bool:
     return opens or clause[-1].text == "!" or any(word in _SPEAKERS for word in words)
 
 
+def _is_small_talk(clause: Clause) -> bool:
+    """ "I am new here too" has only our words, and sets nothing."""
+    return _words(clause)[:1] in (("i",), ("im",)) and _roles(clause) <= _IDLE
+
+
 def _is_interjection(clause: Clause) -> bool:
     return (
         Role.UNKNOWN in _roles(clause) and not _roles(clause) & _CONTENT and clause[-1].role in (Role.STOP, Role.COMMA)
@@ -88,8 +97,11 @@ def _kept_of_preamble(clause: Clause, question: Clause) -> Clause:
     """All of it, none of it, or the person and the time that the question refers back to."""
     roles, asked = _roles(clause), _roles(question)
     first = next((token for token in clause if token.role not in FILLERS), clause[0])
-    if roles & _RESTRICTING or Role.PULL_NAMED in roles - asked:
+    if roles & _RESTRICTING:
         return clause
+    if Role.PULL_NAMED in roles - asked:  # "I lost track of #12, did it go in?"
+        named = [token for token in clause if token.role is Role.PULL_NAMED]
+        return [*named, Token(Role.COMMA, "")] if _is_chatty(clause) and not roles & _VALUES else clause
     if not roles & (_VALUES | _NAMING):
         return [] if _is_chatty(clause) or first.role not in (Role.VERB, Role.CUE, Role.NOT, Role.NARROW) else clause
     if not (_is_chatty(clause) or Role.PULL_NAMED in asked):
@@ -106,5 +118,8 @@ def _is_afterthought(clause: Clause, is_apart: bool) -> bool:
     if (_is_question(clause) and clause[0].role is not Role.OR) or roles & (_RESTRICTING | _NAMING | {Role.NARROW}):
         return False
     if _is_chatty(clause):
+        # In "my plugin is on fire", a label's name is only a word.
+        owned = [token for before, token in pairwise(clause) if before.role is Role.OWNS and not before.text]
+        roles = _roles([token for token in clause if not (owned and (token in owned or token.text.lower() == "my"))])
         return not roles & _VALUES or (is_apart and Role.DATE not in roles)
     return is_apart and not roles & _CONTENT

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from prcite_index.query.columns import login_spellings
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
+from prcite_index.search.words import stem
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import Clause
 from prcite_index.store.terms import Term
@@ -42,6 +43,7 @@ class Role(Enum):
     PULL_NAMED = auto()
     OWNS = auto()
     ME = auto()
+    SAME_DAY = auto()
     SAME = auto()
     HIS = auto()
     THEN = auto()
@@ -87,6 +89,7 @@ class Role(Enum):
     THOSE = auto()
     NARROW = auto()
     SWAP = auto()
+    EXCHANGE = auto()
     WIDEN = auto()
     LIFT = auto()
 
@@ -276,5 +279,7 @@ class Names:
 
     def is_a_word(self, word: str, beside: str = "") -> bool:
         """Whether enough PRs use it for it to be no slip, as for the word `beside`."""
+        if beside and stem(word) == stem(beside) and not word.startswith(beside):
+            return False  # the index counts stems, so it would find the other word's uses
         usual = len(self._catalog.holding([beside])) // 20 if beside else 0
         return len(self._catalog.holding([word])) > max(self._catalog.size() // 2000, usual)

@@ -166,7 +166,8 @@ class ListReader:
             return len(self._atoms) > 1 and self._is_selective() and not self._has(Role.WHO)
         if self._has(Role.WHO) and not query.sort:
             return self._is_selective(("state", "review:changes_requested"))
-        return self._is_selective() or (self._has(Role.COUNT) and any(isinstance(atom, Is) for atom in self._atoms))
+        is_spelt_out = self._has(Role.COUNT) or (self._has(Role.LIST) and self._has(Role.CUE, Role.THOSE))
+        return self._is_selective() or (is_spelt_out and any(isinstance(atom, Is) for atom in self._atoms))
 
     def is_command(self, judge: Judge) -> bool:
         """ "Close the stale PRs" has only our words too."""

@@ -115,7 +115,8 @@ def join_lists(sentence: Sentence) -> None:
             run, links = [*run, after], links + between
         exprs = [token.expr for token in run if token.expr]
         roles, before = {link.role for link in links}, sentence.beside(first, -1)
-        if not links or roles >= {Role.AND, Role.OR}:
+        is_two_clauses = roles == {Role.COMMA} and sentence.beside(run[-1], 1).role is Role.NOT_AFTER
+        if not links or roles >= {Role.AND, Role.OR} or is_two_clauses:  # "with bug, docs excluded"
             continue
         # "Without a, b and c" rules out each of them.
         is_either = roles & {Role.OR, Role.VERSUS} or before.role in (Role.NOT, Role.EXCEPT, Role.EITHER)

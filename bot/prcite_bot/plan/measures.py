@@ -185,6 +185,7 @@ class Asked:
             if token.cue and not is_adjective:  # as it is in "how many big PRs"
                 is_named = is_named or before.role is Role.COUNT or any(sentence.having(Role.STATISTIC))
             if key.startswith("time") or (key and is_measured and is_named):
+                sentence.drop(*(unit for unit in sentence.having(Role.CUE) if unit.detail == key))  # "size in lines"
                 sentence.drop(token, *sentence.having(Role.HOW_LONG))
                 sentence.drop(*(word for word in sentence.tokens if word.detail in ("wait", "touch")))
                 return key
@@ -193,7 +194,9 @@ class Asked:
         if not timing or not (verb or reply):
             return ""
         sentence.drop(*sentence.having(Role.HOW_LONG), *(word for word in sentence.tokens if word.detail == "wait"))
-        sentence.drop(*filter(None, [reply]))
+        ending = sentence.beside(reply or verb or timing[0], -1)  # "before merge", "until the first reply"
+        is_ending = ending.detail == "<=date" or (reply and ending.text.lower() == "first")
+        sentence.drop(*filter(None, [reply]), *([ending] if is_ending else []))
         for word in sentence.having(Role.VERB):
             word.lead = tuple(lead for lead in word.lead if lead != "to")
         return "time-to-response" if reply else "time-to-merge"

@@ -56,7 +56,8 @@ _PERIOD = re.compile(
     rf"(?<![\w./#-])(?:(?P<word>{_WORDS})[ -])?(?P<first>{_POINT}|(?:the )?{_DAY}(?=(?: ?[-–] ?| to | and ){_DAY}"
     rf" (?:of )?(?:{_MONTH})))"
     rf"(?:(?: (?P<joiner>and|or|to|through|thru|until|till?|up to) | ?(?:[-–]|\.\.|->) ?)"
-    rf"(?P<last>{_POINT}|(?:the )?{_DAY}{_OF_YEAR})| (?P<ending>{'|'.join(_ENDINGS)}))?"
+    rf"(?P<last>{_POINT}|(?:the )?{_DAY}{_OF_YEAR})"
+    rf"| (?P<ending>{'|'.join(_ENDINGS)})| (?:began|started|ended|was (?:over|out)))?"
     r"(?![\w/]|\.\d|-[a-z]|\+? (?:lines?|loc|comments|commits|files|days)\b)",
     re.I,
 )

@@ -49,13 +49,13 @@ _WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
 _CLAUSE_END = re.compile(
     r"(?:(?:[,;:!.]+|(?<=\?)| [-–—]) +(?:(?:and|also|plus|oh|btw|so|but),? )*"
-    r"| (?:and|n|[+&]|plus|as well as) (?:also )?)(?=\S)"
+    r"| (?:and|n|[+&]|plus|as well as|(?:along|together) with) (?:also )?)(?=\S)"
     r"|(?<=\w) (?:also|btw) (?=wh|how)",
     re.I,
 )
 _ASKS_SOMETHING = re.compile(
     r"\W*(?:(?:on|in|to|into|for|by|under|from) (?=wh))?"
-    r"(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|tell me|if|whether)\b",
+    r"(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|(?:tell|remind) me|if|whether)\b",
     re.I,
 )
 _PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|hi|hey|hello|thanks|just|trying|quick)\b", re.I)

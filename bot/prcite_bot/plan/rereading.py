@@ -4,7 +4,7 @@ import re
 
 from prcite_bot.plan.lexicon import PERSON, Role, word_list
 from prcite_bot.plan.periods import COUNTS
-from prcite_bot.plan.sentence import ASKER, NOUNS, TO_A_BRANCH, Sentence
+from prcite_bot.plan.sentence import ASKER, LINKS, NOUNS, TO_A_BRANCH, Sentence
 from prcite_bot.plan.tokens import FILLERS, Token
 from prcite_index.query.expr import Expr, Is, all_of
 from prcite_index.query.fields import FIELDS, Type
@@ -98,6 +98,8 @@ def reread_words(sentence: Sentence) -> None:
     _demote_words(sentence)
     _reread_particles(sentence)
     _forgive_glossed(sentence)
+    _drop_exchanged(sentence)
+    _drop_definition_of_silence(sentence)
 
 
 def _reread_phrases(sentence: Sentence) -> None:
@@ -111,6 +113,8 @@ def _reread_phrases(sentence: Sentence) -> None:
             after.role = after.role if is_dated else Role.FILLER
         elif token.role is Role.UNKNOWN and has_span and after.text.lower() == "changes":  # "wallet changes since 1.3"
             token.become(Is("about", token.text))
+    if len(sentence.tokens) > 1 and sentence.tokens[0].text.lower() == "wait":
+        sentence.tokens[0].role, sentence.tokens[0].text = Role.FILLER, ""
     for token in sentence.tokens[:3]:
         if token.text.lower() == "make it" and sentence.beside(token, -1).role in (Role.STOP, Role.SWAP, Role.COMMA):
             token.role = Role.SWAP
@@ -173,6 +177,28 @@ def _forgive_glossed(sentence: Sentence) -> None:
                 token.role = Role.FILLER
     for marker in sentence.having(Role.GLOSS):
         marker.role = Role.FILLER
+
+
+def _drop_exchanged(sentence: Sentence) -> None:
+    """ "Swap docs for tests" is "tests instead"."""
+    for token in sentence.having(Role.EXCHANGE):
+        old = sentence.beside(token, 1, FILLERS)
+        is_pair = old.role in (Role.VALUE, Role.DATE, Role.CONDITION)
+        is_pair = is_pair and sentence.beside(old, 1).text.lower() in ("for", "with", "to", "out")
+        token.role = Role.SWAP if is_pair else Role.UNKNOWN
+        sentence.drop(*([old] if is_pair else []))
+
+
+def _drop_definition_of_silence(sentence: Sentence) -> None:
+    """A reply is never the author's or a bot's, so "no reply, except from the author or bots" adds nothing."""
+    reply = next((token for token in sentence.tokens if token.detail in ("reply", "is:unanswered")), None)
+    rest = sentence.tokens[sentence.tokens.index(reply) + 1 :] if reply else []
+    said = [token for token in rest if token.role not in (*FILLERS, *LINKS, Role.STOP)]
+    ruled_out = [token for token in said if token.detail in ("author", "is:bot")]
+    markers = [token for token in said if token.role in (Role.EXCEPT, Role.NOT_AFTER)]
+    is_all = all(token in ruled_out + markers or token.text.lower() == "own" for token in said)
+    if markers and is_all and any(token.detail == "author" for token in ruled_out):
+        sentence.drop(*rest)
 
 
 def _promote_words(sentence: Sentence) -> None:

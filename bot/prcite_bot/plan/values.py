@@ -185,13 +185,16 @@ def _active_field(sentence: Sentence, person: Token, verb: Token, owns: bool) ->
 
 def bind_other_pulls(sentence: Sentence, others: list[str]) -> None:
     """ "Replaces #12", "merged before #12", "the same author as #12". `others` are the PRs that stand in it."""
+    for token in sentence.having(Role.CONDITION):  # the same day as another PR, not as its own opening
+        if others and token.detail == "is:merged-same-day":
+            token.role, token.expr = Role.SAME_DAY, None
+            sentence.tokens.insert(sentence.tokens.index(token), Token(Role.VERB, "merged", "merge"))
     for token, other in zip(sentence.having(Role.PULL_NAMED), others, strict=False):
         before = sentence.beside(token, -1)
         link = next((cue for cue in sentence.nearest(token) if cue.cue and cue.cue.type is Type.PULL), None)
         sign, _, field = re.sub(r"=(?=\w)", "|", before.detail).partition("|")
         if before.role is Role.COMPARISON and field:
-            verb = next((word.verb for word in sentence.nearest(token) if word.verb and word.verb.date), None)
-            field = (verb.date if verb else "merged") if field == "date" else field
+            field = (_dated_by(sentence, token) or "merged") if field == "date" else field
             if field == "age":
                 field, sign = "created", "<" if sign == ">" else ">"
             theirs = sentence.beside(token, 1)  # "before #12 was merged"
@@ -208,6 +211,13 @@ def bind_other_pulls(sentence: Sentence, others: list[str]) -> None:
             if noun.cue and noun.cue.single and noun.cue.type in (Type.PERSON, Type.NAME):
                 token.become(Versus(noun.detail, "=", other))
                 sentence.drop(same, noun, *sentence.having(Role.AND))
+        elif (same := next(sentence.having(Role.SAME_DAY), None)) and (day := _dated_by(sentence, same)):
+            token.become(Versus(day, "=", other))
+            sentence.drop(same, *sentence.having(Role.AND))
+
+
+def _dated_by(sentence: Sentence, token: Token) -> str:
+    return next((word.verb.date for word in sentence.nearest(token) if word.verb and word.verb.date), "")
 
 
 def opposite(link: str) -> str:

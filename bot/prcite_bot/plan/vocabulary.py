@@ -68,4 +68,5 @@ def unmasked(text: str) -> str:
 
 
 def subject_words(masked: str) -> list[str]:
-    return [word for word in topic_words(unmasked(masked)) if not is_asking(word)]
+    text = re.sub(r"\b[A-Z]{2,}(?:ed|ing|s)\b", lambda found: found[0].lower(), unmasked(masked))  # "ACKed" is one word
+    return [word for word in topic_words(text) if not is_asking(word)]

@@ -22,7 +22,7 @@ _ADJECTIVES: dict[Expr, str] = {
     Has("is:draft"): "draft", Not(Has("is:draft")): "non-draft", Has("is:unanswered"): "unanswered",
 }  # fmt: skip
 _COMPARED = {
-    Type.DATE: {"<": "before", "=": "with", ">": "after"},
+    Type.DATE: {"<": "before", "=": "on the same day as", ">": "after"},
     Type.NUMBER: {"<": "fewer", "=": "as many", ">": "more"},
 }
 _NO_SPANS: Spans = {}

@@ -78,7 +78,10 @@ class Column:
                 test = Clause(f"{value} BETWEEN ? AND ?", [low or 0, 1 << 62 if high is None else high])
             case Versus(sign=sign, pull=other, theirs=day):
                 theirs = f"SELECT {_DAYS[day] if day else value} FROM pulls WHERE id = ?"
-                test = Clause(f"{value} {sign} ({theirs})", [pull_written(other, scope).id])
+                # Two times are equal when they fall on one day.
+                days = f"substr({value}, 1, 10) = substr(({theirs}), 1, 10)"
+                compared = days if sign == "=" and atom.field in _DAYS else f"{value} {sign} ({theirs})"
+                test = Clause(compared, [pull_written(other, scope).id])
             case _:
                 test = Clause(f"{value} != 0")
         return Clause(f"coalesce({test.sql}, CASE WHEN {self.absent} THEN 0 END)", test.parameters)

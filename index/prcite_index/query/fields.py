@@ -101,6 +101,7 @@ _ROWS = [
           "bot, bots, robot, robots, automated, automation, bot account/accounts, machines", "author", "author"),
     Field("is:first-time", FLAG, Column(_FIRST_TIME), "by a first-time contributor", "author",
           "first time (contributor/contributors/contribs/author/authors), first timer/timers, firsttimers, newcomer,"
+          " (people/folks/authors) (who) contribute/contributing/contributed for (the) first time,"
           " newcomers, newbie, newbies, new contributor/contributors/people/folks/authors/faces/devs, rookies",
           "association", "author"),
     Field("is:unanswered", FLAG, Column("responses = 0"), "unanswered", "comments", "unanswered, unreplied, ignored"),
