@@ -3,7 +3,7 @@
 import math
 import re
 
-from prcite_bot.plan.lexicon import Role
+from prcite_bot.plan.lexicon import Role, keys_by_word
 from prcite_bot.plan.sentence import LINKS, NOUNS, OPEN, Defaults, Sentence
 from prcite_bot.plan.tokens import Token
 from prcite_index.query.expr import Between, Is, atoms
@@ -26,9 +26,19 @@ def bind_amounts(sentence: Sentence, defaults: Defaults) -> None:
         named = next((other for other in units if _counted(other)), None)
         if field := (named and _counted(named)) or token.detail or (defaults.number if is_bounded else ""):
             sentence.drop(*filter(None, [named]))
+            field = _kind_of_lines(sentence, token) if field == "size" else field
             _bound(sentence, token)
             low, high = token.low and math.ceil(token.low), token.high and math.floor(token.high)
             token.become(Between(field, None if low is None else int(low), None if high is None else int(high)))
+
+
+def _kind_of_lines(sentence: Sentence, token: Token) -> str:
+    """ "Added 300 lines" counts no removed ones."""
+    for verb in (sentence.beside(token, -1), sentence.beside(token, 1)):
+        if field := keys_by_word("lines").get(verb.text.lower()):
+            sentence.drop(verb)
+            return field
+    return "size"
 
 
 def _counted(token: Token) -> str:

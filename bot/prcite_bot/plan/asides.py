@@ -16,7 +16,6 @@ _ASKING = _NAMING | {Role.COUNT, Role.THOSE, Role.HOW_LONG, Role.MERGE_RATE, Rol
 _VALUES = frozenset({Role.VALUE, Role.DATE, Role.NUMBER, Role.CONDITION})
 _RESTRICTING = frozenset({Role.EXCEPT, Role.NOT_AFTER, Role.THOSE})
 _CONTENT = _VALUES | _RESTRICTING | {Role.NOT, Role.COMPARISON, Role.VERB, Role.CUE, Role.NARROW, Role.SORT, Role.MOST}
-_IDLE = frozenset({*FILLERS, Role.RECENT, Role.WIDEN, Role.SWAP, Role.STOP, Role.COMMA})
 _QUESTION = re.compile(r"(?:wh\w+|how|any\w*|is|was|were|are|did|does|has|have)\b", re.I)
 _SPEAKERS = ("i", "im", "ive", "id", "ill", "my", "we", "our", "you", "me", "folks")
 _POLITE = ("may", "might", "can", "could", "would", "do", "does", "please", "anyone")
@@ -83,8 +82,9 @@ def _is_chatty(clause: Clause) -> bool:
 
 
 def _is_small_talk(clause: Clause) -> bool:
-    """ "I am new here too" has only our words, and sets nothing."""
-    return _words(clause)[:1] in (("i",), ("im",)) and _roles(clause) <= _IDLE
+    """ "I am new to reviewing." has only our words, and sets nothing."""
+    is_of_asker = _words(clause)[:1] == ("im",) or _words(clause)[:2] == ("i", "am")
+    return is_of_asker and clause[-1].role is Role.STOP and not _roles(clause) & (_VALUES | _RESTRICTING | {Role.NOT})
 
 
 def _is_interjection(clause: Clause) -> bool:

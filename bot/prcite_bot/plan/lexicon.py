@@ -152,6 +152,11 @@ def word_list(table: str, key: str) -> frozenset[str]:
 
 
 @cache
+def keys_by_word(table: str) -> dict[str, str]:
+    return {word: key for key in _tables()[table] for word in word_list(table, key)}
+
+
+@cache
 def meanings() -> dict[Words, Meaning]:
     tables = _tables()
     listed = [(row["words"], Meaning(Role.VERB, name)) for name, row in tables["verbs"].items()]

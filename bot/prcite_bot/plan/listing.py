@@ -22,8 +22,9 @@ ListPlan = Query | NotUnderstood | Refusal
 
 _LONGEST = 500  # characters
 _LONGEST_TOPIC = 3  # words; more describe one PR, which a search finds better
-_SECOND = re.compile(r"(?:,? and|[?;]|,? also) +(?=(?:how many|who|which|what)\b)", re.I)
-_OPENS_A_QUESTION = re.compile(r"\W*(?:how many|who|which|what)", re.I)
+_ASKS = r"(?:(?:how many|who|which|whats?|when)\b|(?:is|was|did|does|has) (?:\S+ ){0,2}#\d)"
+_SECOND = re.compile(rf"(?:,? (?:and|n|&|plus)(?: also)?|[?;](?: and| also)?,?|,? also) +(?={_ASKS})", re.I)
+_OPENS_A_QUESTION = re.compile(rf"(?:[^?]{{0,40}}\W)?{_ASKS}", re.I)
 _PULL_NOUN = re.compile(r"prs?|pull ?req\w*|pulls|mrs|drafts", re.I)
 _OF_MANY = ("prs", "requests", "pulls", "mrs", "drafts", "many", "most")
 _MOST_STRANGE = 3  # words, such as logins and slips
@@ -61,6 +62,11 @@ def may_be_a_list(text: str, context: Context, catalog: Catalog) -> bool:
     return not PASTED.search(text) and bool(names_many or last_query(context) or len(strange) <= _MOST_STRANGE)
 
 
+def two_questions(text: str) -> list[str]:
+    parts = _SECOND.split(text)
+    return parts if len(parts) == 2 and _OPENS_A_QUESTION.match(parts[0]) else []
+
+
 def last_query(context: Context) -> Query | None:
     plan = context.plan.plans[-1] if isinstance(context.plan, Several) else context.plan
     return plan.partial if isinstance(plan, NotUnderstood) else plan if isinstance(plan, Query) else None
@@ -92,8 +98,7 @@ class ListReader:
 
     def as_two(self) -> Several | None:
         """ "How many are open, and how many were merged?" """
-        parts = _SECOND.split(self._text)
-        if len(parts) != 2 or not _OPENS_A_QUESTION.match(parts[0]):
+        if not (parts := two_questions(self._text)):
             return None
         first = ListReader(parts[0], self._context, self._catalog, self._today, [])
         if not first.is_plain() or not isinstance(plan := first.plan(), Query):
@@ -186,6 +191,8 @@ class ListReader:
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
         if self._names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9
+        if is_hard and self._has(Role.STATISTIC):
+            return True
         if (
             self.last
             and (is_hard or self.reading.lifted)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,7 +23,9 @@ from prcite_index.store.histories import histories
 from prcite_index.store.terms import Term
 
 _EDITS = (Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
-_POLAR = ("did", "do", "does", "is", "are", "was", "were", "has", "have")
+_POLAR = ("did", "do", "does", "is", "are", "was", "were", "has", "have", "r")
+_EXISTENTIAL = ("there", "any", "anything", "anyone", "anybody", "ever", "have", "hav", "a")
+_UNIVERSAL = ("all", "every", "each", "everything", "only")
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def bind(sentence: Sentence, names: Names, defaults: Defaults, others: list[str]
 def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: list[str]) -> Reading:
     roles = frozenset(token.role for token in sentence.tokens)
     typed = {token: " ".join(token.lead) for token in sentence.tokens}
-    is_polar = bool(sentence.tokens) and sentence.tokens[0].lead[:1] in [(word,) for word in _POLAR]
+    said = {word for token in sentence.tokens for word in (*token.lead, token.text.lower())}
+    is_polar = _opens_with_an_auxiliary(sentence)
     for token in sentence.having(Role.LIFT):  # "without any label"
         if token.detail == "label" and (sentence.beside(token, -1).role is Role.NOT or token.follows("with", "have")):
             token.role = Role.CUE
@@ -92,6 +95,10 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     if asked.comparing:
         query = with_sides(query, is_polar)
         left += [] if query.sides or query.by else asked.comparing
+    elif is_polar and not (options or asked.share or asked.rate or Role.LIST in roles):
+        # Finding some shows that there are any, but not that all are so.
+        left += [Token(Role.UNKNOWN, word) for word in _UNIVERSAL if word in said]
+        query = replace(query, is_polar=not said.isdisjoint(_EXISTENTIAL))
     return Reading(
         _with_implications(query, catalog),
         _phrases(typed, [*left, *unclear, *asked.unused]),
@@ -100,6 +107,14 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
         shift=sum(int(token.detail) for token in edits if token.role is Role.SHIFT),
         lifted=[token.detail for token in edits if token.role is Role.LIFT],
     )
+
+
+def _opens_with_an_auxiliary(sentence: Sentence) -> bool:
+    """ "Hi, are there any ...?" wants a yes or a no, and "do you know which ...?" doesn't."""
+    tokens = list(dropwhile(lambda token: token.role in (Role.COMMA, Role.STOP), sentence.tokens))
+    leads = [word for token in tokens for word in token.lead]
+    is_open = any(word.startswith(("wh", "how")) and word != "whether" for word in leads)
+    return bool(tokens) and not is_open and not set(tokens[0].lead[:2]).isdisjoint(_POLAR)
 
 
 def _implied(sentence: Sentence, options: dict[str, Any], defaults: Defaults) -> Iterator[Role]:

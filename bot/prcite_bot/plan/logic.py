@@ -127,7 +127,7 @@ def join_lists(sentence: Sentence) -> None:
 
 def _negate(sentence: Sentence) -> None:
     for token in sentence.having(Role.NOT_AFTER):
-        if (target := sentence.beside(token, -1)).expr:
+        if (target := sentence.beside(token, -1, (Role.COMMA,))).expr:
             target.expr = negate(target.expr)
             sentence.drop(token)
     for token in sentence.having(Role.NOT, Role.EXCEPT):

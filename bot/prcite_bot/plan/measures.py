@@ -15,6 +15,7 @@ from prcite_index.query.syntax import MOST_LISTED
 
 _COMPARING = (Role.COMPARE, Role.MORE, Role.FEWER, Role.FASTER, Role.SLOWER)
 _CROWDS = ("people", "folks", "ppl")  # "PRs by people" is no grouping
+_RELATIVES = (("that",), ("which",), ("with",), ("having",))
 _BEING = ("is", "are", "was", "were", "get", "got", "have", "has", "had")
 
 
@@ -82,6 +83,8 @@ class Asked:
         for token in self._sentence.having(Role.NUMBER):
             beside = {self._sentence.beside(token, step).role for step in (-1, 1)}
             is_asked = beside & {Role.SORT, Role.MOST, Role.LEAST, Role.LIST} or token.follows("which", "what")
+            if self._sentence.beside(token, -1).role is Role.WHO:  # "who are the three people with the most"
+                is_asked = any(self._sentence.having(Role.MOST, Role.LEAST))
             if token.low == token.high and is_asked:
                 self._sentence.drop(token)
                 return {"limit": min(max(int(token.low or 1), 1), MOST_LISTED)}
@@ -137,7 +140,7 @@ class Asked:
     def _is_described(self, noun: Token) -> bool:
         """ "By people who ..." says something of them, which no field holds."""
         after = self._sentence.beside(noun, 1)
-        return after.role in (Role.UNKNOWN, Role.WHO) or after.lead[:1] in (("that",), ("with",), ("having",))
+        return after.role in (Role.UNKNOWN, Role.WHO) or after.lead[:1] in _RELATIVES
 
     def _is_bare_ranking(self) -> bool:
         """ "Leaderboard for 2020" and "most PRs opened" rank authors."""

@@ -70,6 +70,8 @@ def _is_meant(reference: Mention, found: dict[Mention, Match], text: str, judge:
 def _is_number_meant(number: Mention, known: bool, has_others: bool, subjects: int, text: str, judge: Judge) -> bool:
     before, digits = word_before(text, number.start), len(number.value)
     # After a noun, a number is mostly that thing's: "error 1234". Five digits that name a PR are no coincidence.
+    if _YEAR.fullmatch(number.value) and before in _BEFORE_A_YEAR:
+        return False
     if before and not is_asking(before) and before not in judge.logins and not (digits > 4 and known):
         if known and digits > 2 and (before,) in meanings():
             return not _is_list(text, judge) and subjects < 2
@@ -77,8 +79,7 @@ def _is_number_meant(number: Mention, known: bool, has_others: bool, subjects: i
     if known and before in _BEFORE_A_SUBJECT and not _YEAR.fullmatch(number.value):
         return digits > 2 or subjects < 2
     if _YEAR.fullmatch(number.value) or digits < 3:
-        is_date = digits == 4 and before in _BEFORE_A_YEAR
-        return not (subjects or is_date or (has_others and not known) or _is_list(text, judge))
+        return not (subjects or (has_others and not known) or _is_list(text, judge))
     if subjects < 2:
         return True
     if digits > 4 and known:

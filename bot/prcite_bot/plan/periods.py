@@ -42,7 +42,7 @@ _SIDES = {
     "starting in": ">=", "no earlier than": ">=", "after": ">", "later than": ">", "newer than": ">", "post": ">",
     "before": "<", "prior to": "<", "earlier than": "<", "older than": "<", "pre": "<", "until": "<=", "till": "<=",
     "til": "<=", "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=",
-    "in or before": "<=",
+    "in or before": "<=", "since before": ">=",
     "no later than": "<=", "more than": "<=", "over": "<=", "at least": "<=", "less than": ">=", "under": ">=",
 }  # fmt: skip
 _ONLY_WITH_AGO = ("more than", "over", "at least", "less than", "under")

@@ -10,7 +10,7 @@ from prcite_bot.plan import home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.intents import Intent
 from prcite_bot.plan.judging import PASTED, Judge
-from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list
+from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list, two_questions
 from prcite_bot.plan.naming import named_pulls, placed
 from prcite_bot.plan.plans import (
     Accept,
@@ -26,12 +26,13 @@ from prcite_bot.plan.plans import (
     Plan,
     Refusal,
     Search,
+    Several,
     Similar,
     Which,
     by_key,
 )
 from prcite_bot.plan.pull_questions import PullReader, written
-from prcite_bot.plan.references import find_references
+from prcite_bot.plan.references import PRONOUN, find_references
 from prcite_bot.plan.searches import wanted_by
 from prcite_bot.plan.unnamed import chosen, unnamed
 from prcite_bot.plan.versions import only_versions, versions_in
@@ -43,6 +44,7 @@ from prcite_index.store.catalog import Catalog, Repository
 
 QUESTION_LIMIT = 4000
 
+_MANY = re.compile(r"\b(?:prs|pull requests)\b", re.I)
 _DISCORD_TAGS = re.compile(r"<(?:@[!&]?|#|a?:\w+:|t:|/[\w -]+:)\d+(?::\w)?>")
 
 
@@ -76,11 +78,24 @@ class Planner:
 
     def _relative_list(self, masked: str, matches: list[Match], catalog: Catalog) -> ListPlan | None:
         """ "PRs merged after #12" names a PR, but is not about it."""
-        if not re.search(r"\b(?:prs|pull requests)\b", masked, re.I):
+        if not _MANY.search(masked):
             return None
         reader = ListReader(masked, Context(), catalog, self._today(), [written(match) for match in matches])
         is_relative = any(isinstance(atom, Versus) for atom in atoms(reader.reading.query.where))
         return reader.plan() if is_relative and reader.is_plain() else None
+
+    def _list_and_pull(self, text: str, context: Context, catalog: Catalog, repo: str | None) -> Several | None:
+        """ "How many PRs are open, and who wrote #12?" """
+        parts = two_questions(text)
+        of_many = [
+            part for part in parts if _MANY.search(part) and not _names_a_pull(part) and not PRONOUN.search(part)
+        ]
+        if len(of_many) != 1:
+            return None
+        lists = ListReader(of_many[0], Context(), catalog, self._today(), [])
+        read = [lists.plan() if part in of_many else self._read(part, context, catalog, repo)[0] for part in parts]
+        plans = tuple(plan for plan in read if isinstance(plan, Query | Lookup | NotUnderstood | Refusal))
+        return Several(plans) if len(plans) == len(read) else None
 
     def _read(self, text: str, context: Context, catalog: Catalog, repo: str | None) -> tuple[Plan, bool]:
         """The plan, and whether it is an edit of the last query, whose repository it then keeps."""
@@ -89,13 +104,15 @@ class Planner:
         today = self._today()
         logins = people.addressed(text) | people.known_people(text, catalog, unless=example_words())
         judge = Judge(self._classifier, logins, catalog)
-        is_named = any(mention.certain and mention.text != "#1" for mention in find_references(text))
+        is_named = _names_a_pull(text)
         is_open = not is_named and may_be_a_list(text, context, catalog)
         lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
             return two, bool(lists.last)
         if lists and lists.is_plain() and not lists.is_command(judge):
             return lists.plan(), bool(lists.last)
+        if is_named and (mixed := self._list_and_pull(text, context, catalog, repo)):
+            return mixed, False
         masked, matches = named_pulls(text, catalog, judge, repo)
         pulls = PullReader(context, catalog, judge, today)
         if matches:
@@ -107,6 +124,10 @@ class Planner:
         if lists and lists.is_meant(judge):
             return lists.plan(), bool(lists.last)
         return unnamed(text, pulls), False
+
+
+def _names_a_pull(text: str) -> bool:
+    return any(mention.certain and mention.text != "#1" for mention in find_references(text))
 
 
 def _other_version(text: str, context: Context) -> Lookup | None:

@@ -110,7 +110,7 @@ class Refusal(Node, frozen=True):
 class Several(Node, frozen=True):
     """Two questions in one message."""
 
-    plans: tuple[Query | Lookup | NotUnderstood, ...]
+    plans: tuple[Query | Lookup | NotUnderstood | Refusal, ...]
 
 
 # These three go on from the last answer, and the planner turns them into one of the others.

@@ -205,7 +205,8 @@ def _promote_words(sentence: Sentence) -> None:
     """A word of ours is a name where a cue or a noun says so, and a number where a unit follows."""
     for token in list(sentence.tokens):
         before, after = sentence.beside(token, -1), sentence.beside(token, 1)
-        is_cued = any(other.cue and other.detail in token.values for other in (before, after))
+        hyphenated = sentence.beside(after, 1) if after.text == "-" and after.is_joined else after
+        is_cued = any(other.cue and other.detail in token.values for other in (before, hyphenated))
         is_attribute = after.role in NOUNS and "label" in token.values and token.role in (Role.LIST_FILLER, Role.CUE)
         is_branch = "base" in token.values and before.text.lower() in (*TO_A_BRANCH, "in", "non")
         if (is_cued and token.role is not Role.FILLER) or is_attribute or is_branch:

@@ -12,6 +12,7 @@ from prcite_bot.plan.lexicon import (
     Names,
     Role,
     Verb,
+    keys_by_word,
     known_words,
     meanings,
     verbs,
@@ -179,6 +180,8 @@ class _Reader:
 
     def _respelt(self, word: str) -> str:
         """One slip from a word of ours is that word, unless it is a word or a login in its own right."""
+        if (spelt := keys_by_word("spellings").get(word)) and not self._names.login(word):
+            return spelt
         if not word.isalpha() or word in known_words() or word in self._names.words or word in COUNTS:
             return word
         meant = _slip_for(word, known_words()) or _slip_for(word, self._names.words)
@@ -196,6 +199,8 @@ class _Reader:
                     break
                 continue
             run.append(word)
+            if len(run) > 1 and re.match(r"-\d", text[piece.end() :]):
+                continue  # "target release-1.4" has a branch's name, and no "target release"
             written = text[start : piece.end()]
             values = self._names.readings(tuple(run), written)
             meaning = meanings().get(tuple(run)) if re.fullmatch(r"[\w -]+|and/or|y/n", written) else None

@@ -24,6 +24,7 @@ _POLAR = re.compile(
     re.I,
 )
 _OPEN_QUESTION = re.compile(r"\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how|wat)(?:'?s)?\b", re.I)
+_CLEFT = re.compile(r"\b(?:was|is) (?:it (\S+)|(\S+) the (?:one|person)) (?:who|that)\b", re.I)
 _SUBJECT_WORDS = (
     Role.PULL,
     Role.PULLS,
@@ -59,7 +60,12 @@ _ISSUE = re.compile(r"(?:fix|fixes|fixed|close|closes|resolve|resolves|solve|sol
 
 
 def is_polar(masked: str) -> bool:
-    return bool(_POLAR.search(masked)) and not _OPEN_QUESTION.search(masked)
+    return bool(_POLAR.search(masked)) and not _OPEN_QUESTION.search(_uncleft(masked))
+
+
+def _uncleft(masked: str) -> str:
+    """ "Was it ana who wrote it?" is "did ana write it?"."""
+    return _CLEFT.sub(r"did \1\2", masked)
 
 
 def link_asked(masked: str, catalog: Catalog, today: date) -> Intent | None:
@@ -77,7 +83,7 @@ def read_check(
 
     None unless every word is understood, or `judge` bears out a reading that leaves a few strange ones out.
     """
-    if _OPEN_QUESTION.search(masked):
+    if _OPEN_QUESTION.search(masked := _uncleft(masked)):
         return None
     tokens = tokenise(masked, catalog, today, lambda word: participant(word, pull), with_spans=False)
     sentence = prepare(tokens)

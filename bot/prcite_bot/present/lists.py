@@ -71,9 +71,16 @@ def _listed(result: Result, what: str, catalog: Catalog) -> Answer:
         ending = f"; {part}:" if 0 < len(pulls) < total else ":" if pulls else "."
         amount = f"{'About ' if total and _has_topic(result) else ''}{total:,}"
         proofs = _proofs(pulls[0], result, catalog)[0] if pulls else []
-        lines = [Note(f"{amount} {what}", *proofs, ending), *(_item(pull, result) for pull in pulls)]
+        opening = _whether(result, amount) if query.is_polar and not query.skip else amount
+        lines = [Note(f"{opening} {what}", *proofs, ending), *(_item(pull, result) for pull in pulls)]
     context = Context(tuple(entry.key for entry in result.entries), more=shown if pulls and shown < total else 0)
     return Answer(Status.ANSWERED, tuple(lines), pulls, total, context=context)
+
+
+def _whether(result: Result, amount: str) -> str:
+    if result.total:
+        return f"Yes, there {'is' if result.total == 1 else 'are'} {amount.lower()}"
+    return "No, the data shows 0"
 
 
 def _has_topic(result: Result) -> bool:

@@ -75,7 +75,8 @@ class Query(Node, frozen=True):
     ascending: bool = False
     limit: int | None = None
     skip: int = 0
-    is_polar: bool = False  # it asks whether the first side's figure is the higher, or if `ascending` the lower
+    # It asks whether there is any such PR; with `sides`, whether the first has the higher figure (`ascending`: lower).
+    is_polar: bool = False
 
 
 def all_of(exprs: Iterable[Expr]) -> Expr:

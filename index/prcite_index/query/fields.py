@@ -193,10 +193,15 @@ _ROWS = [
           True),
 
     Field("size", NUMBER, Column("size"), "with {} changed", "size",
-          "line, lines, loc, liner, liners, (diff) size, lines of code, diff/diffs of,"
+          "line, lines, loc, liner, liners, (diff) size, lines of code, lines added and/plus removed/deleted,"
+          " additions and/plus deletions, diff/diffs of,"
           " big, large, huge, monster, massive, giant, small, tiny, little, teeny, whoppers, chunky",
           "additions", "size", True,
           "line"),
+    Field("additions", NUMBER, Column("additions"), "with {} added", "lines added",
+          "additions, insertions, added line/lines, line/lines added", "additions", "size", True, "line"),
+    Field("deletions", NUMBER, Column("deletions"), "with {} removed", "lines removed",
+          "deletions, removed/deleted line/lines, line/lines removed/deleted", "deletions", "size", True, "line"),
     Field("files", NUMBER, Column("changed_files"), "with {} changed", "number of files", "file, files",
           "changed_files", "size", True, "file"),
     Field("commits", NUMBER, Column("commits"), "with {}", "number of commits", "commit, commits",
@@ -211,8 +216,9 @@ _ROWS = [
     Field("age", NUMBER, _days_since("created_at"), "opened {} ago", "date opened", "old, age, aged",
           "created_at", "created_at", True, "day"),
     Field("time-to-merge", NUMBER, _hours_until("merged_at", _UNMERGED), "merged after {}", "time to merge",
-          "time/wait to/till/until (get) merge/merged/land/landing, merge/merging/lead/turnaround/cycle time/times,"
-          " ttm, (time/wait) (from) open/opening/opened to/till/until merge/merging/merged/landing,"
+          "time/wait/days/hours to/till/until (get) merge/merged/land/landing,"
+          " merge/merging/lead/turnaround/cycle time/times,"
+          " ttm, (time/wait/days) (from) open/opening/opened to/till/until merge/merging/merged/landing,"
           " before/until (being) (getting) merged/merging/landing", "merged_at", "merged_at", True, "hour"),
     Field("time-to-response", NUMBER, _hours_until("responded_at", "responses = 0"), "first answered after {}",
           "time to first response",

@@ -115,6 +115,8 @@ def columns_of(pull: PullRequest) -> dict[str, str | int | None]:
     has_thread, responses = bool(pull.comments) or "comments" in pull.complete, pull.responses
     copied = ("title", "author", "created_at", "updated_at", "merged_at", "closed_at", "changed_files")
     return {name: value_of(getattr(pull, name)) for name in copied} | {
+        "additions": value_of(pull.additions),
+        "deletions": value_of(pull.deletions),
         "size": pull.additions.value + pull.deletions.value if pull.additions and pull.deletions else None,
         "commits": value_of(pull.commit_count),
         "comments": len(pull.comments) + len(pull.code_comments) if has_thread else None,

@@ -81,6 +81,12 @@ def unordered(query):
         ("bug AND security, both labels. list them", "label:bug label:security"),
         ("PRs merged before 2025 began", "is:merged merged:<2025"),
         ("median size in lines of docs PRs", "label:docs median:size"),
+        ("how mny prs hav the bug label", "label:bug measure:count"),
+        ("Backport-labelled PRs", "label:backport"),
+        ("PRs that added more than 300 lines", "additions:>300"),
+        ("PRs with 50+ lines removed", "deletions:>=50"),
+        ("median days to merge, bug label", "label:bug median:time-to-merge"),
+        ("who are the three people with the most merged PRs", "is:merged measure:count group:author limit:3"),
         ("oldest open PR", "is:open sort:created-asc limit:1"),
         ("the 3 biggest merged PRs", "is:merged sort:size-desc limit:3"),
         ("who reviews the most storage PRs", "label:storage measure:count group:reviewed-by"),
@@ -109,6 +115,7 @@ def test_a_question_is_planned_with_no_model(plan, question, query):
         (["open bug PRs", "add docs too"], "is:open label:bug,docs"),
         (["open bug PRs", "swap bug for docs"], "is:open label:docs"),
         (["PRs merged in 2024", "and the year after?"], "is:merged merged:2025"),
+        (["open PRs", "and the ones labelled bug, leave those out too"], "is:open -label:bug"),
         (["open PRs", "no drafts", "actually include drafts"], "is:open"),
         (["PRs merged in 2025", "and the closed ones?"], "is:closed -is:merged closed:2025"),
         (["PRs merged in 2025", "any year"], "is:merged"),
@@ -142,6 +149,7 @@ def test_a_follow_up_edits_the_last_query(plan, turns, query):
         ("PRs that we should merge", "merge", "is:pr"),
         ("PRs reviewed by bots", "reviewed", "is:bot"),
         ("PRs that hana-novak reviewed in March", "in March", "reviewed-by:hana-novak created:2025-03"),
+        ("are all the open PRs drafts?", "all", "is:open is:draft"),
         ("open PRs that got merged", "got merged", "is:open"),
     ],
 )
@@ -149,6 +157,19 @@ def test_a_word_without_a_role_is_named_and_never_dropped(catalog, question, wor
     made = ListReader(question, Context(), catalog, date(2025, 7, 10), []).plan()
     assert isinstance(made, NotUnderstood), made
     assert (words in made.words, unordered(made.partial)[0]) == (True, unordered(parse(understood))[0])
+
+
+@pytest.mark.parametrize(
+    ("question", "is_polar"),
+    [("hi, does hana-novak have any open PRs?", True), ("do you know which PRs are open?", False), ("open PRs", False)],
+)
+def test_a_list_may_be_asked_for_a_yes_or_a_no(plan, question, is_polar):
+    assert plan(question).is_polar is is_polar
+
+
+def test_a_message_may_ask_of_many_pulls_and_of_one(plan):
+    count, lookup = plan("how many PRs are open, and also is #112 merged?").plans
+    assert (count, lookup.pulls[0].value) == (parse("is:open measure:count"), "112")
 
 
 def test_two_questions_are_two_queries(plan):
