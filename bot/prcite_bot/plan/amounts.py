@@ -32,6 +32,15 @@ def bind_amounts(sentence: Sentence, defaults: Defaults) -> None:
             token.become(Between(field, None if low is None else int(low), None if high is None else int(high)))
 
 
+def take_expected(sentence: Sentence) -> tuple[int | None, int | None] | None:
+    """The number of PRs that a yes-or-no question names: "has ana more than 10 open PRs?"."""
+    for token in sentence.having(Role.NUMBER):
+        if sentence.beside(token, 1, (Role.CONDITION, Role.VERB)).role in NOUNS:
+            sentence.drop(token)
+            return None if token.low is None else math.ceil(token.low), None if token.high is None else int(token.high)
+    return None
+
+
 def _kind_of_lines(sentence: Sentence, token: Token) -> str:
     """ "Added 300 lines" counts no removed ones."""
     for verb in (sentence.beside(token, -1), sentence.beside(token, 1)):
@@ -99,10 +108,15 @@ def _timed_field(sentence: Sentence, token: Token) -> tuple[str, list[Token]]:
         if other.detail == "is:stale":
             other.expr = OPEN
             return "idle", []
-    if token.detail == "age" or sentence.beside(token, -1).expr == OPEN:
+    before, after = sentence.beside(token, -1), sentence.beside(token, 1)
+    if before.expr == OPEN and before.follows("was", "were"):
+        return "", []  # they may have been merged or closed since
+    if token.detail == "age" or before.expr == OPEN:
         return "age", []
-    merging = (other for other in (sentence.beside(token, -1), sentence.beside(token, 1)) if other.verb)
-    return ("time-to-merge", []) if any(other.verb and other.verb.date == "merged" for other in merging) else ("", [])
+    merging = [other for other in (before, after) if other.verb and other.verb.date == "merged"]
+    for verb in merging:  # "a day to merge" is no wish
+        verb.lead = tuple(word for word in verb.lead if word != "to")
+    return "time-to-merge" if merging else "", []
 
 
 def bind_dates(sentence: Sentence, defaults: Defaults) -> None:

@@ -71,7 +71,8 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
         where = _changed(kept, new, narrows and not (Role.SWAP in roles and Role.NARROW not in roles))
     where, asked = simplified(where), reading.query
     if not reading.is_asked or (asked.measure == "count" and last.by and not asked.by and Role.COUNT not in roles):
-        query = replace(last, where=where, skip=0, is_polar=last.is_polar if last.sides else asked.is_polar)
+        query = replace(last, where=where, skip=0)
+        query = query if last.sides else replace(query, is_polar=asked.is_polar, expected=asked.expected)
         return replace(query, by=date_field(where)) if last.by in _DATES else query
     if asked.by and asked.measure == "count" and last.measure not in ("list", "count") and Role.MOST not in roles:
         return replace(last, where=where, by=asked.by, step=asked.step, sides=())  # "and per year?"

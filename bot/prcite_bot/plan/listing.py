@@ -22,9 +22,12 @@ ListPlan = Query | NotUnderstood | Refusal
 
 _LONGEST = 500  # characters
 _LONGEST_TOPIC = 3  # words; more describe one PR, which a search finds better
-_ASKS = r"(?:(?:how many|who|which|whats?|when)\b|(?:is|was|did|does|has) (?:\S+ ){0,2}#\d)"
-_SECOND = re.compile(rf"(?:,? (?:and|n|&|plus)(?: also)?|[?;](?: and| also)?,?|,? also) +(?={_ASKS})", re.I)
-_OPENS_A_QUESTION = re.compile(rf"(?:[^?]{{0,40}}\W)?{_ASKS}", re.I)
+_ASKS = (
+    r"(?:(?:(?:tell me )?(?:how many|who|which|whats?|when)|number of|count of|list the)\b"
+    r"|(?:is|was|did|does|has) (?:\S+ ){0,2}#\d)"
+)
+_SECOND = re.compile(rf"(?:,? (?:and|n|[&+]|plus)(?: also)?|[?;](?: and| also)?,?|,? also) +(?={_ASKS})", re.I)
+_OPENS_A_QUESTION = re.compile(rf"(?:[^?]{{0,40}}\W)?(?:{_ASKS}|list|show|count)\b", re.I)
 _PULL_NOUN = re.compile(r"prs?|pull ?req\w*|pulls|mrs|drafts", re.I)
 _OF_MANY = ("prs", "requests", "pulls", "mrs", "drafts", "many", "most")
 _MOST_STRANGE = 3  # words, such as logins and slips

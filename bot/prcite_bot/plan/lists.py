@@ -25,6 +25,7 @@ from prcite_index.store.terms import Term
 _EDITS = (Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
 _POLAR = ("did", "do", "does", "is", "are", "was", "were", "has", "have", "r")
 _EXISTENTIAL = ("there", "any", "anything", "anyone", "anybody", "ever", "have", "hav", "a")
+_RANKING = (Role.SORT, Role.MOST, Role.LEAST, Role.LIST)
 _UNIVERSAL = ("all", "every", "each", "everything", "only")
 
 
@@ -79,6 +80,7 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
             token.role = Role.CUE
     edits = sentence.take(*_EDITS, *((Role.NOT_JUST, Role.SHIFT) if defaults.is_follow_up else ()))
     bind(sentence, Names.of(catalog), defaults, others)
+    expected = amounts.take_expected(sentence) if is_polar and roles.isdisjoint(_RANKING) else None
     asked = Asked(sentence)
     options = asked.read()
     unclear = [] if options.get("by") else _dated_deeds(sentence)
@@ -95,10 +97,9 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     if asked.comparing:
         query = with_sides(query, is_polar)
         left += [] if query.sides or query.by else asked.comparing
-    elif is_polar and not (options or asked.share or asked.rate or Role.LIST in roles):
-        # Finding some shows that there are any, but not that all are so.
-        left += [Token(Role.UNKNOWN, word) for word in _UNIVERSAL if word in said]
-        query = replace(query, is_polar=not said.isdisjoint(_EXISTENTIAL))
+    elif is_polar and not (asked.share or asked.rate or Role.LIST in roles):
+        query, untold = _for_a_yes_or_no(query, said, expected)
+        left += [Token(Role.UNKNOWN, word) for word in untold]
     return Reading(
         _with_implications(query, catalog),
         _phrases(typed, [*left, *unclear, *asked.unused]),
@@ -107,6 +108,21 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
         shift=sum(int(token.detail) for token in edits if token.role is Role.SHIFT),
         lifted=[token.detail for token in edits if token.role is Role.LIFT],
     )
+
+
+def _for_a_yes_or_no(
+    query: Query, said: set[str], expected: tuple[int | None, int | None] | None
+) -> tuple[Query, list[str]]:
+    """The query, and the words that it cannot settle: finding some shows neither that all are so, nor the oldest."""
+    if query.by:  # "is ana the top author?" ranks everyone
+        return replace(query, where=all_of(part for part in conjuncts(query.where) if slot(part) != query.by)), []
+    if query.sort and query.limit == 1:
+        return query, sorted(word for word in said if word.endswith("est") or word in ("first", "last", "most"))
+    if query.measure != "list" or query.sort:
+        return query, []
+    untold = [word for word in _UNIVERSAL if word in said and "at" not in said]
+    is_polar = bool(expected) or not said.isdisjoint(_EXISTENTIAL)
+    return replace(query, is_polar=is_polar, expected=expected or query.expected), untold
 
 
 def _opens_with_an_auxiliary(sentence: Sentence) -> bool:

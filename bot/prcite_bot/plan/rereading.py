@@ -95,6 +95,7 @@ def reread_words(sentence: Sentence) -> None:
     """Where its neighbours rule out a word's usual role, it takes another."""
     _reread_phrases(sentence)
     _promote_words(sentence)
+    _split_bounds(sentence)
     _demote_words(sentence)
     _reread_particles(sentence)
     _forgive_glossed(sentence)
@@ -179,6 +180,17 @@ def _forgive_glossed(sentence: Sentence) -> None:
         marker.role = Role.FILLER
 
 
+def _split_bounds(sentence: Sentence) -> None:
+    """In "5 files or more than 50 lines", "or more" starts the next condition."""
+    for token in sentence.having(Role.BOUND):
+        link, _, word = token.text.lower().partition(" ")
+        than = [after for after in [sentence.beside(token, 1)] if after.text.lower() == "than"]
+        if word and sentence.beside((than or [token])[0], 1).role is Role.NUMBER:
+            sentence.tokens.insert(sentence.tokens.index(token), Token(Role[link.upper()], link))
+            token.role, token.text, token.detail = Role.COMPARISON, word, token.detail[0]
+            sentence.drop(*than)
+
+
 def _drop_exchanged(sentence: Sentence) -> None:
     """ "Swap docs for tests" is "tests instead"."""
     for token in sentence.having(Role.EXCHANGE):
@@ -221,3 +233,5 @@ def _promote_words(sentence: Sentence) -> None:
         if sentence.beside(token, -1, (*FILLERS, Role.AND, Role.BOUND)).role is not Role.NUMBER:
             is_aside = sentence.beside(token, -1).text.lower() in ("that", "calendar", "same", "whole")
             token.role = Role.LIST_FILLER if is_aside else Role.UNKNOWN
+            if sentence.beside(token, 1).text.lower() in ("to", "until", "from") and token.text.endswith("s"):
+                token.role = Role.HOW_LONG  # "median days to merge"

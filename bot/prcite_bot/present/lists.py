@@ -78,9 +78,11 @@ def _listed(result: Result, what: str, catalog: Catalog) -> Answer:
 
 
 def _whether(result: Result, amount: str) -> str:
-    if result.total:
-        return f"Yes, there {'is' if result.total == 1 else 'are'} {amount.lower()}"
-    return "No, the data shows 0"
+    fewest, most = result.query.expected
+    verdict = "Yes" if (fewest or 0) <= result.total <= (result.total if most is None else most) else "No"
+    if not result.total:
+        return f"{verdict}, the data shows 0"
+    return f"{verdict}, there {'is' if result.total == 1 else 'are'} {amount.lower()}"
 
 
 def _has_topic(result: Result) -> bool:

@@ -75,8 +75,9 @@ class Query(Node, frozen=True):
     ascending: bool = False
     limit: int | None = None
     skip: int = 0
-    # It asks whether there is any such PR; with `sides`, whether the first has the higher figure (`ascending`: lower).
+    # It asks whether there are such PRs; with `sides`, whether the first has the higher figure (`ascending`: lower).
     is_polar: bool = False
+    expected: tuple[int | None, int | None] = (1, None)  # the fewest and the most PRs for which that is a yes
 
 
 def all_of(exprs: Iterable[Expr]) -> Expr:

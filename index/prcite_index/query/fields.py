@@ -216,9 +216,9 @@ _ROWS = [
     Field("age", NUMBER, _days_since("created_at"), "opened {} ago", "date opened", "old, age, aged",
           "created_at", "created_at", True, "day"),
     Field("time-to-merge", NUMBER, _hours_until("merged_at", _UNMERGED), "merged after {}", "time to merge",
-          "time/wait/days/hours to/till/until (get) merge/merged/land/landing,"
+          "time/wait to/till/until (get) merge/merged/land/landing,"
           " merge/merging/lead/turnaround/cycle time/times,"
-          " ttm, (time/wait/days) (from) open/opening/opened to/till/until merge/merging/merged/landing,"
+          " ttm, (time/wait) (from) open/opening/opened to/till/until merge/merging/merged/landing,"
           " before/until (being) (getting) merged/merging/landing", "merged_at", "merged_at", True, "hour"),
     Field("time-to-response", NUMBER, _hours_until("responded_at", "responses = 0"), "first answered after {}",
           "time to first response",
