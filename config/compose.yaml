@@ -13,11 +13,29 @@ services:
     stop_grace_period: 15s
     environment:
       DISCORD_TOKEN: ${DISCORD_TOKEN:?set it to the bot's token}
-      PRCITE_GUILDS: ${PRCITE_GUILDS:-}
-      PRCITE_REPORT_CHANNEL: ${PRCITE_REPORT_CHANNEL:-}
+      # Every setting is passed on; an empty one keeps its default. Paths are those inside the container.
       GITHUB_TOKEN: ${GITHUB_TOKEN:-}
-      PRCITE_SYNC: ${PRCITE_SYNC:-}
+      PRCITE_GITHUB_API: ${PRCITE_GITHUB_API:-}
+      PRCITE_GUILDS: ${PRCITE_GUILDS:-}
       PRCITE_ACCESS: ${PRCITE_ACCESS:-}
+      PRCITE_MESSAGE_CONTENT: ${PRCITE_MESSAGE_CONTENT:-}
+      PRCITE_FEEDBACK_DAYS: ${PRCITE_FEEDBACK_DAYS:-}
+      PRCITE_SYNC: ${PRCITE_SYNC:-}
+      PRCITE_CLONES: ${PRCITE_CLONES:-}
+      PRCITE_SYNC_MINUTES: ${PRCITE_SYNC_MINUTES:-}
+      PRCITE_MODEL: ${PRCITE_MODEL:-}
+      PRCITE_RERANKER: ${PRCITE_RERANKER:-}
+      PRCITE_BACKEND: ${PRCITE_BACKEND:-}
+      PRCITE_MIN_EVIDENCE: ${PRCITE_MIN_EVIDENCE:-}
+      PRCITE_RESCAN_SECONDS: ${PRCITE_RESCAN_SECONDS:-}
+      PRCITE_STALL_SECONDS: ${PRCITE_STALL_SECONDS:-}
+      PRCITE_QUESTIONS_PER_MINUTE: ${PRCITE_QUESTIONS_PER_MINUTE:-}
+      PRCITE_REPORT_CHANNEL: ${PRCITE_REPORT_CHANNEL:-}
+      PRCITE_LOG_QUESTIONS: ${PRCITE_LOG_QUESTIONS:-}
+      PRCITE_LOG_LEVEL: ${PRCITE_LOG_LEVEL:-}
+      # These go with the volumes and the port below.
+      PRCITE_DATA: /data/index
+      PRCITE_CACHE: /data/cache
       PRCITE_DUMPS: /dumps
       PRCITE_HTTP: 0.0.0.0:8080
       SQLITE_TMPDIR: /data # `forget` rewrites the index through a file of its size

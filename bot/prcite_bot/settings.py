@@ -1,12 +1,24 @@
 """Settings: flags, then the environment, then a TOML file, then defaults."""
 
+import difflib
+import os
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import platformdirs
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from prcite_index.errors import PrciteError
@@ -14,8 +26,19 @@ from prcite_index.model.text import REPO
 from prcite_index.search.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec, default_cache
 
 _FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
+_PREFIX = "PRCITE_"
 
-Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+
+def _expanded(path: Path) -> Path:
+    if "\0" in str(path):
+        raise ValueError("no folder's name holds a NUL")
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"the home folder {path.parts[0]} is unknown") from None
+
+
+Folder = Annotated[Path, AfterValidator(_expanded)]
 
 
 def _split_commas(value: Any) -> Any:
@@ -27,6 +50,9 @@ def _repository(name: str) -> str:
     if not re.fullmatch(rf"(?:[\w.:-]+/)?{REPO}|unknown", name):
         raise ValueError(f'write "{name}" as OWNER/NAME')
     return name.lower()
+
+
+Rules = dict[Annotated[str, AfterValidator(_repository)], frozenset[int] | Literal["everywhere"]]
 
 
 class Address(NamedTuple):
@@ -44,15 +70,13 @@ def _split_address(value: Any) -> Any:
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="PRCITE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
-    )
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True, hide_input_in_errors=True)
 
     discord_token: SecretStr | None = Field(None, validation_alias=AliasChoices("discord_token"))
     github_token: SecretStr | None = Field(None, validation_alias=AliasChoices("github_token"))
     github_api: str = "https://api.github.com"
     guilds: Annotated[frozenset[int], NoDecode, BeforeValidator(_split_commas)] = frozenset()
-    access: dict[Annotated[str, AfterValidator(_repository)], frozenset[int] | Literal["everywhere"]] = {}
+    access: Rules = {}
     message_content: bool = False
     feedback_days: int = Field(0, ge=0)
     data: Folder = Field(default_factory=lambda: _FOLDERS.user_data_path)
@@ -66,11 +90,19 @@ class Settings(BaseSettings):
     backend: Backend = "auto"
     min_evidence: float = 0.0
     rescan_seconds: float = Field(30, ge=1)
+    stall_seconds: float = Field(300, ge=1)
     questions_per_minute: int = Field(20, ge=1)
     report_channel: int | None = None
     http: Annotated[Address | None, NoDecode, BeforeValidator(_split_address)] = None
     log_questions: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    _file_limits: Rules = PrivateAttr(default_factory=dict)
+
+    @property
+    def file_limits(self) -> Rules:
+        """The file's access rules for what PRCITE_ACCESS leaves out. They restrict, and grant nothing."""
+        return self._file_limits
 
     @property
     def tokenless(self) -> "Settings":
@@ -92,14 +124,18 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
         written = tomllib.loads(file.read_text("utf-8-sig")) if config or file.exists() else {}
     except (OSError, ValueError) as error:
         raise PrciteError(f"Cannot read the settings in {file}: {getattr(error, 'strerror', None) or error}") from error
-    for name in ("data", "dumps", "cache"):  # relative to the file, since a service starts in any folder
+    for name in ("data", "dumps", "cache"):
         if isinstance(written.get(name), str):
-            written[name] = file.parent / Path(written[name]).expanduser()
+            written[name] = _beside(file, written[name])
     if isinstance(clones := written.get("clones"), list):
-        written["clones"] = [file.parent / Path(str(clone)).expanduser() for clone in clones]
+        written["clones"] = [_beside(file, str(clone)) for clone in clones]
     given = {name: value for name, value in flags.items() if value is not None}
     try:
-        return Settings(**written | EnvSettingsSource(Settings)() | given)
+        variables = EnvSettingsSource(Settings)()
+        settings = Settings(**written | variables | given)
+        if "access" in variables:
+            filed = _FiledAccess(access=written.get("access", {})).access
+            settings._file_limits = {name: rule for name, rule in filed.items() if name not in settings.access}
     except SettingsError as error:
         raise PrciteError('PRCITE_ACCESS is no JSON. Write it as {"acme/vault": [123456789012345678]}.') from error
     except ValidationError as error:
@@ -108,3 +144,28 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
         raise PrciteError(
             f"The setting {problem['loc'][0]} is wrong: {cause}. Check the environment and {file}."
         ) from None
+    return settings
+
+
+class _FiledAccess(BaseModel):
+    access: Rules
+
+
+def _beside(file: Path, written: str) -> Path:
+    """Relative to the file, since a service starts in any folder."""
+    return Path(written) if written.startswith("~") else file.parent / written
+
+
+def variable_names() -> list[str]:
+    """One for each setting."""
+    fields = Settings.model_fields.items()
+    return [(name if field.validation_alias else _PREFIX + name).upper() for name, field in fields]
+
+
+def unknown_variables() -> Iterator[str]:
+    """A warning for each. It is no error, since a container's host may add variables with our prefix."""
+    known = {name.removeprefix(_PREFIX): name for name in variable_names()}
+    for name in sorted(os.environ):
+        if name.upper().startswith(_PREFIX) and name.upper() not in known.values():
+            close = difflib.get_close_matches(name.upper().removeprefix(_PREFIX), known, n=1)
+            yield f"{name} is no setting, and is ignored.{f' Did you mean {known[close[0]]}?' if close else ''}"

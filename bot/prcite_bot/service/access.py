@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from prcite_bot.settings import Settings
+from prcite_bot.settings import Rules, Settings
 from prcite_index.store.catalog import Repository, Scope
 
 _UNKNOWN = "unknown"
@@ -15,9 +15,9 @@ def _names(*keys: str) -> set[str]:
     return {name for key in keys for name in ((key, key.partition("/")[2]) if key else [_UNKNOWN])}
 
 
-def _rule_names(settings: Settings, repository: Repository) -> set[str]:
-    """The names in the access settings that apply to it, its former names included."""
-    return _names(repository.key, *repository.former_keys) & settings.access.keys()
+def _rule_names(rules: Rules, repository: Repository) -> set[str]:
+    """The names in the rules that apply to it, its former names included."""
+    return _names(repository.key, *repository.former_keys) & rules.keys()
 
 
 def _common(limits: Collection[Places]) -> Places:
@@ -25,17 +25,25 @@ def _common(limits: Collection[Places]) -> Places:
     return frozenset.intersection(*narrow) if narrow else None
 
 
+def _places(rules: Rules, names: Collection[str]) -> Places:
+    return _common([rule for name in names if (rule := rules[name]) != "everywhere"])
+
+
 def _limits(settings: Settings, repositories: Sequence[Repository]) -> dict[str, Places]:
     """Where each repository may be shown, by key.
 
     A PR with no repository could belong to a restricted one, so without a rule it shows only where all of them do.
     """
-    rules = {name: None if rule == "everywhere" else rule for name, rule in settings.access.items()}
+    rules, filed = settings.access, settings.file_limits
     limits: dict[str, Places] = {}
     for repository in repositories:
-        own = [rules[name] for name in _rule_names(settings, repository)]
-        limits[repository.key] = frozenset() if repository.is_private and not own else _common(own)
-    limits[""] = rules[_UNKNOWN] if _UNKNOWN in rules else _common([*limits.values(), *rules.values()])
+        own = _rule_names(rules, repository)
+        granted = frozenset() if repository.is_private and not own else _places(rules, own)
+        limits[repository.key] = _common([granted, _places(filed, _rule_names(filed, repository))])
+    if _UNKNOWN in rules:
+        limits[""] = _places(rules, [_UNKNOWN])
+    else:
+        limits[""] = _common([*limits.values(), _places(rules, rules), _places(filed, filed)])
     return limits
 
 
@@ -54,13 +62,16 @@ def restriction(settings: Settings, key: str, repositories: Sequence[Repository]
 
 def access_notes(settings: Settings, repositories: Sequence[Repository]) -> Iterator[str]:
     """Warnings of restrictions that the host did not set, and of rules with an old or unknown name."""
+    rules = settings.file_limits | settings.access
     for repository in repositories:
-        rule_names, rule = _rule_names(settings, repository), restriction(settings, repository.key, repositories)
+        rule_names, rule = _rule_names(rules, repository), restriction(settings, repository.key, repositories)
         if rule and not rule_names:
             why = f"{repository.name} is private, so it is" if repository.name else _MAY_BE_HIDDEN
             setting = f'access."{repository.name or _UNKNOWN}" = [CHANNEL_ID]'
             yield f"{why} {rule}. To change that, name its channels in the settings: {setting}"
+        elif repository.is_private and not _rule_names(settings.access, repository):
+            yield f"{repository.name or _UNKNOWN} is {rule}: while PRCITE_ACCESS is set, only that can grant access."
         for name in sorted(rule_names - _names(repository.key)):
             yield f"The setting access names {name}, which is now {repository.name}. Put the new name in its place."
-    for name in sorted(set(settings.access).difference(*(_rule_names(settings, one) for one in repositories))):
+    for name in sorted(set(rules).difference(*(_rule_names(rules, one) for one in repositories))):
         yield f"The setting access names {name}, which is not in the index. Check the spelling."

@@ -4,7 +4,7 @@ Payloads stay as they came. Their records are restated by these facts whenever t
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
@@ -79,16 +79,25 @@ def with_present_name(db: Database, reference: str) -> str:
 
 
 def staying_private(db: Database) -> set[str]:
-    """The keys of the repositories that only PRs which are forgotten had marked private."""
-    return {row[0] for row in db.execute("SELECT value FROM meta WHERE key GLOB 'private:*'")}
+    """The keys of the repositories that forgotten PRs had marked private.
+
+    While one of them has no PR left, it includes "": a PR with no repository could still be one of its.
+    """
+    marked = {row[0] for row in db.execute("SELECT value FROM meta WHERE key GLOB 'private:*'")}
+    present = renamed(db) if marked else {}
+    holds_pulls = "SELECT 1 FROM pulls WHERE repo_key = ?"
+    is_emptied = any(not db.execute(holds_pulls, [present.get(key, key)]).fetchone() for key in marked)
+    return marked | {""} if is_emptied else marked
+
+
+def keep_private(db: Database, keys: Iterable[str]) -> None:
+    db.conn.executemany("INSERT OR IGNORE INTO meta VALUES ('private:' || ?1, ?1)", ([key] for key in keys))
 
 
 @contextmanager
 def keeping_privacy(db: Database) -> Iterator[None]:
-    """Erasing the PRs that mark a repository private must not publish its others."""
-    marks = "SELECT repo_key, max(private) FROM pulls GROUP BY repo_key"
-    was_private = {key for key, is_private in db.execute(marks) if is_private} | staying_private(db)
+    """Erasing the PRs that mark a repository private must not publish its others, stored or yet to come."""
+    marking = "SELECT DISTINCT repo_key FROM pulls WHERE private"
+    before = {row[0] for row in db.execute(marking)}
     yield
-    unmarked = [key for key, is_private in db.execute(marks) if key in was_private and not is_private]
-    db.execute("DELETE FROM meta WHERE key GLOB 'private:*'")
-    db.conn.executemany("INSERT INTO meta VALUES ('private:' || ?1, ?1)", ([key] for key in unmarked))
+    keep_private(db, before - {row[0] for row in db.execute(marking)})

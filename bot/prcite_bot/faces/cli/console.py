@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from prcite_bot.present.wording import UNPRINTABLE
-from prcite_bot.settings import Settings, load_settings
+from prcite_bot.settings import Settings, load_settings, unknown_variables
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -28,6 +28,8 @@ def index_options(command: Command) -> Command:
 def start(config: Path | None, **flags: Any) -> Settings:
     settings = load_settings(config, **flags)
     logging.basicConfig(format="%(message)s", level=logging.WARNING, force=True)
+    for warning in unknown_variables():  # at any log level, since it may have been an access rule
+        logging.warning("%s", warning)
     for package in ("prcite_bot", "prcite_index"):
         logging.getLogger(package).setLevel(settings.log_level.upper())
     return settings

@@ -1,5 +1,6 @@
 """What `make run` does: serve a folder if there is a token, or else show what prcite makes of it."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def first_run(dumps: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        first_run(Path(sys.argv[1]).expanduser())
+        first_run(Path(os.path.expanduser(sys.argv[1])))  # noqa: PTH111 (pathlib raises for an unknown user)
     except PrciteError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(1)
