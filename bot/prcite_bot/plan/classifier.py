@@ -4,8 +4,10 @@ import hashlib
 import logging
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,9 +50,8 @@ class IntentClassifier:
     def _weights(self) -> dict[str, NDArray[np.float32]]:
         recipe = hashlib.sha256(repr((_RECIPE, self._embedder.name, examples())).encode()).hexdigest()[:16]
         path = self._cache / f"intents-{recipe}.npz"
-        if path.exists():
-            with np.load(path) as cached:
-                return dict(cached)
+        with suppress(OSError, EOFError, ValueError, BadZipFile), np.load(path) as cached:  # missing, or cut short
+            return dict(cached)
         weights = self._train()
         try:
             self._cache.mkdir(parents=True, exist_ok=True)

@@ -85,5 +85,8 @@ def _embed(spec: ModelSpec, vector_name: str, texts: Sequence[str]) -> "Vectors"
 @cache
 def _embedder(name: str, backend: Backend) -> SentenceEmbedder:
     """One for each worker process, in that worker's own cache. Dask gives it the threads."""
-    folder = os.environ.get("PRCITE_CACHE") or default_cache()
-    return SentenceEmbedder(ModelSpec("SentenceTransformer", name, Path(folder).expanduser(), backend), threads=1)
+    try:
+        folder = Path(os.environ.get("PRCITE_CACHE") or default_cache()).expanduser()
+    except RuntimeError as error:
+        raise PrciteError("A worker's PRCITE_CACHE names a home folder that is unknown there.") from error
+    return SentenceEmbedder(ModelSpec("SentenceTransformer", name, folder, backend), threads=1)

@@ -85,8 +85,10 @@ class ModelSpec:
     def manifest(self) -> Manifest | None:
         if self.backend == "float32":
             return Manifest("float32")
-        path = self.folder / MANIFEST
-        return msgspec.json.decode(path.read_bytes(), type=Manifest) if path.exists() else None
+        try:
+            return msgspec.json.decode((self.folder / MANIFEST).read_bytes(), type=Manifest)
+        except (OSError, ValueError, msgspec.DecodeError):  # a power cut may leave it short; it is then made again
+            return None
 
     def vector_name(self) -> str:
         """The name that its vectors are stored under. Vectors with different names are never compared."""

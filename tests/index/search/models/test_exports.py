@@ -11,6 +11,8 @@ from prcite_bot.settings import Settings
 from prcite_index import PrciteError
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.search.models import loading, probes
+from prcite_index.search.models.spec import Manifest
+from tests.builders import write
 
 pytestmark = pytest.mark.slow
 
@@ -92,3 +94,12 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path, spec):
     (tmp_path / "file").touch()
     with pytest.raises(PrciteError, match="PRCITE_CACHE"):
         loading.prepare(replace(spec, cache=tmp_path / "file"))
+
+
+@pytest.mark.parametrize("content", [b"", b'{"backend": "in', b"\0\xff", b'{"backend": 8}'])
+def test_a_damaged_manifest_has_the_model_exported_again(tmp_path, spec, monkeypatch, content):
+    spec = replace(spec, cache=tmp_path)
+    write(spec.folder, "manifest.json", content)
+    monkeypatch.setattr(loading, "run_in_child", lambda *_: (Manifest("float32", "anew"), None))
+    assert "|int8|" in spec.vector_name()
+    assert loading.prepare(spec).failure == "anew"
