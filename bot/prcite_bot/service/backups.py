@@ -1,11 +1,9 @@
 """A backup is a zip of the data folder's two databases, each as it was at one moment."""
 
-import shutil
 import sqlite3
-import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -13,27 +11,32 @@ from sqlite_utils import Database
 from prcite_bot.service import state
 from prcite_index.errors import PrciteError
 from prcite_index.store import schema
-from prcite_index.store.database import INDEX_FILE, copy_database, refuse_newer
+from prcite_index.store.database import INDEX_FILE, copy_database, damage_in, refuse_newer
+from prcite_index.store.scratch import scratch_in
 
 DATABASES = {INDEX_FILE: schema.migrations, state.STATE_FILE: state.migrations}
 
 
 def back_up(data: Path, target: Path) -> int:
-    """Returns the number of PRs. An earlier backup is replaced only by a whole one, and never by a damaged one."""
+    """Returns the number of PRs. An earlier backup is never replaced by a damaged or an empty one."""
     if not (data / INDEX_FILE).exists():
         raise PrciteError(f"There is no index in {data}. Name its folder with --data.")
     if target.exists() and not _is_backup(target):
         raise PrciteError(f"{target} exists and is no prcite backup, so it was left alone. Name a new file.")
     try:
-        with tempfile.TemporaryDirectory(prefix=".prcite-", dir=target.parent) as scratch:
-            part = Path(scratch, "backup.zip")
+        with scratch_in(target.parent) as scratch:
+            part = scratch / "backup.zip"
             part.touch(0o600)  # it may hold private repositories
             with zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for name in filter(lambda name: (data / name).exists(), DATABASES):
                     with closing(Database(data / name)) as db:
-                        copy_database(db, Path(scratch, name))
-                    archive.write(Path(scratch, name), name)
-            count = _count_if_sound(Path(scratch), data)
+                        copy_database(db, scratch / name)
+                    archive.write(scratch / name, name)
+            count = _count_if_sound(scratch, data)
+            if not count and target.exists():
+                raise PrciteError(
+                    f"The index in {data} is empty, so {target} was left alone. Check --data, or name a new file."
+                )
             part.replace(target)
     except (OSError, sqlite3.OperationalError) as error:
         raise PrciteError(f"Cannot write {target}: {getattr(error, 'strerror', None) or error}.") from error
@@ -41,21 +44,21 @@ def back_up(data: Path, target: Path) -> int:
 
 
 def restore(backup: Path, data: Path) -> int:
-    """Returns the number of PRs. It never replaces a database, which a running bot might have open."""
+    """Returns the number of PRs. It replaces no database that holds anything, or that a running bot has open."""
     if not _is_backup(backup):
         raise PrciteError(f"{backup} is {'no prcite backup, or is cut short' if backup.exists() else 'not there'}.")
-    if any(path for name in DATABASES for path in data.glob(f"{name}*")):
+    if any(path for name in DATABASES for path in data.glob(f"{name}*")) and not _is_blank(data):
         raise PrciteError(
             f"{data} holds an index. Stop the bot and move that folder away, or name another with --data."
         )
     try:
         data.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".prcite-", dir=data) as scratch, zipfile.ZipFile(backup) as archive:
+        with scratch_in(data) as scratch, zipfile.ZipFile(backup) as archive:
             names = [name for name in DATABASES if name in archive.namelist()]
             archive.extractall(scratch, names)
-            count = _count_if_sound(Path(scratch), backup)
-            for name in names:
-                shutil.move(Path(scratch, name), data / name)
+            count = _count_if_sound(scratch, backup)
+            for name in reversed(names):  # the index last, so that half a restore never passes for a whole one
+                (scratch / name).replace(data / name)
     except (zipfile.BadZipFile, zlib.error) as error:
         raise PrciteError(f"{backup} is damaged: {error}.") from error
     except (OSError, sqlite3.OperationalError) as error:
@@ -82,11 +85,10 @@ def _count_if_sound(folder: Path, origin: Path) -> int:
         return db.table("pulls").count
 
 
-def damage_in(db: Database) -> str | None:
-    try:
-        verdict: str = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
-    except sqlite3.OperationalError:  # a full disk or a permission says nothing about the file
-        raise
-    except sqlite3.DatabaseError as error:
-        verdict = str(error)
-    return None if verdict == "ok" else verdict.splitlines()[-1]
+def _is_blank(data: Path) -> bool:
+    """Whether the folder's one database is an index that nothing was ever stored in, and that nobody has open."""
+    if [path.name for name in DATABASES for path in data.glob(f"{name}*")] != [INDEX_FILE]:
+        return False
+    with suppress(sqlite3.Error), closing(Database(data / INDEX_FILE)) as db:
+        return not any(db.table(name).exists() and db.table(name).count for name in ("files", "forgotten"))
+    return False

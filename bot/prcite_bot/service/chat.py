@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Hashable
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +14,7 @@ from prcite_bot.present.model import Answer, Note
 from prcite_bot.service.engine import Engine
 from prcite_bot.settings import load_settings
 from prcite_index.store.catalog import EVERY_REPOSITORY
+from prcite_index.store.database import require_index
 
 _REMEMBERED = 10_000
 
@@ -22,8 +25,14 @@ class Chat:
     def __init__(
         self, data: str | os.PathLike[str] | None = None, config: str | os.PathLike[str] | None = None
     ) -> None:
-        self._engine = Engine(load_settings(Path(config) if config else None, data=data))
+        self._settings = load_settings(Path(config) if config else None, data=data)
+        self._opened = ExitStack()
         self._contexts: dict[Hashable, Context] = {}
+
+    @cached_property
+    def _engine(self) -> Engine:
+        require_index(self._settings.data)
+        return self._opened.enter_context(closing(Engine(self._settings)))
 
     def ask(self, question: str, conversation: Hashable = None) -> Answer:
         """Questions with the same `conversation` can follow each other up; one with none stands alone."""
@@ -37,7 +46,7 @@ class Chat:
         return answer
 
     def close(self) -> None:
-        self._engine.close()
+        self._opened.close()
 
     def __enter__(self) -> Self:
         return self

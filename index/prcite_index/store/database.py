@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock
 from sqlite_utils import Database, Migrations
 
-from prcite_index.errors import PrciteError
+from prcite_index.errors import EmptyIndex, PrciteError
 from prcite_index.store import schema
 
 log = logging.getLogger(__name__)
@@ -78,10 +79,35 @@ def open_index(folder: Path) -> Database:
     return open_database(folder / INDEX_FILE, schema.migrations)
 
 
+def has_index(folder: Path) -> bool:
+    """Only a plain "not there" is a no. Opening it gives the cause of anything else."""
+    try:
+        (folder / INDEX_FILE).stat()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    return True
+
+
+def require_index(folder: Path) -> None:
+    """Opening creates an index, and one in a mistyped folder would pass for the real one."""
+    if not has_index(folder):
+        raise EmptyIndex(f"There is no index in {folder}. Name its folder with --data, or run `prcite index PATH`.")
+
+
+def index_or_blank(folder: Path) -> Database:
+    """For a reader that reports on an empty index where there is none. Nothing is created."""
+    if has_index(folder):
+        return open_index(folder)
+    schema.migrations.apply(blank := Database(memory=True))
+    return blank
+
+
 @contextmanager
-def writing(folder: Path) -> Iterator[Database]:
+def writing(folder: Path, create: bool = True) -> Iterator[Database]:
     """The index for a writer, which takes its turns through `locks.transaction`."""
     path = folder / INDEX_FILE
+    if not create:
+        require_index(folder)
     with closing(open_index(folder)) as db:
         try:
             db.execute(f"PRAGMA cache_size = -{_WRITER_CACHE_KB}")
@@ -95,3 +121,13 @@ def writing(folder: Path) -> Iterator[Database]:
             if type(error) is not sqlite3.DatabaseError:  # its subclasses are our own bugs
                 raise
             raise _damaged(path, error) from error
+
+
+def damage_in(db: Database, check: Literal["integrity_check", "quick_check"] = "integrity_check") -> str | None:
+    try:
+        verdict: str = db.execute(f"PRAGMA {check}(1)").fetchone()[0]
+    except sqlite3.OperationalError:  # a full disk or a permission says nothing about the file
+        raise
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    return None if verdict == "ok" else verdict.splitlines()[-1]

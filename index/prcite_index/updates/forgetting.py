@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,12 +13,9 @@ from prcite_index.errors import PrciteError
 from prcite_index.model.record import PullRequest
 from prcite_index.model.text import NUMBER, PULL_URL
 from prcite_index.sources.git.layout import place_of
-from prcite_index.store import clones, locks, repositories, scans, sightings, syncs, vectors
+from prcite_index.store import clones, erasure, locks, repositories, scans, sightings, syncs, vectors
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
-from prcite_index.store.database import MIGRATION_COPIES
 from prcite_index.store.sql import ANY
-
-log = logging.getLogger(__name__)
 
 
 def mark_of(*parts: object) -> str:
@@ -52,6 +48,10 @@ class Forgotten:
         return bool(self._db.execute(f"SELECT 1 FROM forgotten WHERE mark IN {ANY}", [json.dumps([*marks])]).fetchone())
 
 
+class _NotIndexed(PrciteError):
+    pass
+
+
 @dataclass
 class Plan:
     """What forgetting one target takes away."""
@@ -64,6 +64,7 @@ class Plan:
     file_ids: list[int] = field(default_factory=list)
     clone_ids: list[int] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
+    is_repeat: bool = False  # it was forgotten before
 
     def take(self, group: list[Sighting]) -> None:
         pulls = [sighting.pull for sighting in group]
@@ -76,10 +77,22 @@ class Plan:
 
 def plan(db: Database, target: str) -> Plan:
     """`target` is a PR (`12`, `repo#12`, a URL), a repository (`owner/name`) or an indexed file."""
-    target = repositories.with_present_name(db, target)
-    linked = PULL_URL.match(target)
-    if named := linked or re.fullmatch(rf"(?:(?P<repo>[\w./-]*)#)?(?P<number>{NUMBER})", target):
-        return _plan_pull(db, (named["repo"] or "").lower(), int(named["number"]))
+    try:
+        return _plan_indexed(db, repositories.with_present_name(db, target))
+    except _NotIndexed:
+        if earlier := _forgotten_as(db, target):
+            return Plan(earlier[0], is_repeat=True)
+        raise
+
+
+def _pull_named(target: str) -> tuple[str, int] | None:
+    named = PULL_URL.match(target) or re.fullmatch(rf"(?:(?P<repo>[\w./-]*)#)?(?P<number>{NUMBER})", target)
+    return ((named["repo"] or "").lower(), int(named["number"])) if named else None
+
+
+def _plan_indexed(db: Database, target: str) -> Plan:
+    if pull := _pull_named(target):
+        return _plan_pull(db, *pull)
     for repository in Catalog(db, EVERY_REPOSITORY).repositories():
         if repository.name and target.lower().strip("/") in (repository.name.lower(), repository.key):
             keys = [repository.key, *(old for old, new in repositories.renamed(db).items() if new == repository.key)]
@@ -99,7 +112,7 @@ def _plan_pull(db: Database, repo: str, number: int) -> Plan:
         if f"/{entry.pull.repo_key}".endswith(f"/{repo}") or not repo or entry.key.startswith(f"{repo}#")
     ]
     if not entries:
-        raise PrciteError(f"{repo}#{number} is not in the index.")
+        raise _NotIndexed(f"{repo}#{number} is not in the index.")
     if len(entries) > 1:
         choices = " or ".join(entry.pull.name if entry.pull.repo else entry.key for entry in entries)
         raise PrciteError(f"Several PRs have the number {number}. Name one: {choices}.")
@@ -113,7 +126,7 @@ def _plan_file(db: Database, target: str) -> Plan:
     resolved = str(place_of(Path(target)))
     paths = {path for _, path in files if path == resolved} or {path for _, path in files if Path(path).name == target}
     if not paths:
-        raise PrciteError(
+        raise _NotIndexed(
             f"{target} is no PR, repository or file in the index. `prcite status` lists the repositories."
         )
     if len(paths) > 1:
@@ -136,14 +149,18 @@ def _plan_file(db: Database, target: str) -> Plan:
 
 
 def forget(db: Database, target: str) -> Plan:
+    """It can be run again, which finishes a run that was cut short."""
+    db.execute("PRAGMA secure_delete = ON")
     with locks.holding(locks.folder_of(db), "index"):
-        _erase(db, found := plan(db, target))
+        if not (found := plan(db, target)).is_repeat:
+            _delete(db, found)
+        erasure.finish(db)
     return found
 
 
-def _erase(db: Database, found: Plan) -> None:
-    db.execute("PRAGMA secure_delete = ON")
+def _delete(db: Database, found: Plan) -> None:
     with db.atomic(), repositories.keeping_privacy(db):
+        erasure.begin(db)
         db.table("forgotten").insert_all(({"mark": mark, "target": found.target} for mark in found.marks), ignore=True)
         sightings.drop(db, found.digests)
         clones.drop(db, found.clone_ids)
@@ -152,28 +169,33 @@ def _erase(db: Database, found: Plan) -> None:
             sightings.derive(db, number)
         vectors.drop_unused(db)
         scans.clear(db)
-    for copy in locks.folder_of(db).glob(MIGRATION_COPIES):
-        log.warning("Deleting %s, which holds what is to be forgotten too.", copy.name)
-        copy.unlink()
-    # Deleted words stay in FTS5's segments, in free pages and in the log until each is written anew.
-    db.table("texts").optimize()
-    db.vacuum()
-    if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        raise PrciteError(
-            "It is forgotten, but a reader kept the log from being erased. That happens once every prcite has exited."
-        )
+
+
+def _targets(db: Database) -> list[str]:
+    return [row[0] for row in db.execute("SELECT DISTINCT target FROM forgotten ORDER BY target")]
+
+
+def _forgotten_as(db: Database, target: str) -> list[str]:
+    """The forgotten targets that it may mean, in any spelling that `plan` takes."""
+    targets, written = _targets(db), repositories.with_present_name(db, target).lower().strip("/")
+    if pull := _pull_named(written):
+        repo, number = pull
+        pulls = [known for known in targets if known.endswith(f"#{number}")]
+        exact = [known for known in pulls if known.lower() == f"{repo}#{number}"]
+        alike = [known for known in pulls if f"/{known.lower()}".endswith(f"/{repo}#{number}") or not repo]
+        alike += [known for known in pulls if known[0] != "#" and f"{repo}#{number}".endswith(f"/{known.lower()}")]
+        # A page that stands alone is named by its key, and kept under its number.
+        return exact or alike or [known for known in pulls if known == f"#{number}" and "/" not in repo]
+    spellings = (written, written.partition("/")[2], str(place_of(Path(target))).lower())
+    return [known for known in targets if known.lower() in spellings or Path(known).name == target]
 
 
 def allow_again(db: Database, target: str) -> str:
     """Let the next `index` read a forgotten target. Returns its full name."""
-    targets = [row[0] for row in db.execute("SELECT DISTINCT target FROM forgotten ORDER BY target")]
-    spellings = (target.lower(), f"#{target}", str(place_of(Path(target))).lower())
-    named = [known for known in targets if known.lower() in spellings or Path(known).name == target]
-    named = named or [known for known in targets if known.endswith(f"#{target.lstrip('#')}")]
-    if len(named) != 1:
-        raise PrciteError(f"Name one of what was forgotten: {', '.join(targets) or 'nothing was'}.")
+    if len(named := _forgotten_as(db, target)) != 1:
+        raise PrciteError(f"Name one of what was forgotten: {', '.join(_targets(db)) or 'nothing was'}.")
     with locks.transaction(db):
         db.table("forgotten").delete_where("target = ?", named)
         syncs.list_again(db)
         scans.clear(db)
-    return str(named[0])
+    return named[0]

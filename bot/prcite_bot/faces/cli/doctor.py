@@ -15,15 +15,15 @@ from sqlite_utils import Database
 
 from prcite_bot.faces.discord.connecting import BAD_TOKEN
 from prcite_bot.present.wording import plural
-from prcite_bot.service.backups import DATABASES, damage_in
+from prcite_bot.service.backups import DATABASES
 from prcite_bot.service.failures import abandoned
 from prcite_bot.service.state import STATE_FILE
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.search.models import loading, probes
 from prcite_index.search.models.spec import ModelSpec
-from prcite_index.store import vectors
-from prcite_index.store.database import INDEX_FILE, refuse_newer
+from prcite_index.store import erasure, vectors
+from prcite_index.store.database import INDEX_FILE, damage_in, refuse_newer
 
 _MB = 1_000_000
 _LEAST_FREE = 100 * _MB
@@ -103,6 +103,8 @@ def _database(settings: Settings, name: str) -> Iterator[Finding]:
                 yield Finding("ok", name, "Sound. It is of an older release, and the next command upgrades it.")
             elif name == INDEX_FILE:
                 yield _contents(db, settings)
+                if erasure.is_unfinished(db):
+                    yield Finding("warning", name, erasure.UNFINISHED)
             else:
                 yield Finding("ok", name, "Sound.")
                 for dump, cause in abandoned(settings.data).items():

@@ -137,7 +137,7 @@ def add_vectors(db: Database, settings: Settings, dask_client: Any = None) -> No
 
 def _show_skipped(skipped: Iterable[Skipped]) -> None:
     for source, group in itertools.groupby(skipped, lambda skip: skip.source):
-        skips = list(group)
+        skips = sorted(group, key=lambda skip: skip.line is not None)  # what ended the reading must show
         for skip in skips[:_SKIPS_SHOWN]:
             show(f"Skipped {skip}".replace("\n", " "), err=True)
         if len(skips) > _SKIPS_SHOWN:
@@ -150,7 +150,7 @@ def _show_skipped(skipped: Iterable[Skipped]) -> None:
 def rebuild(no_vectors: bool, data: Path | None, config: Path | None) -> None:
     """Derive every record again from the stored input. The dumps are not needed, and a running bot keeps answering."""
     settings = start(config, data=data)
-    with writing(settings.data) as db:
+    with writing(settings.data, create=False) as db:
         with showing_progress(settings.data, "Rebuilding") as progress:
             show(f"Rebuilt {plural(ingest.rebuild(db, progress), 'PR')}.")
         if not no_vectors:
@@ -171,11 +171,14 @@ def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Pa
     """
     if undo and dry_run:
         raise click.UsageError("--undo and --dry-run cannot be combined.")
-    with writing(start(config, data=data).data) as db:
+    with writing(start(config, data=data).data, create=False) as db:
         if undo:
             show(f"{forgetting.allow_again(db, target)} will be read again by the next `prcite index`.")
             return
         plan = forgetting.plan(db, target) if dry_run else forgetting.forget(db, target)
+    if plan.is_repeat:
+        show(f"{plan.target} is forgotten already{'' if dry_run else ', and nothing of it is left in the index'}.")
+        return
     names = first_few(plan.removed, _NAMES_SHOWN)
     show(f"{'Would erase' if dry_run else 'Erased'} {plural(len(plan.removed), 'PR')}{names and ': '}{names}")
     if plan.thinned:

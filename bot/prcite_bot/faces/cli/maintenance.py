@@ -2,7 +2,10 @@
 
 import json
 import logging
-from contextlib import closing
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
@@ -16,12 +19,23 @@ from prcite_index.errors import PrciteError
 from prcite_index.model.text import squash
 
 
+@contextmanager
+def _tidy_on_sigterm() -> Iterator[None]:
+    """Python would end at once, and leave the unfinished copy behind."""
+    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit("Error: Stopped by SIGTERM."))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
 @click.command(short_help="Copy the data to one file, even while serving.")
 @click.argument("file", type=click.Path(path_type=Path))
 @index_options
 def backup(file: Path, data: Path | None, config: Path | None) -> None:
     """Write a checked copy of the data folder to FILE, a zip. The bot and its imports go on meanwhile."""
-    count = backups.back_up(start(config, data=data).data, file)
+    with _tidy_on_sigterm():
+        count = backups.back_up(start(config, data=data).data, file)
     show(f"Backed up {plural(count, 'PR')} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 
@@ -31,7 +45,9 @@ def backup(file: Path, data: Path | None, config: Path | None) -> None:
 def restore(file: Path, data: Path | None, config: Path | None) -> None:
     """Unpack the backup FILE into the data folder, which must not hold an index."""
     folder = start(config, data=data).data
-    show(f"Restored {plural(backups.restore(file, folder), 'PR')} to {folder}.")
+    with _tidy_on_sigterm():
+        count = backups.restore(file, folder)
+    show(f"Restored {plural(count, 'PR')} to {folder}.")
 
 
 @click.command(short_help="Check the set-up, and say how to mend it.")

@@ -16,9 +16,9 @@ from prcite_bot.service.access import access_notes, restriction
 from prcite_bot.service.failures import abandoned, failures_in
 from prcite_bot.settings import Settings
 from prcite_index.query.columns import carries
-from prcite_index.store import locks, syncs, vectors
+from prcite_index.store import erasure, locks, syncs, vectors
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
-from prcite_index.store.database import open_index
+from prcite_index.store.database import has_index, index_or_blank
 from prcite_index.store.sql import ANY, Clause
 
 _LOSSES = {
@@ -55,7 +55,7 @@ def gaps(catalog: Catalog, ids: tuple[int, ...] | None = None) -> Iterator[str]:
 def status(as_json: bool, data: Path | None, config: Path | None) -> None:
     """Show what is indexed, how fresh it is, and what the dumps lack."""
     settings = start(config, data=data)
-    with closing(open_index(settings.data)) as db, db.atomic():
+    with closing(index_or_blank(settings.data)) as db, db.atomic():
         catalog = Catalog(db, EVERY_REPOSITORY)
         summary = _summary(settings, catalog)
         for line in [json.dumps(summary)] if as_json else _in_words(settings, catalog, summary):
@@ -94,7 +94,8 @@ def _summary(settings: Settings, catalog: Catalog) -> dict[str, Any]:
 
 def _in_words(settings: Settings, catalog: Catalog, summary: dict[str, Any]) -> Iterator[str]:
     if not (total := catalog.size()):
-        yield f"The index in {settings.data} is empty. Fill it with `prcite index PATH` or `prcite sync OWNER/NAME`."
+        what = "The index in {} is empty. Fill it" if has_index(settings.data) else "There is no index in {}. Make one"
+        yield f"{what.format(settings.data)} with `prcite index PATH` or `prcite sync OWNER/NAME`."
     else:
         yield f"{plural(total, 'PR')} in {settings.data}"
         for repo in catalog.repositories():
@@ -106,6 +107,8 @@ def _in_words(settings: Settings, catalog: Catalog, summary: dict[str, Any]) -> 
         pending = "; `prcite index` or `prcite serve` adds the rest" * is_idle
         yield f"Vectors: {summary['vectors']:,} of {total:,}, by {settings.model}{pending}"
         yield from (f"Note: {note}" for note in (*access_notes(settings, catalog.repositories()), *gaps(catalog)))
+    if erasure.is_unfinished(catalog.db):
+        yield f"Note: {erasure.UNFINISHED}"
     for one in syncs.statuses(catalog.db):
         if one.since:
             yield f"Note: {one.name} was synced without the PRs last updated before {one.since[:10]}."

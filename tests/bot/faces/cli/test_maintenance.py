@@ -2,15 +2,27 @@
 
 import resource
 import shutil
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+from sqlite_utils.db import Table
 
 from prcite_index.store.database import open_index
-from tests.builders import ROOT, index, write
+from prcite_index.store.scratch import scratch_in
+from tests.builders import ROOT, index, rest, write
+
+# A command that gets a signal once its copy is made.
+KILLED = """
+import signal
+from prcite_bot.faces.cli import main
+from prcite_bot.service import backups
+backups.damage_in = lambda _: signal.raise_signal(signal.{})
+main()
+"""
 
 
 @pytest.fixture
@@ -53,6 +65,59 @@ def test_restore_replaces_nothing_and_takes_only_a_whole_backup(prcite, data, tm
         result = prcite("restore", bad)
         assert (result.exit_code, bad.name in result.stderr) == (1, True)
     assert "Restored 32 PRs" in prcite("restore", backup).stdout
+
+
+def test_an_empty_index_replaces_no_backup_and_is_no_obstacle_to_a_restore(prcite, data, tmp_path):
+    prcite("backup", backup := tmp_path / "backup.zip")
+    good, empty = backup.read_bytes(), tmp_path / "typo"
+    with closing(open_index(empty)) as db:
+        assert not db.table("pulls").count
+        assert "is empty" in prcite("backup", backup, "--data", empty).stderr
+        assert "holds an index" in prcite("restore", backup, "--data", empty).stderr  # it is in use
+    assert backup.read_bytes() == good
+    assert "Restored 32 PRs" in prcite("restore", backup, "--data", empty).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("command", "stop"), [("backup", "SIGKILL"), ("restore", "SIGKILL"), ("restore", "SIGTERM")])
+def test_a_killed_copy_is_never_hidden_and_is_cleared_away(prcite, data, tmp_path, command, stop):
+    (tmp_path / "backups").mkdir()
+    prcite("backup", backup := tmp_path / "backups" / "b.zip")
+    folder, expected = (backup.parent, ["b.zip"]) if command == "backup" else (tmp_path / "new", ["index.db"])
+    arguments = [command, backup, "--data", data if command == "backup" else folder]
+    assert subprocess.run([sys.executable, "-c", KILLED.format(stop), *arguments], capture_output=True).returncode
+    assert len(list(folder.glob("prcite-unfinished-*/index.db"))) == (stop == "SIGKILL")
+    write(folder, ".prcite-ab12cd34/index.db", "as an earlier release left it")
+    assert prcite(*arguments).exit_code == 0
+    assert [path.name for path in folder.iterdir()] == expected
+
+
+def test_a_copy_at_work_and_a_strangers_folder_are_left_alone(prcite, data, tmp_path):
+    with scratch_in(tmp_path) as other:
+        kept = [write(other, "index.db", ""), write(tmp_path, ".prcite-settings/notes.txt", "")]
+        assert prcite("backup", tmp_path / "backup.zip").exit_code == 0
+        assert all(path.exists() for path in kept)
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["12", "relay#12", "https://github.com/acme/relay/pull/12", "github.com/acme/relay#12", "acme/relay", "a.json"],
+)
+def test_a_forget_that_runs_out_of_disk_says_so_and_can_be_finished(prcite, tmp_path, monkeypatch, target):
+    def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    index(data := tmp_path / "data", write(tmp_path, "a.json", rest(body="The key is xyzzyplugh.")))
+    write(data, "prcite-unfinished-ab12cd34/index.db", (data / "index.db").read_bytes())
+    with monkeypatch.context() as patch:
+        patch.setattr(Table, "optimize", full)
+        assert "its text may still be in" in prcite("forget", target).stderr
+    assert b"xyzzyplugh" in (data / "index.db").read_bytes()
+    assert "was cut short" in prcite("status").stdout
+    assert "is forgotten already" in prcite("forget", target).stdout
+    assert not any(b"xyzzyplugh" in path.read_bytes() for path in data.rglob("*"))
+    assert "was cut short" not in prcite("status").stdout
+    assert "is not in the index" in prcite("forget", "acme/dock#12").stderr
 
 
 def test_the_doctor_passes_a_sound_set_up_and_creates_no_index(prcite, examples, examples_data, tmp_path):
