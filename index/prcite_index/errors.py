@@ -21,5 +21,9 @@ class Crashed(PrciteError):
     """A child process ended without a result."""
 
 
+class Hung(Crashed):
+    """A child process made no progress, and was killed."""
+
+
 class EmptyIndex(PrciteError):
     """Nothing has been indexed yet."""

@@ -11,7 +11,7 @@ from prcite_bot.service.children import run_child
 from prcite_bot.service.reports import Reporter
 from prcite_bot.service.watcher import Watcher
 from prcite_bot.settings import Settings
-from prcite_index.errors import Crashed, PrciteError
+from prcite_index.errors import Crashed, Hung, PrciteError
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +64,8 @@ class Importer:
             counts, skips = await run_child(purpose, "prcite_bot.service.jobs:read", self._settings.tokenless, dumps)
             self._reporter.imported(dumps, counts, skips)
         except Crashed as crash:
+            if isinstance(crash, Hung):  # finding the file at fault takes many minutes then
+                self._reporter.stalled("reading", str(crash))
             await self._recover(dumps, attempt, str(crash))
         finally:
             self._children -= 1

@@ -1,5 +1,9 @@
-"""Jobs for the bot's child processes. They return plain values, so that the bot need not import what they use."""
+"""Jobs for the bot's child processes. They return plain values, so that the bot need not import what they use.
 
+None creates an index: if the bot's has gone, a new one in its place would hide that.
+"""
+
+import time
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
@@ -7,6 +11,7 @@ from typing import Any
 
 from prcite_bot.service.updating import rebuild_if_outdated, showing_progress, sync_repository
 from prcite_bot.settings import Settings
+from prcite_index.child_process import waiting
 from prcite_index.errors import PrciteError
 from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.sources.git import fetching
@@ -24,27 +29,34 @@ def _plain(counts: Mapping[Any, int]) -> dict[str, int]:
 
 def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[str]]:
     """Returns how many PRs are new, updated and unchanged, and the skips that were not reported before."""
-    with writing(settings.data) as db:
+    with writing(settings.data, create=False) as db:
         rebuild_if_outdated(db, settings)
         with showing_progress(settings.data, "Reading") as progress:
             report = ingest.ingest(db, dumps, None, progress)
-    return _plain(report.counts), [str(skip) for skip in report.newly_skipped if not skip.harmless]
+    skips = sorted(report.newly_skipped, key=lambda skip: skip.line is not None)  # only the first few are told
+    return _plain(report.counts), [str(skip) for skip in skips if not skip.harmless]
+
+
+def _sit_out(seconds: float) -> None:
+    with waiting():
+        time.sleep(seconds)
 
 
 def sync(settings: Settings, repository: str) -> dict[str, int]:
     """It reaches back no further than an earlier `prcite sync --since` did."""
-    with writing(settings.data) as db:
+    with writing(settings.data, create=False) as db:
         name = repositories.with_present_name(db, repository_named(repository).name).lower()
         earlier = next((status for status in syncs.statuses(db) if status.name.lower() == name), None)
         since = date.fromisoformat(earlier.since[:10]) if earlier and earlier.since else None
-        report = sync_repository(db, settings, repository, since, longest_wait=_LONGEST_WAIT)
+        report = sync_repository(db, settings, repository, since, longest_wait=_LONGEST_WAIT, sleep=_sit_out)
     return _plain(report.counts)
 
 
 def fetch(settings: Settings, clone: Path) -> dict[str, int]:
     """What the clone already has is read even if the fetch fails."""
     try:
-        fetching.fetch(clone)
+        with waiting():
+            fetching.fetch(clone)
     finally:
         counts, skips = read(settings, [clone])
     if skips:
@@ -53,10 +65,10 @@ def fetch(settings: Settings, clone: Path) -> dict[str, int]:
 
 
 def rebuild(settings: Settings) -> None:
-    with writing(settings.data) as db:
+    with writing(settings.data, create=False) as db:
         rebuild_if_outdated(db, settings)
 
 
 def embed(settings: Settings) -> int:
-    with writing(settings.data) as db, showing_progress(settings.data, "Embedding") as progress:
+    with writing(settings.data, create=False) as db, showing_progress(settings.data, "Embedding") as progress:
         return embedding.embed_pending(db, SentenceEmbedder(settings.model_spec), progress)

@@ -42,17 +42,20 @@ class Reporter:
             log.warning("%s", what)
 
     def gave_up(self, why: str) -> None:
+        self.resumed("reading")
         self._metrics.imports.labels("abandoned").inc()
-        log.error("%s", why)
-        self._post(why)
+        self.alert(why)
+
+    def alert(self, what: str) -> None:
+        log.error("%s", what)
+        self._post(what)
 
     def stalled(self, work: str, why: str) -> None:
         """The work keeps being retried, so a repeated failure is reported only once."""
         if self._stalls.get(work) != why:
             self._stalls[work] = why
             self._metrics.stalled.set(len(self._stalls))
-            log.error("%s", told := f"{why} I answer from what is stored, and keep trying.")
-            self._post(told)
+            self.alert(f"{why} I answer from what is stored, and keep trying.")
 
     def resumed(self, work: str) -> None:
         self._stalls.pop(work, None)

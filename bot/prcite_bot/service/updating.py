@@ -13,6 +13,7 @@ import rich.progress
 from sqlite_utils import Database
 
 from prcite_bot.settings import Settings
+from prcite_index.child_process import note_progress
 from prcite_index.store import schema
 from prcite_index.store.locks import Progress, announcing
 from prcite_index.updates import ingest
@@ -38,6 +39,7 @@ def showing_progress(data: Path, label: str) -> Iterator[Progress]:
 
         def progress(done: int, total: int) -> None:
             nonlocal logged
+            note_progress()
             announce(done, total)
             if is_terminal:
                 bar.update(task, completed=done, total=total)

@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from xopen import xopen
 
+from prcite_index.child_process import note_progress
 from prcite_index.errors import Unreadable
 from prcite_index.sources.payload import (
     ARCHIVE_DEPTH_LIMIT,
@@ -66,6 +67,7 @@ class Unpacker:
         return self._unwrap(name, self._file, 0)
 
     def _spend(self, size: int) -> None:
+        note_progress()
         self._room -= size
         if self._room < 0:
             raise Unreadable(f"it unpacks to more than the limit of {EXPANSION_LIMIT} times its size")

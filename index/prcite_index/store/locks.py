@@ -11,6 +11,8 @@ import msgspec
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
+from prcite_index.child_process import note_progress, waiting
+
 log = logging.getLogger(__name__)
 
 Progress = Callable[[int, int], None]  # done, total
@@ -40,11 +42,13 @@ def holding(folder: Path, name: str) -> Iterator[None]:
     except Timeout:
         others = "; ".join(str(other) for other in activities(folder) if other.pid != os.getpid())
         log.warning("Waiting for another prcite that is writing to %s%s.", folder, others and f": {others}")
-        lock.acquire()
+        with waiting():
+            lock.acquire()
     try:
         yield
     finally:
         lock.release()
+        note_progress()
 
 
 @contextmanager

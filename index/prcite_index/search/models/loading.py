@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from filelock import FileLock
 
-from prcite_index.child_process import run_in_child
+from prcite_index.child_process import run_in_child, waiting
 from prcite_index.errors import ModelUnavailable
 from prcite_index.model.text import squash
 from prcite_index.search.models.spec import MANIFEST, Manifest, ModelSpec
@@ -27,7 +27,7 @@ def prepare(spec: ModelSpec) -> Manifest:
         return manifest
     try:
         spec.folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(spec.folder.parent / "export.lock"):  # one at a time, for memory's sake too
+        with waiting(), FileLock(spec.folder.parent / "export.lock"):  # one at a time, for memory's sake too
             if not spec.manifest():
                 _export(spec)
     except OSError as error:
@@ -39,6 +39,7 @@ def _export(spec: ModelSpec) -> None:
     """A model that won't export gets a manifest that says why, and is not tried again."""
     log.info("Preparing the model %s; this happens once.", spec.name)
     purpose, scratch = f"prepare the model {spec.name}", spec.folder / "scratch"
+    shutil.rmtree(spec.folder, ignore_errors=True)  # what a killed or damaged export left
     scratch.mkdir(parents=True, exist_ok=True)
     try:
         manifest, expected = run_in_child(purpose, "prcite_index.search.models.tracing:trace", spec, scratch)

@@ -9,6 +9,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -110,7 +111,9 @@ def _run(command: list[str], variables: dict[str, str], folder: Path, timeout: f
         except subprocess.TimeoutExpired:
             raise Unreadable(f"it took longer than {timeout:g} s") from None
         finally:
-            if process.returncode is None:
+            if sys.platform == "win32":
+                process.kill()
+            elif process.returncode is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from prcite_index.child_process import child_environment
+from prcite_index.child_process import child_environment, note_progress
 from prcite_index.errors import Unreadable
 from prcite_index.sources.git.layout import common_dir
 
@@ -86,6 +86,7 @@ class Git:
         with self._output(arguments, given) as output:
             started: list[bytes] = []
             while chunk := output.read1(_CHUNK):
+                note_progress()
                 ended, cut, rest = chunk.rpartition(b"\0")
                 if cut:
                     yield from b"".join([*started, ended]).decode(errors="replace").split("\0")
@@ -106,6 +107,7 @@ class Git:
                 except BaseException:
                     process.kill()
                     raise
+            note_progress()
             if process.returncode:
                 stderr.seek(0)
                 raise Unreadable(f"git says: {cause_in(stderr.read(_CHUNK))}")

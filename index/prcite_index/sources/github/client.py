@@ -15,6 +15,7 @@ from githubkit import GitHub
 from githubkit.exception import RequestError, RequestFailed
 from githubkit.graphql import GraphQLError, GraphQLResponse
 
+from prcite_index.child_process import note_progress
 from prcite_index.errors import PrciteError
 from prcite_index.model.text import squash
 from prcite_index.sources.github.addresses import graphql_endpoint
@@ -102,6 +103,7 @@ class Client:
     def query(self, query: str, variables: dict[str, Any], is_smallest: bool = True) -> Reply:
         pauses, limits = iter(_PAUSES), itertools.count()
         while True:
+            note_progress()
             try:
                 return self._reply(self._post(query, variables))
             except _Limited as limit:
