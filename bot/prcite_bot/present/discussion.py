@@ -1,6 +1,7 @@
 """Open questions about one PR, answered by quoting the passage of its description or thread that fits best."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from prcite_bot.plan.plans import Aspect
 from prcite_bot.present import reviews
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import QUOTE_LENGTH, quote, said, short
-from prcite_bot.present.sentences import Sentence, opening, run_from, sentences, substance
+from prcite_bot.present.sentences import Sentence, opening, run_from, sentences, substance, within_reach
 from prcite_bot.present.wording import plural
 from prcite_index.model.record import PullRequest, Remark, Verdict, value_of
 from prcite_index.search.passages import Reranker
@@ -16,6 +17,7 @@ from prcite_index.search.words import stem, stems_in, topic_words
 
 _SHOWN = 3
 _SCORED = 40  # passages that the model reads; the rest are left out by their words
+_WORDS_WEIGHED = 40
 _PASSAGE_LENGTH = 500
 _LEAST_IN_DESCRIPTION = -5.0
 _SCORE_SPREAD = 5.0  # how far below the best a further passage may score
@@ -33,7 +35,12 @@ class Passage(NamedTuple):
 
 def passages_of(pull: PullRequest, is_wanted: Callable[[Remark], bool] = lambda _: True) -> Iterator[Passage]:
     """The description's come first. `is_wanted` is asked about each remark only when its turn has come."""
-    for remark in chain([None], (remark for remark in pull.remarks if not remark.bot and is_wanted(remark))):
+    wanted = (remark for remark in pull.remarks if not remark.bot and is_wanted(remark))
+    return _passages(pull, chain([None], within_reach(wanted)))
+
+
+def _passages(pull: PullRequest, remarks: Iterable[Remark | None]) -> Iterator[Passage]:
+    for remark in remarks:
         run: list[Sentence] = []
         written = sentences(remark.body if remark else value_of(pull.description) or "")
         for sentence in [*(sentence for sentence in written if not sentence.is_bookkeeping), None]:
@@ -58,30 +65,50 @@ def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
     if absent := _absent(pull, people):
         return absent
     stems = {stem(word) for word in topic_words(question)} - stems_in(" ".join(people))
-    passages = list(passages_of(pull))
+    thread = [remark for remark in pull.remarks if not remark.bot]
+    searched = _likeliest(thread, _closeness(thread, stems, people))
+    passages = list(_passages(pull, [None, *searched]))
     likely = sorted(passages, key=lambda passage: -len(stems & stems_in(passage.text)) - 2 * (passage.author in people))
     texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.text}" for passage in likely[:_SCORED]]
     scores = reranker.scores(question, texts) if texts else []
     ranked = sorted(zip(scores, likely, strict=False), key=lambda pair: -pair[0])
     asked = set(map(stem, aspect.subjects)) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
     if not _is_answered(asked, ranked):
-        comments = sum(not remark.bot for remark in pull.remarks)
-        read = f"'s description or its {plural(comments, 'comment')}" if comments else "'s description"
+        share = f"the {len(searched):,} likeliest of " if len(searched) < len(thread) else ""
+        read = f"'s description or {share}its {plural(len(thread), 'comment')}" if thread else "'s description"
         return not_recorded(Note("The data doesn't say: I found nothing on that in ", pull, f"{read}."))
     best = ranked[0][1]
     close = [passage for score, passage in ranked if score >= ranked[0][0] - _SCORE_SPREAD]
     # The passage that fits best is often the same question, asked in the thread. Its answer comes after it.
-    reply = [_reply_to(best, passages)] if best.remark else []
+    reply = [_reply_to(pull, best.remark, thread)] if best.remark else []
     shown: dict[int, Passage] = {}
     for passage in filter(None, [best, *reply, *close] if "?" in best.text else [*close[:2], *reply, *close]):
         shown.setdefault(id(passage.remark), passage)
     return Finding([Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]])
 
 
-def _reply_to(passage: Passage, passages: list[Passage]) -> Passage | None:
-    assert passage.remark
-    later = (other for other in passages[passages.index(passage) :] if other.remark and other.author != passage.author)
-    reply = next((other for other in later if other.remark and other.remark.path == passage.remark.path), None)
+def _likeliest(remarks: list[Remark], merit: Callable[[Remark], float]) -> list[Remark]:
+    """As many as one answer may read, in the thread's order. Of all but the longest threads, that is all."""
+    if len(list(within_reach(remarks))) == len(remarks):
+        return remarks
+    chosen = set(map(id, within_reach(sorted(remarks, key=merit, reverse=True))))
+    return [remark for remark in remarks if id(remark) in chosen]
+
+
+def _closeness(thread: list[Remark], stems: set[str], people: Sequence[str]) -> Callable[[Remark], float]:
+    """By the question's words, the rarer the better, with no parsing. A stem's last letter may be its own."""
+    merits = {id(remark): float(remark.author in people) for remark in thread}
+    bodies = {id(remark): remark.body.lower() for remark in thread}
+    for start in sorted({found[:-1] if len(found) > 3 else found for found in stems})[:_WORDS_WEIGHED]:
+        holders = [key for key, body in bodies.items() if start in body]
+        for key in holders:
+            merits[key] += math.log(len(thread) / len(holders))
+    return lambda remark: merits[id(remark)]
+
+
+def _reply_to(pull: PullRequest, asked: Remark, thread: list[Remark]) -> Passage | None:
+    later = (other for other in thread[thread.index(asked) :] if other.author != asked.author)
+    reply = next(_passages(pull, within_reach(other for other in later if other.path == asked.path)), None)
     return reply if reply and substance(reply.text) > 2 else None
 
 
@@ -118,7 +145,8 @@ def opinion(pull: PullRequest, people: Sequence[str]) -> Finding:
     remarks = [
         remark for remark in pull.remarks if ((remark.author or "").lower() in wanted if wanted else not remark.bot)
     ]
-    quotable = [(remark, words) for remark in remarks if (words := opening(remark.body, QUOTE_LENGTH))]
+    read = _likeliest(remarks, lambda remark: _standing(pull, remark))
+    quotable = [(remark, words) for remark in read if (words := opening(remark.body, QUOTE_LENGTH))]
     if not quotable:
         verdicts = reviews.reviewers(pull).lines[:1] if pull.reviews else []
         return not_recorded(
@@ -127,18 +155,16 @@ def opinion(pull: PullRequest, people: Sequence[str]) -> Finding:
         )
 
     def weight(pair: tuple[Remark, str]) -> int:
-        remark, words = pair
-        objects = remark.verdict is Verdict.CHANGES_REQUESTED or "NACK" in remark.body
-        return (
-            20 * objects
-            + min(substance(words), 12)
-            - 4 * bool(remark.path)
-            - 6 * (remark.author == value_of(pull.author))
-        )
+        return _standing(pull, pair[0]) + min(substance(pair[1]), 12)
 
     shown = sorted(sorted(quotable, key=weight, reverse=True)[:_SHOWN], key=quotable.index)
     lines: list[Line] = [Claim(*said(pull, remark, words)) for remark, words in shown]
-    more = (
-        [Note(f"These are {len(shown)} of {plural(len(quotable), 'comment')}.")] if len(quotable) > len(shown) else []
-    )
+    total = len(quotable) + len(remarks) - len(read)
+    more = [Note(f"These are {len(shown)} of {plural(total, 'comment')}.")] if total > len(shown) else []
     return Finding([*lines, *more])
+
+
+def _standing(pull: PullRequest, remark: Remark) -> int:
+    """Objections come first, and remarks on code and the author's own last."""
+    objects = remark.verdict is Verdict.CHANGES_REQUESTED or "NACK" in remark.body
+    return 20 * objects - 4 * bool(remark.path) - 6 * (remark.author == value_of(pull.author))

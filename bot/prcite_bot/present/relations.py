@@ -12,7 +12,7 @@ from prcite_bot.present.links import details, done_by, done_to, one_for_each_pul
 from prcite_bot.present.model import Claim, Finding, Line, Note, not_recorded
 from prcite_bot.present.phrasing import cite, quote, said, short
 from prcite_bot.present.purpose import explanation
-from prcite_bot.present.sentences import sentences
+from prcite_bot.present.sentences import sentences, within_reach
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.query.links import Link, links_from, links_to, mentioning, with_relands
@@ -162,8 +162,8 @@ def _talk_of_backports(pull: PullRequest) -> Iterator[Line]:
 def _last_words(pull: PullRequest, pattern: str, since: str = "") -> list[Line]:
     """The sentences in its thread that match, the latest first."""
     lines: list[Line] = []
-    for remark in reversed(pull.comments):
-        if not remark.bot and (remark.at or "") >= since[:10] and re.search(pattern, remark.body):
+    for remark in within_reach(remark for remark in reversed(pull.comments) if re.search(pattern, remark.body)):
+        if not remark.bot and (remark.at or "") >= since[:10]:
             stating = [found.text for found in sentences(remark.body) if re.search(pattern, found.text)]
             lines += [Claim("On ", pull, ", ", *said(pull, remark, words)) for words in stating[:1]]
     return lines

@@ -132,8 +132,8 @@ def objections(pull: PullRequest) -> list[list[Stance]]:
 
 def objection_quotes(pull: PullRequest) -> list[Line]:
     remarks = [stance.remark for group in objections(pull) for stance in group]
-    worded = [(remark, opening(remark.body, QUOTE_LENGTH)) for remark in remarks]
-    return [Claim(*said(pull, remark, words)) for remark, words in worded[:2] if words and len(words) > 20]
+    worded = [(remark, opening(remark.body, QUOTE_LENGTH)) for remark in remarks[:2]]
+    return [Claim(*said(pull, remark, words)) for remark, words in worded if words and len(words) > 20]
 
 
 def objectors(pull: PullRequest) -> Finding:

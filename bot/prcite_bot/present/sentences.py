@@ -1,7 +1,7 @@
 """Cut what people wrote into sentences that can be quoted. Each is a slice of the text, word for word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +9,13 @@ from markdown_it import MarkdownIt
 from sentencex import segment
 
 from prcite_index.derive.conventions import TRAILER
+from prcite_index.model.record import Remark
 from prcite_index.model.text import URL
 from prcite_index.search.words import topic_words
 
 _LONGEST_TEXT = 20_000
+_MOST_PARSED = 200_000  # characters of one thread for one answer, since everyone else waits meanwhile
+_LEAST_COST = 200  # in characters, of parsing a short comment
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
 _BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 _LABEL = (
@@ -59,6 +62,15 @@ def sentences(text: str) -> list[Sentence]:
             if label:
                 section, position = (label["label"] or label["name"]).lower(), label.end()
     return found
+
+
+def within_reach(remarks: Iterable[Remark]) -> Iterator[Remark]:
+    """The first ones, as far as one answer may cut them into sentences."""
+    room = _MOST_PARSED
+    for remark in remarks:
+        yield remark
+        if (room := room - min(max(len(remark.body), _LEAST_COST), _LONGEST_TEXT)) <= 0:
+            return
 
 
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:

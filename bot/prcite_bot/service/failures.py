@@ -7,11 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from prcite_bot.service.state import STATE_FILE, if_there_is_room, open_state
+from prcite_index.store.database import require_index
 from prcite_index.store.syncs import Failure
 
 
 def save_failures(data: Path, failures: Mapping[str, Failure]) -> None:
     """Replaces all saved failures, so a source that has left the settings leaves none behind."""
+    if not (data / STATE_FILE).exists():  # the folder has gone, which the health check tells
+        return
     with closing(open_state(data)) as db, if_there_is_room(db, "note how a refresh went"):
         db.table("failures").delete_where()
         rows = ({"source": source, "at": one.at, "message": one.message} for source, one in failures.items())
@@ -35,6 +38,7 @@ def _stamp(path: Path) -> str | None:
 
 def abandon(data: Path, dump: Path, cause: str) -> None:
     """The dump is not read again until it changes, or prcite does."""
+    require_index(data)
     with closing(open_state(data)) as db:
         row = {"path": os.fsencode(dump.absolute()), "stamp": _stamp(dump), "cause": cause}
         db.table("abandoned").insert(row, replace=True)

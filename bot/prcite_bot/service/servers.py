@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from prcite_bot.service.conversations import Place
-from prcite_bot.service.state import open_state
+from prcite_bot.service.state import STATE_FILE, open_state
 
 
 class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -50,5 +50,7 @@ class Servers:
             return {row["id"]: msgspec.json.decode(row["preferences"], type=Preferences) for row in rows}
 
     def _write(self, guild: int, preferences: Preferences) -> None:
+        if not (self._data / STATE_FILE).exists():  # a new one would lack the other servers' settings
+            raise FileNotFoundError(f"{self._data / STATE_FILE} is gone")
         with closing(open_state(self._data)) as db:
             db.table("servers").insert({"id": guild, "preferences": msgspec.json.encode(preferences)}, replace=True)

@@ -52,11 +52,13 @@ def remember_servers_and_people(db: Database) -> None:
 
 @contextmanager
 def if_there_is_room(db: Database, what: str) -> Iterator[None]:
-    """A transaction whose failure is only logged, so that a full disk does not stop the bot from answering."""
+    """A transaction whose failure is only logged, so that a full or damaged disk does not end the bot."""
     try:
         with db.atomic():
             yield
-    except sqlite3.OperationalError as error:
+    except sqlite3.DatabaseError as error:
+        if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):  # the others are our own bugs
+            raise
         log.warning("Cannot %s: %s.", what, error)
 
 

@@ -15,7 +15,7 @@ from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.store import schema, vectors
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog, Repository
-from prcite_index.store.database import open_index
+from prcite_index.store.database import open_index, require_index
 
 log = logging.getLogger(__name__)
 
@@ -81,6 +81,7 @@ class Upkeep:
 
     def _inspect_index(self) -> _IndexState:
         model = self._settings.model_spec.vector_name()
+        require_index(self._settings.data)
         with closing(open_index(self._settings.data)) as db, db.atomic():
             repositories = Catalog(db, EVERY_REPOSITORY).repositories()
             total = sum(repository.pull_requests for repository in repositories)

@@ -1,12 +1,14 @@
 """Answers for the event loop. SQLite and the models live in one worker thread, so the loop never waits for them."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 from prcite_bot.plan.plans import Await, Context, Glance, More, Pick, Plan, Search, Similar, by_key
 from prcite_bot.present.cards import News
@@ -27,6 +29,7 @@ T = TypeVar("T")
 
 _TIDY_EVERY = 600  # seconds
 _DIRECT = Place(0, 0)
+_TRIAL = "which PR fixed the flaky test?"  # it needs the model, the vectors, the keywords and the records
 
 
 class Asking(NamedTuple):
@@ -77,6 +80,14 @@ class Worker:
         self._is_reading = is_reading  # while dumps are being stored, a count or a "no" may yet change
         self.servers = Servers(settings.data)
         self.is_warm = False
+        self.failures = 0  # of questions
+        self._turns = WeakValueDictionary[int, asyncio.Lock]()
+        self._busy_since: float | None = None
+
+    @property
+    def busy_seconds(self) -> float:
+        """How long the thread has been at its present piece of work."""
+        return time.monotonic() - since if (since := self._busy_since) else 0
 
     @cached_property
     def _engine(self) -> Engine:
@@ -95,7 +106,19 @@ class Worker:
         return Watches(self._conversations.db)
 
     async def _run(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+        def timed() -> T:
+            self._busy_since = time.monotonic()
+            try:
+                return work()
+            finally:
+                self._busy_since = None
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, timed)
+
+    async def _run_in_turn(self, user: int, work: Callable[[], T]) -> T:
+        """Each person has one piece of work in the thread's queue at most, so people take turns."""
+        async with self._turns.setdefault(user, asyncio.Lock()):
+            return await self._run(work)
 
     async def open(self) -> None:
         """Refuse or migrate the data folder now, before anything else touches it."""
@@ -121,7 +144,21 @@ class Worker:
         return self.servers.of(place.guild).home_at(place)
 
     async def ask(self, asking: Asking) -> Reply:
-        return await self._run(lambda: self._ask(asking))
+        try:
+            return await self._run_in_turn(asking.place.user, lambda: self._ask(asking))
+        except Exception:
+            self.failures += 1
+            raise
+
+    async def try_answering(self) -> None:
+        """Go the way of a question, and raise what it would. Nothing is kept of it."""
+
+        def trial() -> None:
+            self._conversations.context_at(_DIRECT)
+            with suppress(EmptyIndex):
+                self._engine.answer(_TRIAL, None, EVERY_REPOSITORY)
+
+        await self._run(trial)
 
     def _ask(self, asking: Asking) -> Reply:
         asked, place, earlier = asking.asked, asking.place, asking.earlier
@@ -197,7 +234,9 @@ class Worker:
         return await self._run(lambda: self._feedback.vote(message_id, user, liked))
 
     async def complete(self, typed: str, limit: int, place: Place) -> list[Entry]:
-        return await self._run(lambda: self._engine.complete(typed, limit, self._scope_rule(place), self._home(place)))
+        return await self._run_in_turn(
+            place.user, lambda: self._engine.complete(typed, limit, self._scope_rule(place), self._home(place))
+        )
 
     async def repositories(self, place: Place | None) -> list[Repository]:
         """With no place, all of them: that is for the host's log alone."""

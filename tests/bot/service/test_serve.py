@@ -26,6 +26,11 @@ if "prcite_index.child_process" in sys.orig_argv:
     read = ingest.read_pull
     ingest.read_pull = lambda payload: os.kill(os.getpid(), 9) if "Poison" in payload.text else read(payload)
 """
+HANGING_CHILD = """
+import sys, time
+if "prcite_index.child_process" in sys.orig_argv:
+    time.sleep(600)
+"""
 
 
 def many(count):
@@ -111,6 +116,20 @@ async def test_a_dump_that_crashes_the_child_is_reported_once_and_harms_no_other
     assert "poison" not in again.log
     write(host.dumps, "poison.json", rest(13, "Cured at last"))
     await host.discord.comes_to_say("Cured at last", "what is the title of #13?")
+
+
+async def test_a_hung_import_and_a_lost_data_folder_are_not_silent(host, tmp_path):
+    async def health_says(words):
+        return words in (await bot.get("/healthz"))[1]
+
+    site = write(tmp_path, "site/sitecustomize.py", HANGING_CHILD).parent
+    path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+    bot = await host.serve(PYTHONPATH=path, PRCITE_STALL_SECONDS="1")
+    await until(lambda: any("first.json: it made no progress for 1 s" in text for _, text in host.discord.posts))
+    await bot.logs("left alone until it changes")
+    await until(lambda: health_says("ok"))
+    host.data.rename(tmp_path / "moved")
+    await until(lambda: health_says("index.db is gone"))
 
 
 async def test_a_full_disk_is_reported_once_and_the_work_resumes(host):

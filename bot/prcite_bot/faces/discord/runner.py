@@ -13,6 +13,7 @@ from prcite_bot.faces.discord.watching import Notifier
 from prcite_bot.service import state
 from prcite_bot.service.admission import Admission
 from prcite_bot.service.engine import Engine
+from prcite_bot.service.health import Health
 from prcite_bot.service.importer import Importer
 from prcite_bot.service.metrics import Metrics, serving_http
 from prcite_bot.service.refresher import Refresher
@@ -39,6 +40,7 @@ class Service:
         self._importer = Importer(settings, self._reporter, self._upkeep.note_change)
         self._refresher = Refresher(settings, self._reporter, self._metrics, self._upkeep.note_change)
         self._worker = Worker(lambda: Engine(settings), settings, self._is_reading)
+        self._health = Health(settings, self._worker, self._reporter)
         self._admission = Admission(settings.questions_per_minute, self._metrics)
         self._client = PrciteClient(self._worker, settings, self._admission, self._metrics)
 
@@ -46,10 +48,12 @@ class Service:
         return self._importer.is_reading() or self._refresher.is_reading()
 
     async def run(self) -> None:
-        stop = asyncio.Event()
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
-            with suppress(NotImplementedError):  # Windows
-                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            try:
+                loop.add_signal_handler(number, stop.set)
+            except NotImplementedError:  # Windows
+                signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         working, stopping = asyncio.create_task(self._work()), asyncio.create_task(stop.wait())
         await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
         failure = None if stop.is_set() else _first_cause(working.exception())
@@ -78,6 +82,7 @@ class Service:
         listening = serving_http(address, self._metrics, self._trouble) if address else nullcontext()
         async with listening, asyncio.TaskGroup() as tasks:
             tasks.create_task(self._connect())
+            tasks.create_task(self._health.run())
             tasks.create_task(self._importer.run())
             tasks.create_task(self._refresher.run())
             tasks.create_task(Notifier(self._client.responder).run())
@@ -106,7 +111,7 @@ class Service:
             return "stopping"
         if not self._client.is_connected:
             return "not connected to Discord"
-        return None if self._worker.is_warm else "loading the models"
+        return self._health.trouble()
 
 
 def _first_cause(error: BaseException | None) -> BaseException | None:

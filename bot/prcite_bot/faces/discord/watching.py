@@ -34,10 +34,14 @@ class Notifier:
         while True:
             await asyncio.sleep(_LOOK_EVERY)
             # Before it is ready the client knows no server, and so nobody as a member.
-            if self._responder.client.is_ready() and (version := await self._worker.version()) != looked_at:
-                began = time.monotonic()
-                looked_at = version if await self.tell_all() else None
-                await asyncio.sleep(4 * (time.monotonic() - began) if looked_at is not None else _RETRY_AFTER)
+            try:
+                if self._responder.client.is_ready() and (version := await self._worker.version()) != looked_at:
+                    began = time.monotonic()
+                    looked_at = version if await self.tell_all() else None
+                    await asyncio.sleep(4 * (time.monotonic() - began) if looked_at is not None else _RETRY_AFTER)
+            except sqlite3.DatabaseError as error:
+                log.warning("Cannot look at the watches (%s); trying again.", error)
+                await asyncio.sleep(_RETRY_AFTER)
 
     async def tell_all(self) -> bool:
         """Returns whether all that are due were dealt with."""
