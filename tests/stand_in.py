@@ -45,6 +45,7 @@ class StandIn:
         self.accepts_resume.set()
         self.accepts_replies.set()
         self.held_replies = 0
+        self.resume_path, self.refusals = "/", 0  # of handshakes
         self._ids, self._asked = itertools.count(10_000), {}
 
     async def ask(self, text, user=None):
@@ -76,6 +77,9 @@ class StandIn:
         await socket.send_json({"op": 0, "s": next(self._ids), "t": event, "d": data})
 
     async def handle(self, request):
+        if request.path == "/gone" or (request.path == "/" and self.refusals):
+            self.refusals -= request.path == "/"
+            return web.Response(status=503)
         if request.path == "/":
             return await self._gateway(request)
         body = {"/users/@me": BOT, "/oauth2/applications/@me": APPLICATION}.get(request.path, [])
@@ -108,7 +112,7 @@ class StandIn:
                     await socket.send_json({"op": 11})
                 case 2:
                     self.logins += 1
-                    session = {"session_id": "s", "resume_gateway_url": f"ws://{self.address}/"}
+                    session = {"session_id": "s", "resume_gateway_url": f"ws://{self.address}{self.resume_path}"}
                     await self._dispatch(
                         socket, "READY", session | {"user": BOT, "guilds": [], "application": APPLICATION}
                     )

@@ -39,6 +39,7 @@ Channel = app_commands.Transform[int, _ChannelOption]
 
 
 @app_commands.guild_only()
+@app_commands.allowed_contexts(guilds=True, dms=False, private_channels=False)  # or the tree's would apply
 @app_commands.default_permissions(manage_guild=True)
 class ServerSettings(app_commands.Group):
     def __init__(self, responder: Responder) -> None:

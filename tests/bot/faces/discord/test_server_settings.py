@@ -64,3 +64,10 @@ async def test_settings_take_manage_server_even_if_the_command_is_handed_out(ser
         assert "Manage Server" in said(await bot.slash("settings speak", listed=True))
         assert not bot.worker.servers.of(bot.guild.id).speaks
         assert [type(error) for error in bot.env.errors] == [discord.app_commands.CheckFailure]
+
+
+async def test_settings_are_not_offered_in_direct_messages(serving):
+    async with serving() as bot:
+        (registered,) = [request.json for request in bot.env.http_requests if request.path.endswith("/commands")]
+        contexts = {command["name"]: command["contexts"] for command in registered}
+        assert (contexts["settings"], contexts["ask"]) == ([0], [0, 1])  # 0 is a server, and 1 a direct message
