@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -13,6 +15,8 @@ from prcite_index.model.text import fingerprint, same_commit
 _BLANK = PullRequest(number=0)
 _LISTS = [name for name in PullRequest.__struct_fields__ if getattr(_BLANK, name) == ()]
 _VALUES = [name for name in PullRequest.__struct_fields__ if getattr(_BLANK, name) is None]
+_UNITED = [name for name in _LISTS if name != "former_titles"]
+_COMPARED = 4
 _TIMELINES = ("comments", "code_comments", "reviews", "commits", "events")
 _FROM_CLONES = ("repo", "clone", "title", "author", "base_branch", "head_branch", "revision", "closes")
 
@@ -38,7 +42,7 @@ def group_sightings(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
     One that names no repository joins another only on a second proof besides the number.
     """
     groups: dict[str, list[Sighting]] = defaultdict(list)
-    strays: dict[int, list[list[Sighting]]] = defaultdict(list)
+    strays: dict[int, list[_Strays]] = defaultdict(list)
     named: dict[int, set[str]] = defaultdict(set)
     for sighting in sightings:
         number = sighting.pull.number
@@ -46,16 +50,33 @@ def group_sightings(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
             groups[key := f"{sighting.pull.repo_key}#{number}"].append(sighting)
             named[number].add(key)
         else:
-            alike = [group for group in strays[number] if _proofs(group) & _proofs([sighting])]
-            strays[number] = [group for group in strays[number] if group not in alike]
-            strays[number].append([sighting, *(other for group in alike for other in group)])
+            strays[number] = _joined(strays[number], sighting)
     for number, unplaced in strays.items():
         known = {key: _proofs(groups[key]) for key in named[number]}
-        for group in unplaced:
-            homes = [key for key, proofs in known.items() if proofs & _proofs(group)]
+        for group, own in unplaced:
+            homes = [key for key, proofs in known.items() if proofs & own]
             key = homes[0] if len(homes) == 1 else f"{min(sighting.digest for sighting in group)[:12]}#{number}"
             groups[key] += group
     return dict(groups)
+
+
+class _Strays(NamedTuple):
+    """Sightings of one PR that name no repository."""
+
+    sightings: list[Sighting]
+    proofs: set[tuple[str, str]]
+
+
+def _joined(groups: list[_Strays], sighting: Sighting) -> list[_Strays]:
+    """The groups, with the sighting and all that share a proof with it as one."""
+    own = proofs_of(sighting.pull)
+    alike = [group for group in groups if not own.isdisjoint(group.proofs)]
+    apart = [group for group in groups if own.isdisjoint(group.proofs)]
+    joined, *others = [*alike, _Strays([sighting], own)]
+    for other in others:
+        joined.sightings.extend(other.sightings)
+        joined.proofs.update(other.proofs)
+    return [*apart, joined]
 
 
 def _proofs(sightings: list[Sighting]) -> set[tuple[str, str]]:
@@ -119,11 +140,39 @@ def _with_clone(pull: PullRequest, cloned: PullRequest) -> PullRequest:
     return replace(pull, **filled, complete=pull.complete | cloned.complete)
 
 
-def covers(newer: Sighting, older: Sighting) -> bool:
-    """Whether the older sighting adds nothing, so that nightly dumps need not all be kept."""
-    if "git" in (newer.kind, older.kind):  # a clone takes back what its history no longer holds
-        return False
-    return newer.recency > older.recency and _combine([newer.pull, older.pull]) == _combine([newer.pull])
+def uncovered(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Without those to which a newer one leaves nothing to add, so that nightly dumps need not all be kept.
+
+    Each is compared only with the newest few and the nearest few, since a busy PR's events come in thousands.
+    """
+    if len(sightings) == 1:
+        return list(sightings)
+    kept: list[_Cover] = []
+    for cover in sorted(
+        (_Cover(one) for one in sightings if one.kind != "git"), key=attrgetter("recency"), reverse=True
+    ):
+        if not any(newer.covers(cover) for newer in kept[:_COMPARED] + kept[max(_COMPARED, len(kept) - _COMPARED) :]):
+            kept.append(cover)
+    # A clone takes back what its history no longer holds, so it neither covers nor is covered.
+    return [cover.sighting for cover in kept] + [one for one in sightings if one.kind == "git"]
+
+
+class _Cover:
+    """A sighting with its long lists set apart, so that a comparison takes no longer than the older one is long."""
+
+    def __init__(self, sighting: Sighting) -> None:
+        self.sighting, self.recency = sighting, sighting.recency
+        self._items = {name: list(map(_identities, getattr(sighting.pull, name))) for name in _UNITED}
+        self._seen = {name: set(chain.from_iterable(items)) for name, items in self._items.items()}
+        self._bare = replace(sighting.pull, **dict.fromkeys(_UNITED, ()))
+
+    def covers(self, older: "_Cover") -> bool:
+        partial = (name for name in _UNITED if name not in self._bare.complete)
+        return (
+            self.recency > older.recency
+            and not any(self._seen[name].isdisjoint(item) for name in partial for item in older._items[name])
+            and _combine([self._bare, older._bare]) == _combine([self._bare])
+        )
 
 
 def _combine(pulls: list[PullRequest]) -> PullRequest:
@@ -158,7 +207,7 @@ def _newest(pulls: list[PullRequest], name: str) -> Any:
 
 def _union(pulls: list[PullRequest], name: str) -> tuple[Any, ...]:
     """Add older sightings' items until one had the complete list."""
-    dated: list[tuple[str, Any]] = []
+    additions: list[list[tuple[str, Any]]] = []
     seen: set[Hashable] = set()
     for pull in pulls:
         time, added = "", []
@@ -167,9 +216,10 @@ def _union(pulls: list[PullRequest], name: str) -> tuple[Any, ...]:
             if seen.isdisjoint(_identities(item)):
                 added.append((time, item))
         seen.update(identity for item in getattr(pull, name) for identity in _identities(item))
-        dated = added + dated
+        additions.append(added)
         if name in pull.complete:
             break
+    dated = list(chain.from_iterable(reversed(additions)))
     if name in _TIMELINES:
         dated.sort(key=lambda pair: pair[0])
     return tuple(item for _, item in dated)

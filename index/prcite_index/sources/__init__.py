@@ -14,8 +14,10 @@ from prcite_index.model.text import REPO, storable
 from prcite_index.sources.containers import Unpacker
 from prcite_index.sources.exports.fields import read_export
 from prcite_index.sources.formats import split_file
+from prcite_index.sources.future import without_future
 from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.git.pulls import read_landed
+from prcite_index.sources.junk import JunkCount, refuse_endless_page
 from prcite_index.sources.payload import CANNOT_READ, Payload, Skipped
 
 _REPO_IN_PATH = re.compile(rf"(?:^|/)github\.com/({REPO})/")
@@ -24,12 +26,13 @@ _REPO_IN_PATH = re.compile(rf"(?:^|/)github\.com/({REPO})/")
 def read_payloads(path: Path, on_position: Callable[[int], None] = lambda _: None) -> Iterator[Payload | Skipped]:
     """Yield the raw input of each PR in a file, and the reason for each part that holds none."""
     name = storable(path.name)
-    found = False
+    found, junk = False, JunkCount()  # each member of an archive has a count of its own too
     try:
         with path.open("rb") as file:
             for member in Unpacker(file).members(name):
                 for item in [member] if isinstance(member, Skipped) else split_file(member[1], storable(member[0])):
                     found = True
+                    junk.note(isinstance(item, Skipped))
                     yield item
                     on_position(file.tell() if file.seekable() else 0)
     except OSError as error:
@@ -44,6 +47,7 @@ def read_payloads(path: Path, on_position: Callable[[int], None] = lambda _: Non
 def read_pull(payload: Payload) -> PullRequest | Skipped:
     """What one payload says, before other sightings are weighed."""
     try:
+        refuse_endless_page(payload)
         match payload.kind:
             case "export":
                 pull = read_export(json.loads(payload.text), payload.source)
@@ -56,10 +60,10 @@ def read_pull(payload: Payload) -> PullRequest | Skipped:
 
                 pull = read_text(payload.text, payload.source, payload.url)
             case "git":
-                return read_landed(payload.text, payload.source)
+                return without_future(read_landed(payload.text, payload.source))
     except (NotAPullRequest, Unreadable) as error:
         return Skipped(payload.source, str(error), payload.line)
-    return apply_conventions(pull)
+    return apply_conventions(without_future(pull))
 
 
 def repo_in_path(path: Path, source: str) -> str | None:

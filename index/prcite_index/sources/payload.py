@@ -12,6 +12,8 @@ HTML_DEPTH_LIMIT = 255
 ARCHIVE_DEPTH_LIMIT = 4  # layers of compression and archiving
 EXPANSION_LIMIT = 200  # unpacked bytes per byte on disk; dumps shrink 5 to 40 times
 EXPANSION_ALLOWANCE = 256 * MB  # what any file may unpack to, however small it is
+JUNK_LIMIT = 50_000  # blank, bad or next to empty rows in a file, beyond its good ones
+PAGE_PARTS_LIMIT = 1_000_000  # lines and tags of one page
 
 CANNOT_READ = "cannot be read"
 TOO_LARGE = f"one record is larger than the limit of {RECORD_LIMIT // MB} MB"

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from prcite_index.derive.merge import Sighting, covers, group_sightings, merge
+from prcite_index.child_process import note_progress
+from prcite_index.derive.merge import Sighting, group_sightings, merge, uncovered
 from prcite_index.model.record import PullRequest
 from prcite_index.sources import read_pull, with_repo
 from prcite_index.sources.payload import Payload
@@ -83,6 +84,7 @@ def relocate(db: Database) -> None:
 
 
 def _payload(db: Database, digest: str, source: str) -> Payload:
+    note_progress()
     kind, url, packed = db.execute("SELECT kind, url, payload FROM sightings WHERE digest = ?", [digest]).fetchone()
     return Payload(kind, zlib.decompress(packed).decode(), source, url=url)
 
@@ -123,7 +125,7 @@ def derive(
     ).fetchall():
         if key not in groups:
             records.delete(db, pull_id)
-    needed = {sighting.digest for group in groups.values() for sighting in group if not _is_covered(sighting, group)}
+    needed = {sighting.digest for group in groups.values() for sighting in uncovered(group)}
     if spare := {sighting.digest for group in groups.values() for sighting in group} - needed:
         drop(db, spare)
     return [
@@ -151,7 +153,3 @@ def derive_kept(db: Database, parsed: Mapping[tuple[str, str], PullRequest]) -> 
         elif (pull.number, pull.repo_key) not in done:
             done.add((pull.number, pull.repo_key))
             yield from derive(db, pull.number, pull.repo_key, parsed)
-
-
-def _is_covered(sighting: Sighting, group: list[Sighting]) -> bool:
-    return any(covers(other, sighting) for other in group if other is not sighting)

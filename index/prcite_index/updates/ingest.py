@@ -19,7 +19,7 @@ from prcite_index.sources.finding import sources_under
 from prcite_index.sources.git.clone import NO_PULLS, Clone
 from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
-from prcite_index.store import locks, records, scans, schema, sightings
+from prcite_index.store import locks, records, repositories, scans, schema, sightings
 from prcite_index.store.locks import Progress
 from prcite_index.updates.cloned import CloneUpdate
 from prcite_index.updates.forgetting import Forgotten
@@ -58,6 +58,7 @@ def ingest(
     for path, size in sizes.items():
         run.read(path, on_position)
         done += size
+        on_position(0)
     report = run.finish()
     progress(total, total)
     return report
@@ -81,6 +82,7 @@ class _Run:
         self._forgotten, self.report = Forgotten(db), Report()
         self._batch: list[tuple[_Dump, Payload | Skipped]] = []
         self._batch_size = 0
+        self._most_sightings = 0  # of one PR, in the last batch
         self._read_through: list[_Dump] = []
         # In a table, so that memory doesn't grow with the dump.
         db.executescript(
@@ -149,7 +151,9 @@ class _Run:
         if isinstance(item, Payload):
             self._batch_size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
         is_thin = isinstance(item, Payload) and item.kind == "git"
-        if len(self._batch) >= (_CLONE_BATCH_ROWS if is_thin else _BATCH_ROWS) or self._batch_size >= _BATCH_BYTES:
+        # Each batch merges its PRs' earlier sightings again, so batches grow with those to keep the time linear.
+        rows = max(_CLONE_BATCH_ROWS if is_thin else _BATCH_ROWS, self._most_sightings)
+        if len(self._batch) >= rows or self._batch_size >= _BATCH_BYTES:
             self._commit()
 
     def finish(self) -> Report:
@@ -193,8 +197,9 @@ class _Run:
                 self._note([(key, "unchanged")])
             elif isinstance(pull := read_pull(payload), Skipped):
                 dump.scan.skipped.append(pull)
-            elif self._forgotten.holds(with_repo(pull, file.repo_hint)):
+            elif self._forgotten.holds(named := with_repo(pull, file.repo_hint)):
                 dump.scan.forgotten += 1
+                repositories.keep_private(self._db, [named.repo_key] if named.private else [])
             else:
                 sightings.keep(self._db, payload, digest, pull, file)
                 parsed[digest, payload.source] = pull
@@ -202,8 +207,9 @@ class _Run:
         return parsed, holders
 
     def _derive(self, parsed: dict[tuple[str, str], PullRequest], holders: dict[str, list[scans.Scan]]) -> None:
-        changes = []
+        changes, self._most_sightings = [], 0
         for key, change, digests in sightings.derive_kept(self._db, parsed):
+            self._most_sightings = max(self._most_sightings, len(digests))
             for scan in (scan for digest in digests for scan in holders.get(digest, ())):
                 scan.add(key)
                 changes.append((key, change))

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from sqlite_utils import Database
 
 from prcite_bot.faces.cli import main
-from prcite_bot.service.access import scope_at
+from prcite_bot.service.access import access_notes, scope_at
 from prcite_bot.service.backups import restore
 from prcite_bot.settings import Settings, load_settings
 from prcite_index import PrciteError
@@ -82,3 +82,64 @@ def test_forgetting_the_pr_that_marked_a_repository_private_publishes_nothing(tm
         for number in "12":
             forgetting.forget(db, number)
             assert [repo.is_private for repo in Catalog(db, EVERY_REPOSITORY).repositories()] == [True]
+
+
+def private_repositories(data):
+    with closing(open_index(data)) as db:
+        return [repo.name for repo in Catalog(db, EVERY_REPOSITORY).repositories() if repo.is_private]
+
+
+def forget(data, target):
+    with writing(data) as db:
+        forgetting.forget(db, target)
+
+
+@pytest.mark.parametrize("target", ["1", "a.json"])
+def test_the_private_mark_outlasts_a_repositorys_last_pr(tmp_path, target):
+    index(tmp_path, write(tmp_path, "a.json", rest(1, repo="acme/vault", **PRIVATE)))
+    index(tmp_path, write(tmp_path, "b.txt", page(title="Cap it #7")), write(tmp_path, "c.json", rest(34)))
+    for gone in (target, "34"):
+        forget(tmp_path, gone)
+        assert private_repositories(tmp_path) == [None]  # the page could be the vault's
+    index(tmp_path, write(tmp_path, "d.json", rest(2, repo="acme/vault")))
+    assert private_repositories(tmp_path) == ["acme/vault"]
+
+
+def test_a_pr_that_is_left_out_as_forgotten_still_marks_its_repository(tmp_path):
+    index(tmp_path, write(tmp_path, "a.jsonl", jsonl(rest(1), rest(2))))
+    forget(tmp_path, "1")
+    index(tmp_path, write(tmp_path, "b.json", rest(1, **PRIVATE)))
+    assert private_repositories(tmp_path) == ["acme/relay"]
+
+
+@pytest.mark.parametrize(
+    ("filed", "variable", "hidden"),
+    [
+        ('"acme/relay" = [2]', {"acme/vault": [1]}, {"relay", ""}),
+        ('"acme/relay" = [1]', {"acme/vault": [1]}, set()),
+        ('"acme/relay" = [2]', {"acme/vault": [1], "acme/relay": [1]}, set()),
+        ('"acme/vault" = [1]', {}, {"vault", ""}),
+        ('"acme/vault" = "everywhere"\nunknown = "everywhere"', {"acme/relay": [1]}, {"vault", ""}),
+        ("unknown = []", {"acme/vault": [1]}, {""}),
+        ('"acme/unnamed-so-far" = [2]', {"acme/vault": [1]}, {""}),
+    ],
+)
+def test_beside_the_variable_the_files_rules_restrict_and_grant_nothing(tmp_path, monkeypatch, filed, variable, hidden):
+    rows = rest(), rest(1, repo="acme/vault", **PRIVATE)
+    index(tmp_path, write(tmp_path, "a.jsonl", jsonl(*rows)), write(tmp_path, "b.txt", page(title="Cap it #7")))
+    with closing(open_index(tmp_path)) as db:
+        repositories = Catalog(db, EVERY_REPOSITORY).repositories()
+    monkeypatch.setenv("PRCITE_ACCESS", json.dumps(variable))
+    settings = load_settings(write(tmp_path, "c.toml", f"[access]\n{filed}")).tokenless
+    scope = scope_at(settings, (1, 9), repositories)
+    assert {
+        repo.key.rpartition("/")[2] for repo in repositories if scope is not None and repo.key not in scope
+    } == hidden
+    notes = " ".join(access_notes(settings, repositories))
+    assert ("while PRCITE_ACCESS is set" in notes) == ("vault" in filed)
+
+
+def test_a_mistaken_rule_in_the_file_is_refused_beside_the_variable_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRCITE_ACCESS", "{}")
+    with pytest.raises(PrciteError, match="The setting access is wrong"):
+        load_settings(write(tmp_path, "c.toml", "[access]\nvault = [1]"))

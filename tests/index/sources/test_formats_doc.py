@@ -78,4 +78,6 @@ def test_the_limits_are_the_codes():
         payload.ARCHIVE_DEPTH_LIMIT,
         payload.EXPANSION_LIMIT,
         payload.EXPANSION_ALLOWANCE // payload.MB,
+        payload.JUNK_LIMIT // 1000,
+        payload.PAGE_PARTS_LIMIT // 10**6,
     ]

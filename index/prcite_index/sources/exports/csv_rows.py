@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 from prcite_index.errors import Unreadable
 from prcite_index.sources.exports.json_rows import NumberedRow, row_payloads
 from prcite_index.sources.exports.spellings import Row
+from prcite_index.sources.junk import JunkCount
 from prcite_index.sources.payload import RECORD_LIMIT, TOO_LARGE, Payload, Skipped
 
 _LINES_ABOVE_HEADER = 20
@@ -52,6 +53,7 @@ def _rows(stream: IO[str], header: Header, source: str) -> Iterator[NumberedRow 
     lines = itertools.islice(_lines(stream), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     width = max(position for position, name in enumerate(header.names, start=1) if name.strip())
+    blanks = JunkCount()
     while True:
         line = header.line + reader.line_num + 1
         try:
@@ -64,7 +66,8 @@ def _rows(stream: IO[str], header: Header, source: str) -> Iterator[NumberedRow 
                 return
             yield Skipped(source, f"not valid CSV, or cut short: {error}", line)
             continue
-        if cells == header.names or not any(cell.strip() for cell in cells):
+        blanks.note(is_blank := cells == header.names or not any(cell.strip() for cell in cells))
+        if is_blank:
             continue
         if len(cells) < width or any(cell.strip() for cell in cells[len(header.names) :]):
             yield Skipped(source, f"the row has {len(cells)} cells, but the header has {width}", line)

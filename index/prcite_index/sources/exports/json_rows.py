@@ -13,6 +13,7 @@ from prcite_index.model.text import PULL_URL, squash
 from prcite_index.sources.exports.shapes import NO_ENVELOPE, Envelope, find_pulls, number_fault, page_in, stub_of
 from prcite_index.sources.exports.spellings import PULL, plain_key
 from prcite_index.sources.exports.tables import decode_cells, deeper_than, table_rows
+from prcite_index.sources.junk import JunkCount, is_next_to_empty
 from prcite_index.sources.pages.markup import page_payload
 from prcite_index.sources.payload import JSON_DEPTH_LIMIT, MB, RECORD_LIMIT, TOO_LARGE, Payload, Skipped
 
@@ -38,12 +39,15 @@ def json_payloads(stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]
 def row_payloads(rows: Iterable[NumberedRow | Skipped], source: str) -> Iterator[Payload | Skipped]:
     """Rows that are whole but about something else are reported together: an event log is mostly those."""
     others, first_line, found = 0, None, False
+    junk = JunkCount()
     for row in rows:
         if isinstance(row, Skipped):
+            junk.note(True)
             yield row
             continue
         line, value = row
         payloads = list(_payloads(value, source, line))
+        junk.note(not payloads and is_next_to_empty(value))
         yield from payloads
         found = found or bool(payloads)
         if not payloads and (fault := number_fault(value)):
@@ -68,7 +72,9 @@ def _payloads(value: Any, source: str, line: int | None) -> Iterator[Payload]:
 
 
 def _lines(stream: IO[bytes], source: str) -> Iterator[NumberedRow | Skipped]:
+    blanks = JunkCount()
     for number, line in enumerate(iter(lambda: stream.readline(RECORD_LIMIT + 1), b""), start=1):
+        blanks.note(line.isspace())
         if len(line) > RECORD_LIMIT:
             if not line.endswith(b"\n") and not _skip_line(stream):
                 yield Skipped(source, f"{TOO_LARGE}; the rest of the file was not read", number)
@@ -108,7 +114,7 @@ class _Values:
     def __init__(self, stream: IO[bytes], source: str) -> None:
         self._stream, self._source = stream, source
         self._open: list[tuple[str | None, Any]] = []  # each unfinished container, with its key in its parent
-        self._held = 0
+        self._held, self._junk = 0, JunkCount()  # both since the last row
         self._stubs: list[tuple[int, dict[str, Any]]] = []  # of the PRs handed over as not private, with their depth
 
     def read(self, size: int) -> bytes:
@@ -151,20 +157,30 @@ class _Values:
                         for row in rows
                         if self._open or not handed_over or any(find_pulls(row, self._source))
                     )
-                    self._held, handed_over = 0, bool(self._open)
+                    self._held, self._junk, handed_over = 0, JunkCount(), bool(self._open)
                     continue
-            if self._open and isinstance(parent := self._open[-1][1], list):
-                parent.append(value)
-            elif self._open:
-                parent[key] = value
+            self._attach(key, value)
             key = None
+
+    def _attach(self, key: str | None, value: Any) -> None:
+        """Put a finished value into its parent, and count it if it stands where a row would."""
+        if self._open and isinstance(parent := self._open[-1][1], dict):
+            parent[key] = value
+            return
+        if self._open:
+            parent.append(value)
+        if len(self._open) < 2 or (isinstance(value, dict) and not self._is_in_a_part()):
+            self._junk.note(is_next_to_empty(value))
+
+    def _is_in_a_part(self) -> bool:
+        return any(key and plain_key(key) in _PART_KEYS for key, _ in self._open)
 
     def _detached(self, value: dict[str, Any]) -> list[Any]:
         """The rows that a finished object gives now; none if it belongs to the object around it."""
         objects = [container for _, container in self._open if isinstance(container, dict)]
         if not objects:
             return [value]
-        if isinstance(self._open[-1][1], dict) or any(key and plain_key(key) in _PART_KEYS for key, _ in self._open):
+        if isinstance(self._open[-1][1], dict) or self._is_in_a_part():
             return []
         if page_in(value):
             return [value]

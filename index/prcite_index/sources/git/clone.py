@@ -19,6 +19,7 @@ from prcite_index.model.history import Gist, History, Node, Ref, Summary, iso_ti
 from prcite_index.model.record import GITHUB
 from prcite_index.model.text import storable
 from prcite_index.model.versions import version_of
+from prcite_index.sources.future import latest_of
 from prcite_index.sources.git import layout
 from prcite_index.sources.git.graph import Tracer, first_parents, reach_of
 from prcite_index.sources.git.messages import gist_of, messages_of
@@ -161,7 +162,7 @@ class Reading:
             source=self._clone.source,
             repo_key=self.address.key if self.address else "",
             root=self._root,
-            as_of=max(ref.at for ref in refs),
+            as_of=latest_of(ref.at for ref in refs),
             refs=refs,
             is_shallow=self.horizon >= 0,
             hint=self._hint,

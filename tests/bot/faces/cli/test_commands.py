@@ -6,6 +6,7 @@ import pytest
 
 from prcite_bot import Chat
 from prcite_bot.settings import load_settings
+from prcite_index.sources import junk
 from tests.builders import FIXTURES, ROOT, jsonl, rest, write
 
 
@@ -144,3 +145,49 @@ def test_a_wrong_setting_is_named_without_its_value(prcite, tmp_path, line, caus
     stderr = prcite("status", "--config", write(tmp_path, "prcite.toml", f"{line}\n")).stderr
     assert cause in stderr
     assert "hunter2" not in stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"), [("PRCITE_ACESS", "PRCITE_ACCESS"), ("PRCITE_DISCORD_TOKEN", "DISCORD_TOKEN")]
+)
+def test_a_mistyped_variable_is_named_without_its_value(prcite, monkeypatch, name, meant):
+    monkeypatch.setenv(name, "hunter2")
+    monkeypatch.setenv("PRCITE_LOG_LEVEL", "error")
+    result = prcite("status")
+    assert (result.exit_code, result.stderr) == (0, f"{name} is no setting, and is ignored. Did you mean {meant}?\n")
+
+
+@pytest.mark.parametrize("key", ["data", "dumps", "cache", "clones"])
+def test_an_unknown_home_folder_gets_one_line(prcite, tmp_path, monkeypatch, key):
+    folder, variable = "~nobody-such/a", f"PRCITE_{key.upper()}"
+    monkeypatch.delenv(variable, raising=False)
+    filed = prcite(
+        "status", "--config", write(tmp_path, "c.toml", f"{key} = {[folder] if key == 'clones' else folder!r}")
+    )
+    monkeypatch.setenv(variable, folder)
+    for result in (filed, prcite("status")):
+        assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
+        assert f"{key} is wrong" in result.stderr
+        assert "~nobody-such is unknown" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments", [["ask", "who wrote #12?"], ["chat"], ["rebuild"], ["forget", "12"], ["forget", "12", "--undo"]]
+)
+def test_a_mistyped_folder_gets_no_index(prcite, tmp_path, arguments):
+    result = prcite(*arguments, stdin="who wrote #12?\n")
+    assert (result.exit_code, "There is no index in" in result.stderr) == (1, True)
+    assert not (tmp_path / "data").exists()
+
+
+def test_the_status_of_a_new_folder_is_zeros_and_creates_nothing(prcite, tmp_path):
+    status = json.loads(prcite("status", "--json").stdout)
+    assert (status["pull_requests"], status["vectors"], status["repositories"]) == (0, 0, [])
+    assert "There is no index in" in prcite("status").stdout
+    assert not (tmp_path / "data").exists()
+
+
+def test_what_ended_the_reading_shows_before_the_bad_rows(prcite, tmp_path, monkeypatch):
+    monkeypatch.setattr(junk, "JUNK_LIMIT", 200)
+    result = prcite("index", write(tmp_path, "a.jsonl", jsonl(rest(1), rest(2)) + "oops\n" * 500), "--no-vectors")
+    assert "the rest of the file was not read" in result.stderr.splitlines()[0]
