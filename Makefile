@@ -31,7 +31,7 @@ format: .venv/installed-dev
 	$(BIN)/ruff check --fix .
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "prcite needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "prcite needs Python 3.11 to 3.14: make PYTHON=python3.11")'
 	@echo "Installing prcite into .venv; the first time takes a few minutes."
 	@$(PYTHON) -m venv .venv
 	@$(PIP) --editable .

@@ -7,11 +7,13 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
+import yaml
 
 from prcite_bot.service.metrics import Metrics, serving_http
-from prcite_bot.settings import Address
+from prcite_bot.settings import Address, variable_names
 from tests.builders import ROOT, write
 from tests.stand_in import free_port
 
@@ -43,6 +45,19 @@ def test_the_compose_file_is_valid():
         pytest.skip("Docker has no compose")
     result = validate(*compose, "-f", ROOT / "config" / "compose.yaml", "config", DISCORD_TOKEN="x", DUMPS="/srv")
     assert "source: /srv" in result.stdout
+
+
+def test_compose_passes_on_every_setting():
+    given = yaml.safe_load((ROOT / "config" / "compose.yaml").read_text("utf-8"))["services"]["prcite"]["environment"]
+    fixed = {name for name in variable_names() if not given[name].startswith(f"${{{name}:")}
+    assert fixed == {"PRCITE_DATA", "PRCITE_CACHE", "PRCITE_DUMPS", "PRCITE_HTTP"}
+
+
+def test_the_package_make_and_the_docs_agree_on_the_python_versions():
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["requires-python"]
+    first, beyond = map(int, re.fullmatch(r">=3\.(\d+),<3\.(\d+)", required).groups())
+    for name in ("Makefile", "docs/running.md"):
+        assert f"Python 3.{first} to 3.{beyond - 1}" in (ROOT / name).read_text("utf-8")
 
 
 def test_the_dockerfile_is_valid():
