@@ -156,7 +156,11 @@ def test_a_missing_file_is_named(tmp_path):
     ("make", "found", "reason"),
     [
         (lambda: "[" * 2_000_000, [], "nested deeper than the limit"),
-        (lambda: jsonl(rest(1)) + '{"a":' * 5000 + "\n" + jsonl(rest(3)), [1, 3], "line 2: the JSON is nested deeper"),
+        (
+            lambda: jsonl(rest(1)) + '{"a":' * 5000 + "1" + "}" * 5000 + "\n" + jsonl(rest(3)),
+            [1, 3],
+            "line 2: the JSON is nested deeper",
+        ),
         (lambda: "<div>" * 500_000, [], "nested deeper than the limit"),
         (lambda: gzip.compress(b"a" * (RECORD_LIMIT + 1), 1), [], "larger than the limit"),
         (lambda: json.dumps([rest(1), rest(2, body="a" * (RECORD_LIMIT + (3 << 20)))]), [1], "larger than the limit"),
