@@ -6,11 +6,14 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from prcite_index.derive.changelogs import without_changelogs
+from prcite_index.derive.closing import closed_in
 from prcite_index.derive.links.statements import authored
-from prcite_index.derive.links.titles import is_revert
+from prcite_index.derive.links.titles import is_revert, own_part
+from prcite_index.derive.people import with_app_logins
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Fact, PullRequest, value_of
-from prcite_index.model.text import NUMBER, REPO, own_words
+from prcite_index.model.text import NUMBER, own_words
 
 T = TypeVar("T")
 
@@ -30,11 +33,6 @@ _TRAILER_VALUES = {
     ),
 }
 _REVISION = re.compile(r"Differential Revision:\s*\[?(?:https?://\S{1,80}?/)?(D\d{3,})")
-_CLOSES = re.compile(
-    rf"\b(?:close[sd]?|fix(?:e[sd])?|(?<!Request )resolve[sd]?):?[ \t]+(?:issue[ \t]+)?"
-    rf"(?:(?P<repo>{REPO})?#|https?://[\w.-]+/(?P<linked>{REPO})/issues/)(?P<number>{NUMBER})\b",
-    re.I,
-)
 _STACK_HEADING = re.compile(r"Stack from \[?ghstack\]?(?:\(\S+\))?(?: \(oldest at bottom\))?:[ \t]*\n?")
 _STACK_BULLETS = re.compile(r"(?:[ \t]*[*-] [^\n]*(?:\n|\Z))+")
 _STACK_LINES = re.compile(
@@ -46,10 +44,14 @@ _TITLE_PREFIX = re.compile(
     r"\s*(?:(?P<kinds>[\w/-]{1,30}(?:, ?[\w/-]{1,30}){0,3})(?:\((?P<scopes>[^()]{1,60})\))?!?:(?!:)"
     r"|\[(?P<tag>[\w /.,-]{1,30})\])"
 )
+# In a page's words, in a host's one word, or in the count of an export's runs. Older records count with zeros.
 _CHECK_OUTCOMES = {
-    "failure": re.compile(r"(?<!\d)[1-9]\d* (?:checks? )?fail|^(?:FAILURE|ERROR)$"),
-    "pending": re.compile(r"^(?:PENDING|EXPECTED)$|^0 failed and (\d+) passed, of (?!\1 )"),
-    "success": re.compile(r"^SUCCESS$|^(?:0 failed and )?\d+ (?:checks? )?passed|^All checks (?:have )?passed"),
+    "failure": re.compile(
+        r"(?<!\d)[1-9]\d* (?:(?:checks? )?fail|(?:was|were) cancelled|needs? action)"
+        r"|^(?i:failure|error|failed|canceled)$"
+    ),
+    "pending": re.compile(r"^(?i:pending|expected|running)$| unfinished|^0 failed and (\d+) passed, of (?!\1 )"),
+    "success": re.compile(r"^(?i:success)$|^(?:0 failed and )?\d+ (?:checks? )?passed|^All checks (?:have )?passed"),
 }
 
 
@@ -65,9 +67,9 @@ def trailers(text: str) -> Iterator[tuple[str, str, str]]:
 
 def apply_conventions(pull: PullRequest) -> PullRequest:
     """Fill in the fields that one sighting states only in its prose."""
-    pull = _lift_stack(pull)
+    pull = _lift_stack(without_changelogs(with_app_logins(pull)))
     description = [Fact(own_words(pull.description.value), pull.description.source)] if pull.description else []
-    title = [pull.title] if pull.title else []
+    title = [Fact(own_part(pull.title.value), pull.title.source)] if pull.title else []
     messages = [Fact(commit.message, commit.source) for commit in pull.commits if commit.place == "own"]
     notices = [Fact(remark.body, remark.source) for remark in pull.comments if "from Phabricator" in remark.body]
     revisions = (
@@ -80,18 +82,9 @@ def apply_conventions(pull: PullRequest) -> PullRequest:
         revision=next(revisions, None),
         closes=pull.closes
         if pull.closes and "closes" in pull.complete
-        else _distinct([*pull.closes, *_closed(pull, description + title)]),
+        else _distinct([*pull.closes, *closed_in(description + title, pull)]),
         reverts=_distinct(_reverted(pull)),
     )
-
-
-def _closed(pull: PullRequest, texts: list[Fact[str]]) -> Iterator[Fact[str]]:
-    for text in texts:
-        for found in _CLOSES.finditer(text.value):
-            repo = found["repo"] or found["linked"] or ""
-            repo = "" if repo.lower() == (pull.repo or "").lower() else repo
-            if repo or int(found["number"]) != pull.number:
-                yield Fact(f"{repo}#{found['number']}", text.source, found[0])
 
 
 def _reverted(pull: PullRequest) -> Iterator[Fact[str]]:
@@ -149,5 +142,14 @@ def title_prefixes(title: str) -> list[str]:
 
 def check_outcome(pull: PullRequest) -> str | None:
     """The result, as GitHub's `status:` qualifier names it; None if the summary doesn't say."""
-    summary = value_of(pull.checks) or ""
+    return outcome_of_checks(pull.checks.value) if pull.checks else None
+
+
+def outcome_of_checks(summary: str) -> str | None:
     return next((outcome for outcome, pattern in _CHECK_OUTCOMES.items() if pattern.search(summary)), None)
+
+
+def settled_parts(pull: PullRequest) -> int:
+    """Checks end, and conflicts are worked out, with no update to the PR. So of two sightings, this tells the later."""
+    has_ended = check_outcome(pull) in ("success", "failure")
+    return has_ended + ((value_of(pull.mergeable) or "unknown").lower() != "unknown")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from prcite_index.derive.conventions import trailers
 from prcite_index.model.record import Fact, Outcome, PullRequest, Remark, value_of
-from prcite_index.model.text import LOGIN, REPO, is_bot, own_words, same_commit
+from prcite_index.model.text import LOGIN, REPO, is_bot, own_words, plain_label, same_commit
 
 # A hash needs a digit, or "merged in defaced" would count; "#123" and "in Vim" match nothing.
 _COMMIT = (
@@ -50,6 +50,7 @@ class _Proof(NamedTuple):
 def settle_outcome(pull: PullRequest) -> PullRequest:
     """Weigh a merged record's evidence. Only a PR that landed keeps a merge commit."""
     state = value_of(pull.state)
+    pull = _without_hidden(pull) if pull.hidden else pull
     pull = replace(pull, imported=next(_imports(pull), None))
     proofs = list(_proofs(pull))
     if known := value_of(pull.merge_commit):  # a statement about this very merge may still name who made it
@@ -71,6 +72,17 @@ def settle_outcome(pull: PullRequest) -> PullRequest:
     return replace(pull, landed=None if cannot_tell else pull.landed, merge_commit=None, merged_by=None)
 
 
+def _without_hidden(pull: PullRequest) -> PullRequest:
+    """What one source marks as hidden, another may still show. A hidden review keeps its verdict."""
+    hidden = {fact.value for fact in pull.hidden}
+    return replace(
+        pull,
+        comments=tuple(remark for remark in pull.comments if remark.anchor not in hidden),
+        code_comments=tuple(remark for remark in pull.code_comments if remark.anchor not in hidden),
+        reviews=tuple(replace(review, body="") if review.anchor in hidden else review for review in pull.reviews),
+    )
+
+
 def _proofs(pull: PullRequest) -> Iterator[_Proof]:
     """Evidence of landing. Within a kind the latest comes first, since a reverted PR can land twice."""
     for remark in reversed(pull.comments):
@@ -82,7 +94,7 @@ def _proofs(pull: PullRequest) -> Iterator[_Proof]:
     yield from _commit_trailers(pull)
     yield from _closing_statements(pull)
     for label in pull.labels:
-        if label.value.lower() in _MERGED_LABELS:
+        if plain_label(label.value).lower() in _MERGED_LABELS:
             yield _Proof(Fact(True, label.source, label.quote))
     if pull.title and pull.title.value.startswith("[Merged by Bors]"):
         yield _Proof(Fact(True, pull.title.source, "[Merged by Bors]"))

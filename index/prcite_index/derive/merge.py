@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from prcite_index.derive.conventions import settled_parts
 from prcite_index.derive.landing import settle_outcome
 from prcite_index.model.record import Commit, Event, Fact, Outcome, PullRequest, Remark, value_of
 from prcite_index.model.text import fingerprint, same_commit
@@ -25,11 +26,11 @@ class Sighting(NamedTuple):
     kind: str  # of its payload
 
     @property
-    def recency(self) -> tuple[str, bool, int, str, str]:
+    def recency(self) -> tuple[str, bool, int, int, str, str]:
         """Sort by the sighting's own time, not the file's. On a tie, exports beat pages, and whole pages cut ones."""
         time = value_of(self.pull.updated_at) or self.pull.as_of or ""
         length = len(value_of(self.pull.description) or "")
-        return time, self.kind == "export", length, self.digest, self.pull.repo_key
+        return time, self.kind == "export", settled_parts(self.pull), length, self.digest, self.pull.repo_key
 
 
 def group_sightings(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:

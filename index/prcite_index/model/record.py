@@ -58,6 +58,7 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     at: str | None = None
     pusher: str | None = None
     author: str | None = None  # a name as git has it, which is no login
+    credited: tuple[str, ...] = ()  # the logins of its authors; for a co-author who has none, the name
     # "own" is on the PR's branch; "history" is a clone's, where the PR has better words for what it does.
     # The others only refer to the PR, from its repository or from another one.
     place: Literal["own", "history", "repository", "elsewhere"] = "own"
@@ -87,6 +88,7 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     number: int
     repo: str | None = None
     host: str = GITHUB
+    link: str | None = None  # its address on GitLab or Gitea, where that is not of GitHub's form
     repo_id: int | None = None  # GitHub's number for the repository, which outlasts a rename
     node_id: str | None = None
     private: bool | None = None
@@ -138,6 +140,7 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reviews: tuple[Remark, ...] = ()
     commits: tuple[Commit, ...] = ()
     events: tuple[Event, ...] = ()
+    hidden: tuple[Fact[str], ...] = ()  # the anchors of what moderators hid, which another source may show unmarked
 
     @property
     def repo_key(self) -> str:
@@ -151,7 +154,12 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def url(self) -> str | None:
-        return f"https://{self.host}/{self.repo}/pull/{self.number}" if self.repo else None
+        return self.link or (f"https://{self.host}/{self.repo}/pull/{self.number}" if self.repo else None)
+
+    @property
+    def is_merge_request(self) -> bool:
+        """On GitLab `!12` is a merge request, and `#12` an issue that has nothing to do with it."""
+        return "/merge_requests/" in (self.link or "")
 
     @property
     def name(self) -> str:
@@ -198,14 +206,14 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Known(Struct, frozen=True):
-    """What GitHub last said of a repository."""
+    """What GitHub last said of a repository, or what dumps under several of its names show."""
 
     host: str
     name: str
     node_id: str
     id: int | None  # the number that REST dumps and webhooks carry too
     private: bool
-    created_at: str
+    created_at: str  # "" where only dumps tell of it; `node_id` is then one of its PRs'
     former: dict[str, str] = {}  # each former key, with the last time at which it surely meant no later bearer
 
     @property

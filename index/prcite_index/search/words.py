@@ -1,6 +1,7 @@
 """A question's words as FTS5 sees them."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -8,10 +9,15 @@ import snowballstemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from prcite_index.model.text import URL
+from prcite_index.model.text import CJK, HAN, HANGUL, HIRAGANA, KATAKANA, URL
 from prcite_index.store.terms import with_parts
 
 _WORD = re.compile(r"[^\W_]+")
+_SCRIPT_RUN = re.compile(
+    rf"(?P<paired>[{HAN}]+|[{HANGUL}]+)|[{KATAKANA}]+|(?P<grammar>[{HIRAGANA}]+)|(?:(?!{CJK.pattern})[^\W_])+"
+)
+# Chinese particles, and the words of asking, which would pair up with the words beside them.
+_CHINESE_FILLER = re.compile("哪一?[个個些]|什[么麼]|有[没沒]有|[关關][于於]|提到|[的了吗嗎呢是]")
 _SHORTEST_TYPO = 4
 _STEMMER = snowballstemmer.stemmer("porter")
 
@@ -44,7 +50,17 @@ _SEEKING_WORDS = word_set("""
 
 def words_in(text: str) -> list[str]:
     """Lower-case words in order, with those inside identifiers added at the end."""
-    return _WORD.findall(with_parts(URL.sub(" ", text)).lower())
+    text = with_parts(URL.sub(" ", text)).lower()
+    return _WORD.findall(text) if text.isascii() or not CJK.search(text) else _unspaced_words(text)
+
+
+def _unspaced_words(text: str) -> list[str]:
+    """With no dictionary to find words by, each two characters in a row count as one. Hiragana is mostly grammar."""
+    runs = list(_SCRIPT_RUN.finditer(_CHINESE_FILLER.sub(" ", unicodedata.normalize("NFKC", text))))
+    words: list[str] = []
+    for run in [run for run in runs if not run["grammar"]] or runs:
+        words += [run[0][at : at + 2] for at in range(len(run[0]) - 1 or 1)] if run["paired"] else [run[0]]
+    return words
 
 
 def topic_words(text: str) -> list[str]:

@@ -12,7 +12,9 @@ from prcite_index.errors import NotAPullRequest, Unreadable
 from prcite_index.model.record import PullRequest
 from prcite_index.model.text import REPO, storable
 from prcite_index.sources.containers import Unpacker
+from prcite_index.sources.exports.csv_rows import why_no_table
 from prcite_index.sources.exports.fields import read_export
+from prcite_index.sources.exports.migration import Archive
 from prcite_index.sources.formats import split_file
 from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.git.pulls import read_landed
@@ -24,14 +26,18 @@ _REPO_IN_PATH = re.compile(rf"(?:^|/)github\.com/({REPO})/")
 def read_payloads(path: Path, on_position: Callable[[int], None] = lambda _: None) -> Iterator[Payload | Skipped]:
     """Yield the raw input of each PR in a file, and the reason for each part that holds none."""
     name = storable(path.name)
-    found = False
+    found, archive = False, Archive(path)
     try:
         with path.open("rb") as file:
             for member in Unpacker(file).members(name):
+                if not isinstance(member, Skipped) and archive.takes(*member):
+                    continue
                 for item in [member] if isinstance(member, Skipped) else split_file(member[1], storable(member[0])):
                     found = True
+                    archive.note(item)
                     yield item
                     on_position(file.tell() if file.seekable() else 0)
+        yield from archive.privacy()
     except OSError as error:
         yield Skipped(name, f"{CANNOT_READ}: {error.strerror or error}")
     except Unreadable as error:
@@ -57,7 +63,10 @@ def read_pull(payload: Payload) -> PullRequest | Skipped:
                 pull = read_text(payload.text, payload.source, payload.url)
             case "git":
                 return read_landed(payload.text, payload.source)
-    except (NotAPullRequest, Unreadable) as error:
+    except NotAPullRequest as error:
+        cause = why_no_table(payload.text, payload.source) if payload.kind == "text" and not payload.line else None
+        return Skipped(payload.source, cause or str(error), payload.line)
+    except Unreadable as error:
         return Skipped(payload.source, str(error), payload.line)
     return apply_conventions(pull)
 

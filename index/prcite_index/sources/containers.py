@@ -11,6 +11,7 @@ from typing import IO, Any
 from xopen import xopen
 
 from prcite_index.errors import Unreadable
+from prcite_index.sources.exports.sheets import PARQUET, is_office_file
 from prcite_index.sources.payload import (
     ARCHIVE_DEPTH_LIMIT,
     EXPANSION_ALLOWANCE,
@@ -63,6 +64,8 @@ class Unpacker:
         """Yield each plain file inside, to be read before the next is asked for."""
         if self._file.peek(4).startswith(b"PK\x03\x04") and self._file.seekable():
             return self._zip_members(name, self._file, 1)
+        if self._file.peek(4).startswith(PARQUET) and self._file.seekable():  # it is read from its end
+            return iter([(name, self._file)])
         return self._unwrap(name, self._file, 0)
 
     def _spend(self, size: int) -> None:
@@ -95,6 +98,11 @@ class Unpacker:
             archive = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as error:
             yield Skipped(name, f"the zip is cut short or damaged ({error})")
+            return
+        if is_office_file(archive):
+            self._spend(sum(member.file_size for member in archive.infolist()))
+            file.seek(0)
+            yield name, file
             return
         for member in archive.infolist():
             if member.filename.endswith("/") or any(map(is_hidden, PurePosixPath(member.filename).parts)):

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from typing import IO
 
 from prcite_index.sources.exports.csv_rows import csv_payloads, find_header
-from prcite_index.sources.exports.json_rows import json_payloads, jsonl_payloads
+from prcite_index.sources.exports.json_rows import json_payloads, jsonl_payloads, row_payloads
+from prcite_index.sources.exports.printed import printed_rows
+from prcite_index.sources.exports.sheets import PARQUET, WORKBOOKS, parquet_payloads, workbook_payloads
 from prcite_index.sources.pages.markup import page_payload
-from prcite_index.sources.payload import RECORD_LIMIT, TOO_LARGE, WHOLE_FILE_LIMIT, Payload, Skipped
+from prcite_index.sources.payload import MB, RECORD_LIMIT, TOO_LARGE, WHOLE_FILE_LIMIT, Payload, Skipped
 
 _SNIFFED = 1 << 20
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -22,9 +24,21 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of binary fi
 
 
 def split_file(stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]:
+    content = stream.read(WHOLE_FILE_LIMIT + 1)
+    if not content.startswith((PARQUET, *WORKBOOKS)):
+        return _split_text(content, stream, source)
+    read = parquet_payloads if content.startswith(PARQUET) else workbook_payloads
+    if len(content) <= WHOLE_FILE_LIMIT:
+        return read(io.BytesIO(content), source)
+    if read is parquet_payloads and stream.seekable():
+        return read(stream, source)
+    what = "a Parquet file inside an archive" if read is parquet_payloads else "the workbook"
+    return iter([Skipped(source, f"{what} is larger than the limit of {WHOLE_FILE_LIMIT // MB} MB")])
+
+
+def _split_text(content: bytes, stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]:
     from bs4 import UnicodeDammit  # a tenth of a second, which a clone and an unchanged dump are spared
 
-    content = stream.read(WHOLE_FILE_LIMIT + 1)
     if content and len(content) <= WHOLE_FILE_LIMIT:
         content = (UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or "").encode()
     content = content.removeprefix(b"\xef\xbb\xbf")
@@ -32,12 +46,16 @@ def split_file(stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]:
     whole = io.BufferedReader(_Joined(start, stream), 1 << 16)
     if not content.strip():
         yield Skipped(source, "the file is empty")
+    elif head.startswith(b"%PDF-"):
+        yield Skipped(source, "it is a PDF, which is not read: save the page as HTML or as text")
     elif len(_CONTROL.findall(head[:4096])) > _BINARY_SHARE * len(head[:4096]):
         yield Skipped(source, "it is a binary file, not text")
     elif _JSONL.match(content):
         yield from jsonl_payloads(whole, source)
     elif _JSON.match(head):
         yield from json_payloads(whole, source)
+    elif len(content) <= WHOLE_FILE_LIMIT and (rows := printed_rows(content.decode(), source)):
+        yield from row_payloads(rows, source)
     elif header := find_header(head.decode(errors="replace")):
         yield from csv_payloads(io.TextIOWrapper(whole, "utf-8", "replace", newline=""), header, source)
     elif len(content) > RECORD_LIMIT:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from prcite_index.model.text import spaced
+
 ANY = "(SELECT value FROM json_each(?))"
 
 
@@ -13,7 +15,7 @@ class Clause(NamedTuple):
 
 def quoted(words: str) -> str:
     """For FTS5, so that nothing in the words acts as an operator."""
-    return '"' + words.replace('"', '""') + '"'
+    return '"' + spaced(words).replace('"', '""') + '"'
 
 
 def text_match(phrases: Sequence[str], columns: str) -> Clause:

@@ -10,12 +10,12 @@ from prcite_index.derive.conventions import TRAILER, check_outcome, title_prefix
 from prcite_index.derive.links.statements import named_by_author, named_in_thread
 from prcite_index.derive.stances import Position, standing_stances
 from prcite_index.model.record import Fact, PullRequest, Verdict, value_of
-from prcite_index.model.text import PULL_URL, URL, is_bot, own_words, squash
+from prcite_index.model.text import PULL_URL, URL, is_bot, own_words, spaced, squash
 
 _GIST_LENGTH = 1200  # characters; more than the model reads
 _DISCUSSION_LENGTH = 200_000
-_CONFLICTS = dict.fromkeys(("dirty", "conflicting"), True) | dict.fromkeys(
-    ("clean", "mergeable", "blocked", "behind", "unstable", "has_hooks"), False
+_CONFLICTS = dict.fromkeys(("dirty", "conflicting", "conflict", "cannot_be_merged"), True) | dict.fromkeys(
+    ("clean", "mergeable", "blocked", "behind", "unstable", "has_hooks", "can_be_merged"), False
 )
 _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*[a-z0-9](?:[A-Z]+[a-z0-9]*)+\b|\b[A-Z]{2,}[a-z]{2,}\w*")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -49,6 +49,9 @@ class Term(StrEnum):
     REVISION = "revision"
     CLOSES = "closes"
     REVERTS = "reverts"
+    # What outlasts a rename, so that dumps under two names of one repository can be told to be that.
+    REPO_ID = "repo_id"
+    NODE = "node"
     # The PRs that a record names, so that they can find it and read what it says of them.
     NAMED = "named"
     NAMED_IN_THREAD = "named_in_thread"
@@ -103,6 +106,8 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
         Term.PREFIX: title_prefixes(value_of(pull.title) or ""),
         Term.COMMIT: [commit.sha for commit in pull.commits if commit.place == "own"]
         + [sha for event in pull.events if event.kind == "push" for sha in (event.before, event.after)],
+        Term.REPO_ID: [f"{pull.host}/{pull.repo_id}"] if pull.repo and pull.repo_id else [],
+        Term.NODE: [f"{pull.host}/{pull.node_id}#{pull.number}"] if pull.repo and pull.node_id else [],
         Term.NAMED: [name.key(pull.repo) for name in named_by_author(pull)],
         Term.NAMED_IN_THREAD: [name.key(pull.repo) for name in named_in_thread(pull)],
     }
@@ -150,7 +155,8 @@ def texts_of(pull: PullRequest) -> Texts:
     )
     # A link to a PR is a mention of its number.
     linked = [found["number"] for found in PULL_URL.finditer(value_of(pull.description) or "")]
-    return Texts(with_parts(title), " ".join([with_parts(description), *linked]), discussion, gist[:_GIST_LENGTH])
+    searched = with_parts(spaced(title)), " ".join([with_parts(spaced(description)), *linked]), spaced(discussion)
+    return Texts(*searched, gist[:_GIST_LENGTH])
 
 
 def _without_bookkeeping(text: str) -> str:

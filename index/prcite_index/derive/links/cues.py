@@ -28,7 +28,7 @@ class Cue:
 
 
 _FILLER = (
-    r"the|my|our|a|both|these|following|prs?|pull|requests?|merged?|previous|earlier|old|original|closed|recent(?:ly)?"
+    r"the|my|our|a|both|these|following|[pm]rs?|pull|requests?|merged?|previous|earlier|old|original|closed|recent(?:ly)?"
     r"|reverted|stale|abandoned|new|now|now-\w+|@?[\w-]+'s"
 )
 _IT = rf":?(?: (?:{_FILLER})){{0,4}}(?: here)?:? ?\(?{HERE}"

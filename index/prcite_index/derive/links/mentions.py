@@ -15,10 +15,17 @@ _MOST_MENTIONS = 200
 _LEAD, _QUOTED = 160, 280  # characters: of a sentence before a reference, and of a quote
 # Each way starts with a literal, which keeps the scan of a long thread quick.
 _REFERENCE = re.compile(
-    rf"https?://(?:www\.)?(?P<host>[\w.:-]{{1,90}})/(?P<repo>{REPO})/(?:pull|issues)/(?P<linked>{NUMBER})\b"
-    rf"(?P<within>[/#?][\w/#?=&-]*)?|(?:#(?<!&#)|GH-|PR (?=\d{{3}}))(?P<number>{NUMBER})(?![\w-]|\.\d)"
+    rf"https?://(?:www\.)?(?P<host>[\w.:-]{{1,90}})/(?P<repo>{REPO})/(?:pulls?|issues)/(?P<linked>{NUMBER})\b"
+    rf"(?P<within>[/#?][\w/#?=&-]*)?|(?:#(?<!&#)|GH-|PR (?=\d{{3}}))(?P<number>{NUMBER})(?![\w-]|\.\d)",
+    re.A,  # Chinese and Japanese put no space around a reference
 )
-_OWNER = re.compile(rf"(?:(?P<repo>{REPO})|(?P<word>[\w.-]+))\Z")
+_ON_GITLAB = re.compile(
+    rf"https?://(?:www\.)?(?P<host>[\w.:-]{{1,90}})/(?P<repo>[\w./-]{{3,200}}?)/(?:-/)?merge_requests/(?P<linked>{NUMBER})\b"
+    rf"(?P<within>[/#?][\w/#?=&-]*)?|!(?P<number>{NUMBER})(?![\w-]|\.\d)",
+    re.A,
+)
+_OWNER = re.compile(rf"(?:(?P<repo>{REPO})|(?P<word>[\w.-]+))\Z", re.A)
+_SIGNS = ("#", "/pull", "/issues/", "GH-", "PR ")
 _LINK_TEXT = re.compile(r"\[[^\[\]\n]{0,120}\]\(\Z")
 _JOINER = re.compile(r"\]?(?: ?\([^()\n]{0,80}\))?,?\s{0,2}(?:and\s|& |\+ |/ ?)?(?:PR ?)?\[?")
 _STRUCK = re.compile(r"~~.{1,600}?~~|(?<!\S)~[^~\n]{1,300}~(?!\w)|<(s|del|strike)>.{1,600}?</\1>", re.S)
@@ -48,16 +55,19 @@ class _Span(NamedTuple):
 
 def standing_words(text: str) -> str:
     """What the writer states and has not struck out."""
-    text = own_words(text[:_LONGEST_TEXT])
+    return without_struck(own_words(text[:_LONGEST_TEXT]))
+
+
+def without_struck(text: str) -> str:
     return _STRUCK.sub("\n\n", text) if "~" in text or "</" in text else text
 
 
 def numbers_in(text: str, pull: PullRequest) -> list[Name]:
-    return [span.name for span in _spans(text[:_LONGEST_TEXT], pull) if span.name] if _may_refer(text) else []
+    return [span.name for span in _spans(text[:_LONGEST_TEXT], pull) if span.name] if _may_refer(text, pull) else []
 
 
 def mentions(text: str, pull: PullRequest) -> Iterator[Mention]:
-    if not _may_refer(text):
+    if not _may_refer(text, pull):
         return
     text = standing_words(text)
     spans = _spans(text, pull)
@@ -87,19 +97,19 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     return min(first, start), high if high == len(text) else max(end, text.rfind(" ", end, high))
 
 
-def _may_refer(text: str) -> bool:
-    return "#" in text or "/pull/" in text or "/issues/" in text or "GH-" in text or "PR " in text
+def _may_refer(text: str, pull: PullRequest) -> bool:
+    return pull.is_merge_request or any(sign in text for sign in _SIGNS)
 
 
 def _spans(text: str, pull: PullRequest) -> list[_Span]:
     spans: list[_Span] = []
-    for found in _REFERENCE.finditer(text):
+    for found in (_ON_GITLAB if pull.is_merge_request else _REFERENCE).finditer(text):
         start, end, repo = found.start(), found.end(), found["repo"]
         foreign = bool(found["host"]) and found["host"].lower() != pull.host
         if text.endswith("](", 0, start) and (label := _LINK_TEXT.search(text, max(0, start - 125), start)):
             start, end = label.start(), end + text.startswith(")", end)
             spans = [span for span in spans if span.end <= start]  # "[#12](…/pull/12)" is one reference
-        elif found[0][0] == "#" and text[start - 1 : start].isalnum():
+        elif found[0][0] in "#!" and text[start - 1 : start].isalnum() and text[start - 1].isascii():
             low = max(0, start - 140)
             owner = _OWNER.search(text, max(low, text.rfind(" ", low, start)), start)
             assert owner

@@ -107,7 +107,7 @@ def _in_fields(pull: PullRequest) -> Iterator[Statement]:
             yield Statement(Kind.STACK, Name("number", str(entry.value)), Fact(entry.quote, entry.source), "stack")
     # GitHub closes a PR, as it does an issue, when one that "closes" it is merged.
     for closed in pull.closes:
-        if closed.value.startswith("#"):
+        if closed.value.startswith("#") and not pull.is_merge_request:
             unless = {Outcome.MERGED: Kind.FOLLOW_UP if closed.quote.lower().startswith("fix") else None}
             name = Name("number", closed.value[1:])
             yield Statement(Kind.SUCCESSOR, name, closed, "closes", unless=unless, tentative=True)

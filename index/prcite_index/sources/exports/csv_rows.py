@@ -1,16 +1,18 @@
 """Cut a CSV file into payloads. A row becomes an object, and is read like any other export."""
 
 import csv
+import io
 import itertools
+import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from prcite_index.errors import Unreadable
-from prcite_index.sources.exports.json_rows import NumberedRow, row_payloads
-from prcite_index.sources.exports.spellings import Row
+from prcite_index.sources.exports.headed import LINES_ABOVE_HEADER, is_header, table_payloads, why_no_header
+from prcite_index.sources.exports.json_rows import NumberedRow
 from prcite_index.sources.payload import RECORD_LIMIT, TOO_LARGE, Payload, Skipped
 
-_LINES_ABOVE_HEADER = 20
+_DELIMITERS = ",;\t"
 _LONGEST_HEADER = 50_000  # characters; a flattened REST object has some 400 columns
 
 csv.field_size_limit(RECORD_LIMIT)
@@ -23,22 +25,26 @@ class Header(NamedTuple):
 
 
 def find_header(start: str) -> Header | None:
-    """The first line that names a title and a number or URL, or an event's columns. A heading may stand above it."""
-    for number, line in enumerate(start.splitlines()[:_LINES_ABOVE_HEADER], start=1):
-        try:
-            delimiter = csv.Sniffer().sniff(line[:2000], ",;\t").delimiter
-        except csv.Error:
-            continue
-        names = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True))
-        row = Row(dict.fromkeys(names))
-        events = {"type", "payload"} <= row.keys.keys()
-        if events or (row.values("title") and (row.values("number") or row.values("url"))):
+    """A heading may stand above it."""
+    for number, line in enumerate(start.splitlines()[:LINES_ABOVE_HEADER], start=1):
+        delimiter = max(_DELIMITERS, key=line[:_LONGEST_HEADER].count)
+        names = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True), [])
+        if is_header(names):
             return Header(number, delimiter, names)
     return None
 
 
+def why_no_table(text: str, source: str) -> str | None:
+    """The cause to give for a text with no PR, if it is a table: one that is named so, or whose rows are of a width."""
+    delimiter = max(_DELIMITERS, key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text[:_LONGEST_HEADER]), delimiter=delimiter)
+    rows = list(itertools.islice(filter(None, reader), 5))
+    is_even = len(rows) > 1 and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
+    return why_no_header(rows[0]) if rows and (is_even or re.search(r"\.[ct]sv\b", source, re.I)) else None
+
+
 def csv_payloads(stream: IO[str], header: Header, source: str) -> Iterator[Payload | Skipped]:
-    return row_payloads(_rows(stream, header, source), source)
+    return table_payloads(_rows(stream, header, source), source)
 
 
 def _lines(stream: IO[str]) -> Iterator[str]:

@@ -10,7 +10,15 @@ import ijson
 
 from prcite_index.errors import Unreadable
 from prcite_index.model.text import PULL_URL, squash
-from prcite_index.sources.exports.shapes import NO_ENVELOPE, Envelope, find_pulls, number_fault, page_in, stub_of
+from prcite_index.sources.exports.shapes import (
+    NO_ENVELOPE,
+    Envelope,
+    find_pulls,
+    number_fault,
+    page_in,
+    stub_of,
+    why_no_pull,
+)
 from prcite_index.sources.exports.spellings import PULL, plain_key
 from prcite_index.sources.exports.tables import decode_cells, deeper_than, table_rows
 from prcite_index.sources.pages.markup import page_payload
@@ -37,7 +45,7 @@ def json_payloads(stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]
 
 def row_payloads(rows: Iterable[NumberedRow | Skipped], source: str) -> Iterator[Payload | Skipped]:
     """Rows that are whole but about something else are reported together: an event log is mostly those."""
-    others, first_line, found = 0, None, False
+    others, first_line, found, cause = 0, None, False, ""
     for row in rows:
         if isinstance(row, Skipped):
             yield row
@@ -49,11 +57,11 @@ def row_payloads(rows: Iterable[NumberedRow | Skipped], source: str) -> Iterator
         if not payloads and (fault := number_fault(value)):
             yield Skipped(source, fault, line)
         elif not payloads:
-            others, first_line = others + 1, first_line or line
+            others, first_line, cause = others + 1, first_line or line, cause or why_no_pull(value)
     if others and found:
         yield Skipped(source, f"{others:,} of its rows are not pull requests (issues, other events)", first_line, True)
     elif others:
-        yield Skipped(source, "it holds no pull request: nothing in it has a PR's number and title")
+        yield Skipped(source, cause)
 
 
 def _payloads(value: Any, source: str, line: int | None) -> Iterator[Payload]:

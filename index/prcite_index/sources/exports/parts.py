@@ -3,15 +3,21 @@
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
-from prcite_index.model.record import Commit, Event, Fact, Remark, Verdict
-from prcite_index.model.text import PULL_URL, SHA, clean_markdown, is_bot, storable
+from prcite_index.model.record import Commit, Event, Fact, Remark, Verdict, value_of
+from prcite_index.model.text import PULL_URL, SHA, app_login, clean_markdown, is_bot, storable
 from prcite_index.sources.dates import utc_time
 from prcite_index.sources.exports.spellings import PART, Row
 
 _PAGE_SIZE = 100  # `gh pr list` cuts each list here without saying so
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
-_FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
+_VERDICTS |= {"request_changes": Verdict.CHANGES_REQUESTED, "comment": Verdict.COMMENTED}  # Gitea's
+_VERDICTS |= {"1": Verdict.COMMENTED, "30": Verdict.CHANGES_REQUESTED, "40": Verdict.APPROVED, "50": Verdict.DISMISSED}
+_UNSENT = ("PENDING", 0)  # the numbers, here and above, are a migration archive's
+# A migration archive names everything by its URL, and so do some tables.
+_PROFILE = re.compile(r"https?://[^/]+/(?P<app>apps/)?(?P<login>[^/]+)/?")
+_LABEL_OR_TEAM = re.compile(r"https?://[^/]+/(?:orgs/(?P<owner>[^/]+/)teams|[^/]+/[^/]+/labels)/(?P<name>.+)")
 _EVENT_KINDS = {
     "head_ref_force_pushed": "push",
     "renamed": "title",
@@ -54,9 +60,25 @@ def _rows(values: list[Any]) -> list[Row]:
     return [Row(value, PART) for value in objects if isinstance(value, dict)]
 
 
-def login(row: Row, name: str = "author") -> str | None:
-    found = row.text(name)
-    return storable(found).strip() if found and "{" not in found else None
+def person(row: Row, name: str, source: str) -> Fact[str] | None:
+    written = storable(row.text(name) or "").strip()
+    if written in ("", "app/") or "{" in written:  # gh writes "app/" for a deleted account
+        return None
+    return _spelt(_login(written, name != "closed_by" and row.text(f"{name}_type") == "Bot"), written, source)
+
+
+def _login(written: str, is_app: bool = False) -> str:
+    if profile := _PROFILE.fullmatch(written):
+        written, is_app = unquote(profile["login"]), bool(profile["app"])
+    return app_login(written.removeprefix("@"), is_app) if is_app or "/" in written else written.removeprefix("@")
+
+
+def _spelt(value: str, written: str, source: str) -> Fact[str]:
+    return Fact(storable(value), source, None if value == written else written)
+
+
+def login(row: Row) -> str | None:
+    return value_of(person(row, "author", ""))
 
 
 def commit_hash(row: Row, name: str) -> str | None:
@@ -72,6 +94,26 @@ def names(rows: list[Row], source: str) -> tuple[Fact[str], ...]:
     return tuple(Fact(storable(name), source) for row in rows if (name := row.text("name")))
 
 
+def labels(rows: list[Row], source: str) -> tuple[Fact[str], ...]:
+    return tuple(_spelt(_unlinked(name.value), name.value, source) for name in names(rows, source))
+
+
+def _unlinked(written: str) -> str:
+    linked = _LABEL_OR_TEAM.fullmatch(written)
+    return (linked["owner"] or "") + unquote(linked["name"]) if linked else written
+
+
+def people(rows: list[Row], repo: str | None, source: str) -> Iterator[Fact[str]]:
+    """Users, apps and teams. A team is `owner/slug`, as GitHub writes it."""
+    for row in rows:
+        if slug := storable(row.text("team") or ""):
+            yield _spelt(f"{repo.partition('/')[0]}/{slug}" if repo and "/" not in slug else slug, slug, source)
+        elif name := storable(row.text("name") or ""):
+            yield _spelt(_login(_unlinked(name), row.text("kind") == "Bot"), name, source)
+        elif row.text("kind") == "Team":  # the token may not read its name
+            yield Fact("a team", source, "Team")
+
+
 def closed_issues(rows: list[Row], repo: str | None, source: str) -> Iterator[Fact[str]]:
     for row in rows:
         linked = PULL_URL.match(row.text("url") or "")
@@ -81,26 +123,25 @@ def closed_issues(rows: list[Row], repo: str | None, source: str) -> Iterator[Fa
 
 
 def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, ...]:
-    """Oldest first. `anchor_prefix` makes GitHub's link to one from its id, and says whether they are reviews."""
+    """Oldest first. `anchor_prefix` makes the link to one from its id, and says whether they are reviews."""
     found = []
     for row in rows:
-        state = row.text("state") if anchor_prefix == "pullrequestreview-" else None
-        verdict = _VERDICTS.get(state.lower()) if state else None
-        body = clean_markdown(storable(row.text("body") or ""))
-        if verdict or (body and not state and row.keys.get("state") != "PENDING"):  # that is a private draft
-            author, identifier = login(row), row.count("id")
-            fragment = re.search(r"#([a-z_-]{1,30}[0-9]{1,20})$", row.text("url") or "")
+        state = next(map(str, row.scalars("state")), None) if anchor_prefix == "pullrequestreview-" else None
+        verdict = _VERDICTS.get(state.lower().replace(" ", "_")) if state else None
+        body = "" if is_hidden(row) else clean_markdown(storable(row.text("body") or ""))  # a verdict still stands
+        if verdict or (body and not state and row.keys.get("state") not in _UNSENT):
+            author = login(row)
             found.append(
                 Remark(
                     source,
                     body,
                     author,
                     time_of(row, "at"),
-                    anchor=fragment[1] if fragment else f"{anchor_prefix}{identifier}" if identifier else None,
+                    anchor=anchor_of(row, anchor_prefix),
                     bot=row.text("author_type") == "Bot" or is_bot(author),
                     outsider=row.text("association") == "NONE",
                     path=storable(row.text("path") or "") or None,
-                    verdict=verdict,
+                    verdict=Verdict.DISMISSED if verdict and row.flag("dismissed") else verdict,
                     verdict_words=state,
                     commit=commit_hash(row, "reviewed_commit") if verdict else None,
                 )
@@ -108,11 +149,29 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
     return tuple(sorted(found, key=lambda remark: (remark.at or "", len(remark.anchor or ""), remark.anchor or "")))
 
 
+def is_hidden(row: Row) -> bool:
+    said = row.flags("hidden")
+    return any(said) if said else bool(row.text("hidden_for"))
+
+
+def anchor_of(row: Row, prefix: str) -> str | None:
+    if fragment := re.search(r"#([a-z_-]{1,30}[0-9]{1,20})$", row.text("url") or ""):
+        return re.sub("^r(?=[0-9])", "discussion_r", fragment[1])  # "#r12" leads nowhere but on the tab of files
+    return f"{prefix}{identifier}" if (identifier := row.count("id")) else None
+
+
 def commits(rows: list[Row], source: str) -> Iterator[Commit]:
     for row in rows:
         message = storable("\n\n".join(filter(None, (row.text("message"), row.text("message_body")))))
         if (sha := commit_hash(row, "sha")) or message:
-            yield Commit(source, clean_markdown(message), sha, time_of(row, "at"))
+            yield Commit(source, clean_markdown(message), sha, time_of(row, "at"), credited=_credited(row))
+
+
+def _credited(commit: Row) -> tuple[str, ...]:
+    """A first author with no login is left out: that is mostly the PR's own, under an address that GitHub lacks."""
+    authors = enumerate(items(commit, "authors").rows)
+    named = [author.text("login") or (author.text("name") if position else None) for position, author in authors]
+    return tuple(storable(name) for name in named or [commit.text("commit_author")] if name)
 
 
 def events(rows: list[Row], source: str) -> Iterator[Event]:
@@ -124,26 +183,3 @@ def events(rows: list[Row], source: str) -> Iterator[Event]:
             before = title or commit_hash(row, "old_head")
             after = storable(row.text("new_title") or row.text("label") or "") or commit_hash(row, "event_commit")
             yield Event(kind, source, title or after or word, login(row), time_of(row, "at"), before, after)
-
-
-def checks(pull: Row, source: str) -> Fact[str] | None:
-    """One line for the check runs, quoting a failing one's name or else the result; or else GitHub's own verdict."""
-    runs, overall = items(pull, "check_runs"), storable(pull.text("checks") or "").strip()
-    results = [
-        (storable(row.text("check_name") or ""), storable(row.text("check_result") or ""))
-        for row in _latest_runs(runs.rows)
-    ]
-    failed = [name or result for name, result in results if result.upper() in _FAILED]
-    passed = [result for _, result in results if result.upper() == "SUCCESS"]
-    # Without start times, the list cannot tell that a failed run was repeated.
-    if overall and not (runs.complete and (failed or passed) and bool(failed) == (overall.upper() in _FAILED)):
-        return Fact(overall, source)
-    summary = f"{len(failed)} failed and {len(passed)} passed, of {len(results)} checks"
-    return Fact(summary, source, (failed or passed)[0]) if failed or passed else None
-
-
-def _latest_runs(rows: list[Row]) -> list[Row]:
-    """A check that was run again is listed once for each run."""
-    dated = sorted((row for row in rows if row.text("check_started")), key=lambda row: row.text("check_started") or "")
-    latest = {(row.text("check_workflow"), row.text("check_name")): row for row in dated}
-    return [row for row in rows if not row.text("check_started") or row in latest.values()]

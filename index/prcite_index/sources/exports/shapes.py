@@ -5,16 +5,24 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from prcite_index.model.text import PULL_URL
+from prcite_index.sources.exports.migration import as_part_of_pull
 from prcite_index.sources.exports.spellings import Row, plain_key
 
 _ONLY_PULLS_HAVE = frozenset(
     map(
         plain_key,
         ("merged_at", "merged", "merge_commit_sha", "merge_commit", "head", "base", "head_ref_name", "base_ref_name",
-         "is_draft", "reviews", "review_decision", "additions", "closing_issues_references", "mergeable", "pr_number"),
+         "is_draft", "reviews", "review_decision", "additions", "closing_issues_references", "mergeable", "pr_number",
+         "merged_by", "source_branch", "pull_number", "pull_request_number", "pr", "merge_date", "merged_date"),
     )
 )  # fmt: skip
 _ONLY_OTHERS_HAVE = frozenset(map(plain_key, ("state_reason", "pull_request", "open_issues", "due_on", "is_pinned")))
+_ONLY_PARTS_HAVE = frozenset(
+    map(plain_key, ("comment", "comment_id", "comment_body", "review_id", "review_state", "submitted_at", "reviewer",
+                    "filename", "file", "file_path", "path", "sha", "commit_sha", "message", "event", "conclusion"))
+)  # fmt: skip
+_FACTS_OF_PULLS = ("merged_at", "merged_by", "closed_at", "additions", "changed_files", "base_branch", "head_branch")
+_PULLS_FILE = re.compile(r"pull|(?<![a-z])[pm]rs?(?![a-z])", re.I)
 _REPO_KEYS = ("repository", "repo", "repo_name", "public", "private", "is_private", "visibility")
 _IS_HIDDEN = {"private": True, "internal": True, "public": False}
 _OTHER_NODE_ID = re.compile(r"I_|MDU6SXNzdWU|D_|MI_")
@@ -22,10 +30,12 @@ _ISSUES_FILE = re.compile(r"(?!.*(?:pull|(?<![a-z])prs?(?![a-z])(?<!not-prs))).*
 
 
 def unwrap(value: dict[str, Any]) -> dict[str, Any]:
-    """Flatten a webhook, an Events API event or a backup's wrapper into its PR, with what came beside it."""
+    """Flatten a webhook, an Events API event or a tool's wrapper into its PR, with what came beside it."""
+    if part := as_part_of_pull(value):
+        return part
     body = value.get("payload") if isinstance(value.get("payload"), dict) else value
     assert isinstance(body, dict)
-    inner = next((body[key] for key in ("pull_request", "pull", "issue") if _is_numbered(body.get(key))), None)
+    inner = next((body[key] for key in ("pull_request", "pull", "pr", "issue") if _is_numbered(body.get(key))), None)
     if inner is None or "title" in body:
         return value
     beside = {key: outer[key] for outer in (value, body) for key in _REPO_KEYS if key in outer}
@@ -39,13 +49,22 @@ def unwrap(value: dict[str, Any]) -> dict[str, Any]:
                     "review_data" if key == "review" else "comment_data" if "path" in part else "comment_regular_data"
                 )
                 beside[field] = {"nodes": [part]}  # one of many: not the complete list
-    if body.get("action") == "merged":  # all that a trimmed event says of the outcome
-        beside |= {"state": "merged", "merged_at": value.get("created_at")}
-    elif "title" not in inner and body.get("action") in ("opened", "closed"):
-        beside["state"] = body["action"]
+    if body.get("action") == "merged" or ("title" not in inner and not {"comment", "review"} & body.keys()):
+        beside |= _told_by_action(str(body.get("action")), value)
     return {"updated_at": value.get("created_at"), **inner} | {
         key: part for key, part in beside.items() if part is not None
     }
+
+
+def _told_by_action(action: str, event: dict[str, Any]) -> dict[str, Any]:
+    """All that a trimmed event says of its PR's life."""
+    at = event.get("created_at")
+    return {
+        "opened": {"state": action, "created_at": at, "user": event.get("actor")},
+        "closed": {"state": action, "closed_at": at},
+        "reopened": {"state": action},
+        "merged": {"state": action, "merged_at": at},
+    }.get(action, {})
 
 
 def _is_numbered(value: object) -> bool:
@@ -53,10 +72,22 @@ def _is_numbered(value: object) -> bool:
 
 
 def pull_number(row: Row) -> int | None:
-    linked = PULL_URL.match(row.text("url") or "")
-    # A comment's URL holds its PR's number too.
-    number = row.count("number") or (int(linked["number"]) if linked and row.text("title") else None)
+    linked = PULL_URL.match(url := row.text("url") or "")
+    # A comment's URL holds its PR's number too, and goes on after it.
+    is_whole = linked and linked.end() == len(url.rstrip("/")) and not isinstance(row.keys.get("pullrequest"), dict)
+    is_own = row.text("title") or (is_whole and _tells_of_a_pull(row))
+    number = row.count("number") or (int(linked["number"]) if linked and is_own else None)
     return number if number and number < 10**9 else None
+
+
+def _tells_of_a_pull(row: Row) -> bool:
+    """Whether a row with no title is a PR's own, and not that of one of its comments, reviews, commits or files."""
+    if not _ONLY_PARTS_HAVE.isdisjoint(row.keys):
+        return False
+    state = (row.text("state") or "").lower()
+    return state in ("open", "opened", "reopened", "closed", "merged", "draft") or any(
+        row.values(name) for name in _FACTS_OF_PULLS
+    )
 
 
 def number_fault(value: Any) -> str | None:
@@ -81,18 +112,33 @@ def is_pull(row: Row, source: str) -> bool:
     if isinstance(marker, dict):
         marker = any(marker.values())  # a table that went through Arrow gives issues an object of nulls
     if marker or (linked and linked["kind"] != "issues") or row.keys.get("typename") == "PullRequest":
-        return bool(row.values("title") or row.text("state")) or "head" in row.keys
+        return bool(row.values("title")) or "head" in row.keys or _tells_of_a_pull(row)
     if url.startswith("http") or "typename" in row.keys or _OTHER_NODE_ID.match(row.text("node_id") or ""):
         return False
-    if not _ONLY_OTHERS_HAVE.isdisjoint(row.keys) or not row.text("title"):
+    if not _ONLY_OTHERS_HAVE.isdisjoint(row.keys):
         return False
-    merged = (row.text("state") or "").lower() == "merged"
-    return merged or not _ONLY_PULLS_HAVE.isdisjoint(row.keys) or not _ISSUES_FILE.match(source.rpartition("/")[2])
+    name = source.rpartition("/")[2]
+    is_marked = (row.text("state") or "").lower() == "merged" or not _ONLY_PULLS_HAVE.isdisjoint(row.keys)
+    if not row.text("title"):
+        return _tells_of_a_pull(row) and (is_marked or bool(_PULLS_FILE.search(name)))
+    return is_marked or not ("iid" in row.keys or _ISSUES_FILE.match(name))
+
+
+def why_no_pull(value: Any) -> str:
+    """The cause to give for a file in which no row is a PR, from one of its rows."""
+    row = Row(unwrap(value) if isinstance(value, dict) else {})
+    if pull_number(row) and (row.text("title") or "/issues/" in (row.text("url") or "")):
+        return "it holds no pull request, only issues"
+    if pull_number(row):
+        return "it holds no pull request: its rows have a number, but no title, state, branch, size or date of merge"
+    if row.text("title"):
+        return "it holds no pull request: what has a title in it has no PR's number or URL"
+    return "it holds no pull request: nothing in it has a PR's number or URL"
 
 
 def page_in(value: dict[str, Any]) -> tuple[str, str | None] | None:
     """The content and URL of a crawled page, if this is a row of a crawl dump."""
-    if "number" in value:
+    if "number" in value or "iid" in value:
         return None
     content = next(
         (value[key] for key in ("text", "markdown", "html", "content") if isinstance(value.get(key), str)), None

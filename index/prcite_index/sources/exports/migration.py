@@ -1,0 +1,76 @@
+"""GitHub's migration archives, which keep a PR's comments, reviews and events, and its privacy, in other files."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from prcite_index.model.text import PULL_URL
+from prcite_index.sources.payload import RECORD_LIMIT, Payload, Skipped
+
+_LISTS = {
+    "issue_comment": "comment_regular_data",
+    "pull_request_review_comment": "comment_data",
+    "pull_request_review": "review_data",
+    "issue_event": "events",
+}
+_EVENTS = ("merged", "closed", "reopened")
+_REPOSITORIES = re.compile(r"(?:.*/)?repositories_\d{6}\.json")
+_PULLS = re.compile(r"(?:.*/)?pull_requests_\d{6}\.json")
+_OTHER_FILES = re.compile(
+    r"(?:.*/)?(?:(?:attachments|bots|commit_comments|discussion\w*|issues|labels|mannequins|milestones|organizations"
+    r"|projects|protected_branches|pull_request_review_threads|releases|repository_files|teams|users)_\d{6}\.json"
+    r"|(?<=/)(?:schema|urls)\.json|(?<=/)attachments/.+|repositories/[^/]+/[^/]+\.git/.+)"
+)
+
+
+def as_part_of_pull(value: dict[str, Any]) -> dict[str, Any] | None:
+    """A comment, a review or an event, as a sighting of its PR that says nothing else."""
+    url, kind = value.get("pull_request"), value.get("type")
+    if not (isinstance(url, str) and isinstance(kind, str) and kind in _LISTS and (linked := PULL_URL.match(url))):
+        return None
+    pull = {"number": int(linked["number"]), "url": url, "head": None}
+    if kind == "issue_event" and value.get("event") not in _EVENTS:
+        return None
+    if value.get("event") == "merged":
+        merge = {"merged_at": "created_at", "merged_by": "actor", "merge_commit_sha": "commit_id"}
+        return pull | {name: value.get(key) for name, key in merge.items()}
+    return pull | {_LISTS[kind]: {"nodes": [value]}}
+
+
+class Archive:
+    """Follows the reading of one file on disk, which may be an archive or a file unpacked from one."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._private: set[str] = set()  # the URLs of repositories
+        self._first: dict[str, tuple[str, str]] = {}  # for each repository, a PR's URL and source
+
+    def takes(self, name: str, stream: IO[bytes]) -> bool:
+        """Whether a member is one of those that hold no PR. A real archive has thousands."""
+        if _REPOSITORIES.fullmatch(name):
+            self._read_repositories(stream)
+            return True
+        return bool(_OTHER_FILES.fullmatch(name))
+
+    def _read_repositories(self, stream: IO[bytes]) -> None:
+        with suppress(ValueError, RecursionError, TypeError, AttributeError):  # then their privacy is unknown
+            self._private |= {row.get("url") for row in json.loads(stream.read(RECORD_LIMIT)) if row.get("private")}
+
+    def note(self, payload: Payload | Skipped) -> None:
+        if isinstance(payload, Payload) and payload.kind == "export" and _PULLS.fullmatch(payload.source):
+            url = str(json.loads(payload.text).get("url"))
+            self._first.setdefault(url.partition("/pull/")[0], (url, payload.source))
+
+    def privacy(self) -> Iterator[Payload]:
+        """One PR that says so makes its repository private."""
+        if _PULLS.fullmatch(self._path.name):
+            for beside in self._path.parent.glob("repositories_*.json"):
+                with beside.open("rb") as stream:
+                    self._read_repositories(stream)
+        for repository, (url, source) in self._first.items():
+            if repository in self._private and (linked := PULL_URL.match(url)):
+                stub = {"number": int(linked["number"]), "url": url, "head": None, "is_private": True}
+                yield Payload("export", json.dumps(stub), source)
