@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from prcite_bot.plan.intents import PULL_MASK
-from prcite_index.model.text import NUMBER, PULL_URL, REPO
+from prcite_index.model.text import CJK, NUMBER, PULL_URL, REPO
 from prcite_index.query.lookup import Reference
 from prcite_index.search.words import word_set
 
@@ -18,7 +18,7 @@ PRONOUN = re.compile(
     re.I,
 )
 
-_PULL_WORD = r"(?:pull[ -]?request|pr|pull|mr|gh)"
+_PULL_WORD = r"(?:(?:pull|merge)[ -]?request|pr|pull|mr|gh)"
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.S)
 # Inline code that is nothing but a hash or a reference is one: people write `5b149a0`.
 _INLINE_CODE = re.compile(r"`(?!(?:[0-9a-f]{7,40}|D\d+|(?:[\w./-]*#)?\d+)`)[^`\n]+`(?<!branch )", re.I)
@@ -30,7 +30,7 @@ _COMMIT_URL = re.compile(r"/commit/([0-9a-f]{7,40})")
 _HASHED = re.compile(
     rf"(?:\b(?:(?P<issue>issue|bug|ticket)|{_PULL_WORD}s?)(?: number| no\.?)?\s*|(?<![\w/.&-])"
     rf"(?P<repo>{REPO}|[\w.-]+))?"
-    rf"(?<!&)# ?(?P<number>{NUMBER})(?![\w-]|\.\d)",
+    rf"(?:(?<!&)# ?|(?<!!)!)(?P<number>{NUMBER})(?![\w-]|\.\d)",
     re.I,
 )
 _WORDED = re.compile(
@@ -77,7 +77,7 @@ class Mention:
 
 def find_references(text: str) -> list[Mention]:
     """In the order written. What one rule has taken, or ruled out, is blanked for the rules after it."""
-    rest = _blank(_FENCE, _blank(_STACK_FRAME, text))
+    rest = _blank(_FENCE, _blank(_STACK_FRAME, CJK.sub(" ", text)))  # such scripts put no space around "#12"
     branches = [
         Mention(
             "branch", found[found.lastindex or 0].rpartition(":")[2], *found.span(found.lastindex or 0), certain=False

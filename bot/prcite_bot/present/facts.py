@@ -10,6 +10,7 @@ from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import cite, end_of, identity, series, short, silent_on
 from prcite_bot.present.wording import plural
+from prcite_index.derive.people import co_authors
 from prcite_index.model.record import Fact, Outcome, PullRequest
 
 
@@ -122,6 +123,9 @@ def state_fact(pull: PullRequest, intent: Intent) -> Finding:
         return outcomes.status(pull)
     told = [parts for slot in spec.slots if (parts := slot.parts(pull, _ROOM // len(spec.slots)))]
     landing = outcomes.outcome_line(pull) if spec.if_unlanded or intent is Intent.CLOSED_AT else []
+    if intent is Intent.AUTHOR and (helpers := co_authors(pull)):
+        names = series([[short(name.value), cite(pull, place, name)] for name, place in helpers], _ROOM // 2)
+        told.append(["co-authored by " if told else "was co-authored by ", *names])
     if not told:
         return not_recorded(unknown, *landing, *_nearest_known(pull, intent))
     return Finding([Claim(pull, " ", *series(told, length=2 * _ROOM), "."), *_caveats(pull, intent)])

@@ -46,6 +46,25 @@ _MENTIONED = re.compile(
     r"|please|to|previous|last|prior|stale|than|before|\w+[’'](?:s|ll|d))\s+$|~~[^~\n]*$",
     re.I,
 )
+# In a network's code, ACK and NACK are things: "the server sends ACK", "a duplicate ACK", "ACK frames are lost".
+_THING_BEFORE = re.compile(
+    r"\b(?:(?:an?|the|my|your|his|her|their|its|each|every|that|this) (?:new|old|earlier|first|second|next|same|extra"
+    r"|final|late|original|missing|lost|pending)|duplicate|delayed|cumulative|tcp|syn|fin|rst|mqtt|each|every|sen[dt]s?"
+    r"|(?:send|receiv|drop+|await|expect|return|emit+|retransmit+|retract|withdraw|renam)(?:e?s|ed|ing|e)?)[ +-]$",
+    re.I,
+)
+_THING_AFTER = re.compile(
+    r" (?:(?:count(?:er)?|track(?:er|ing)|packet|message|frame|segment|flag|bit|byte|field|number|timeout|timer|deadline"
+    r"|delay|window|queue|handler|callback|storm|response)s?|is|was|are|were|gets|arrives|means|retracted|withdrawn)\b"
+    r"|/N?ACK"
+)
+# Inside a sentence, a noun after it makes it a name: "try out the shiny ACK widget".
+_INSIDE = re.compile(r"\b(?:an?|the|our|my|your|this|that|some|its|their) [a-z-]+ $", re.I)
+_NOUN_AFTER = re.compile(
+    r" (?!(?:on|for|after|from|if|and|modulo|this|that|these|to|apart|with|without|otherwise|but|in|as|the|here|either"
+    r"|any\w+|now|then|once|until|or|except|per|of|because|unless|besides|it|too|though|although|when|at|\w+ing)\b)[a-z]"
+)
+_INLINE_CODE = re.compile(r"`[^`\n]*`")
 _TENDING = re.compile(
     r"(?:(?:tend|going|have|inclined) to|(?:it|this|that)(?: i|[’'])s an?(?: \w+)?|(?:tend|lean)ing towards?)\s+$", re.I
 )
@@ -88,6 +107,17 @@ def standing_stances(pull: PullRequest) -> list[Stance]:
     return [stance for stance in formal_stances(pull) if not is_overruled(stance)] + list(written.values())
 
 
+def _is_a_thing(found: re.Match[str], before: str) -> bool:
+    text, end = found.string, found.end("word")
+    line = text.rfind("\n", 0, found.start()) + 1
+    if any(code.start() < found.start() < code.end() for code in _INLINE_CODE.finditer(text, line, end + 200)):
+        return True
+    if found["qualifiers"] or (found["sha"] and found.start("sha") - end < 4):
+        return False
+    is_named = _INSIDE.search(before) and _NOUN_AFTER.match(text, end)
+    return bool(is_named or _THING_BEFORE.search(before) or _THING_AFTER.match(text, end))
+
+
 def _stance_in(remark: Remark, author: str) -> Stance | None:
     if not _HINT.search(remark.body):
         return None
@@ -96,6 +126,8 @@ def _stance_in(remark: Remark, author: str) -> Stance | None:
         before = text[max(0, found.start() - 60) : found.start()]
         word, qualifiers = found["word"].upper(), found["qualifiers"].lower()
         if _MENTIONED.search(before) and not (word == "NACK" and _TENDING.search(before)):
+            continue
+        if _is_a_thing(found, before):
             continue
         if word in ("NACK", "LGTM"):
             position = Position(word)

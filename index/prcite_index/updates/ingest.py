@@ -22,6 +22,7 @@ from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
 from prcite_index.store import locks, records, scans, schema, sightings
 from prcite_index.store.locks import Progress
 from prcite_index.updates.cloned import CloneUpdate
+from prcite_index.updates.dumped_renames import join_renamed
 from prcite_index.updates.forgetting import Forgotten
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
@@ -80,7 +81,7 @@ class _Run:
         self._db, self._repo = db, repo
         self._forgotten, self.report = Forgotten(db), Report()
         self._batch: list[tuple[_Dump, Payload | Skipped]] = []
-        self._batch_size = 0
+        self._batch_size, self._has_read = 0, False
         self._read_through: list[_Dump] = []
         # In a table, so that memory doesn't grow with the dump.
         db.executescript(
@@ -146,6 +147,7 @@ class _Run:
 
     def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
         self._batch.append((dump, item))
+        self._has_read = True
         if isinstance(item, Payload):
             self._batch_size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
         is_thin = isinstance(item, Payload) and item.kind == "git"
@@ -154,6 +156,10 @@ class _Run:
 
     def finish(self) -> Report:
         self._commit()
+        for old, new in join_renamed(self._db).items() if self._has_read else ():
+            with self._db.atomic():
+                moved = "UPDATE OR IGNORE changes SET key = ?2 || substr(key, length(?1) + 1) WHERE instr(key, ?1) = 1"
+                self._db.execute(moved, [f"{old}#", f"{new}#"])
         # A page that stood alone at first may have joined its PR by the end.
         changed = "FROM changes JOIN pulls USING (key)"
         self.report.counts.update(dict(self._db.execute(f"SELECT change, count(*) {changed} GROUP BY change")))
@@ -238,5 +244,6 @@ def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
         for done, number in enumerate(numbers, start=1):
             sightings.derive(db, number)
             progress(done, len(numbers))
+        join_renamed(db)
         db.table("meta").upsert({"key": "derivation", "value": schema.DERIVATION}, pk="key")
     return db.table("pulls").count

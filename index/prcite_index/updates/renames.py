@@ -28,12 +28,17 @@ def recognise(db: Database, seen: Known, asked: str, locate: Locate) -> list[str
     news = [(repository, keys - {repository.key}) for repository, keys in news]
     if not earlier or news != [(replace(earlier, former={}), set())]:
         with locks.transaction(db):
-            _record(db, news)
+            record(db, news)
     return sorted(key.partition("/")[2] for key in news[0][1])
 
 
 def _earlier(db: Database, repository: Known) -> Known | None:
-    return next(filter(repository.is_same, repositories.known(db)), None)
+    return next((known for known in repositories.known(db) if _is_the_same(known, repository)), None)
+
+
+def _is_the_same(known: Known, repository: Known) -> bool:
+    """One that dumps with no repository id told of has only its name to go by."""
+    return repository.is_same(known) or (not known.created_at and not known.id and known.key == repository.key)
 
 
 def _under(key: str) -> Clause:
@@ -58,7 +63,7 @@ def _dumped_under(db: Database, seen: Known) -> list[str]:
 def _displaced(db: Database, taker: Known, settled: Sequence[Known], locate: Locate) -> Known | None:
     """The other repository whose PRs the index holds under the taker's name, as it is now."""
     if holder := next((known for known in repositories.known(db) if known.key == taker.key), None):
-        if any(map(holder.is_same, settled)):
+        if any(_is_the_same(holder, repository) for repository in settled):
             return None
         node_id: str | None = holder.node_id
     elif others := [pull for pull in _sample(db, taker.key) if taker.id and pull.repo_id not in (None, taker.id)]:
@@ -75,7 +80,7 @@ def _displaced(db: Database, taker: Known, settled: Sequence[Known], locate: Loc
     return None
 
 
-def _record(db: Database, news: list[tuple[Known, set[str]]]) -> None:
+def record(db: Database, news: list[tuple[Known, set[str]]]) -> None:
     """All at once, since two repositories may have swapped names."""
     before = repositories.known(db)
     states = {known.key: syncs.state_of(db, known.key) for known in before}
@@ -89,7 +94,7 @@ def _record(db: Database, news: list[tuple[Known, set[str]]]) -> None:
         earlier = _earlier(db, repository)
         former = (earlier.former if earlier else {}) | {key: _last_heard_of(db, key) for key in keys}
         kept.append(replace(repository, former={key: end for key, end in former.items() if key != repository.key}))
-        if earlier:
+        if earlier and earlier.created_at:
             syncs.save(db, repository.key, states[earlier.key])
         is_new_bearer = not earlier and any(repository.key in known.former for known in before)
         was = (earlier.name, earlier.private) if earlier else (repository.name, False)

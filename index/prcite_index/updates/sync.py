@@ -139,6 +139,10 @@ class _Run:
             self._store(batch, is_revisit=True)
             if self._misses >= _MISSES_IN_A_ROW:
                 return
+        for batch in self._fetcher.pulls(list(self._fetcher.worked_out(self._synced.undecided()))):
+            self._store(batch, is_revisit=True)
+            if self._misses >= _MISSES_IN_A_ROW:
+                return
 
     def _store(self, batch: list[Fetched], is_revisit: bool = False) -> None:
         for fetched in batch:

@@ -8,12 +8,14 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from prcite_index.errors import PrciteError
-from prcite_index.model.record import Known, PullRequest
+from prcite_index.model.record import Fact, Known, PullRequest
 from prcite_index.sources import read_pull
 from prcite_index.sources.github.fetching import Fetched, Listed
 from prcite_index.sources.payload import Payload
 from prcite_index.store import records, sightings
+from prcite_index.store.catalog import Catalog
 from prcite_index.store.repositories import SYNC_SOURCE
+from prcite_index.store.sql import Clause
 from prcite_index.updates.forgetting import Forgotten
 
 
@@ -40,6 +42,14 @@ class SyncedSightings:
             and not (pull.updated_at and pull.updated_at <= max(self._stored(pull.number).values(), default=""))
         ]
 
+    def undecided(self) -> list[Listed]:
+        """The open PRs of which GitHub was still working out whether they conflict."""
+        catalog = Catalog(self._db, frozenset({self._repository.key}))
+        rows = catalog.select("id", [Clause("outcome IN ('open', 'draft') AND conflicts IS NULL")], "ORDER BY number")
+        pulls = (entry.pull for entry in catalog.by_ids([row[0] for row in rows]))
+        unknown = Fact("UNKNOWN", SYNC_SOURCE)
+        return [Listed(pull.node_id, pull.number) for pull in pulls if pull.node_id and pull.mergeable == unknown]
+
     def put(self, batch: Iterable[Fetched]) -> dict[int, records.Change]:
         """Store a batch, within the caller's transaction."""
         self.refuse_if_forgotten()  # `forget` may have had a turn since the last batch
@@ -53,7 +63,8 @@ class SyncedSightings:
                 raise PrciteError(f"GitHub's answer for #{fetched.listed.number} cannot be read: {pull.reason}.")
             if forgotten.holds(pull):
                 continue
-            if not fetched.errors:  # checks end with no new `updatedAt`, so the merge couldn't tell which is newer
+            # Checks end with no new `updatedAt`, so the merge couldn't tell which is newer. What is denied stays so.
+            if not fetched.may_come_whole:
                 sightings.drop(self._db, self._stored(pull.number).keys())
             sightings.keep(self._db, payload, payload.digest, pull, file)
             parsed = {(payload.digest, SYNC_SOURCE): pull}

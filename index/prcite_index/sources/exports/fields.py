@@ -195,9 +195,9 @@ def _state(row: Row, fields: dict[str, Any], source: str) -> tuple[Fact[Outcome]
     if state is Outcome.OPEN and row.flag("draft"):
         state = Outcome.DRAFT
     # GraphQL's CLOSED excludes MERGED, as GitLab's does. A full REST object knows of merges without its nulls.
-    can_tell = state is not Outcome.CLOSED or word == "CLOSED" or "iid" in row.keys or row.values("merged_at")
-    can_tell = can_tell or row.flag("merged") is False
-    return Fact(state, source, word), Fact(False, source, word) if can_tell or row.values("mergeable") else None
+    can_tell = state is not Outcome.CLOSED or word == "CLOSED" or "iid" in row.keys or row.flag("merged") is False
+    can_tell = can_tell or bool(row.values("merged_at") or row.values("mergeable"))
+    return Fact(state, source, word), Fact(False, source, word) if can_tell else None
 
 
 def _dated(row: Row, fields: dict[str, Any], name: str) -> str | None:

@@ -59,12 +59,13 @@ def unwrap(value: dict[str, Any]) -> dict[str, Any]:
 def _told_by_action(action: str, event: dict[str, Any]) -> dict[str, Any]:
     """All that a trimmed event says of its PR's life."""
     at = event.get("created_at")
-    return {
+    told: dict[str, dict[str, Any]] = {
         "opened": {"state": action, "created_at": at, "user": event.get("actor")},
         "closed": {"state": action, "closed_at": at},
         "reopened": {"state": action},
         "merged": {"state": action, "merged_at": at},
-    }.get(action, {})
+    }
+    return told.get(action, {})
 
 
 def _is_numbered(value: object) -> bool:

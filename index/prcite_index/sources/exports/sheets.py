@@ -4,6 +4,7 @@ import math
 import zipfile
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from typing import IO, Any
 
 from prcite_index.model.text import squash
@@ -31,23 +32,24 @@ def workbook_payloads(file: IO[bytes], source: str) -> Iterator[Payload | Skippe
     try:
         workbook = CalamineWorkbook.from_filelike(file)
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            filled = [(line, cells) for line, cells in enumerate(rows, start=1) if any(cell != "" for cell in cells)]
-            starts = [[str(cell) for cell in cells] for _, cells in filled[:LINES_ABOVE_HEADER]]
-            top = top or next(iter(starts), None)
-            if (at := next((at for at, names in enumerate(starts) if is_header(names)), None)) is not None:
-                found = True
-                yield from table_payloads(_under(starts[at], filled[at + 1 :]), source)
+            rows = enumerate(workbook.get_sheet_by_name(name).iter_rows(), start=1)
+            filled = ((line, cells) for line, cells in rows if cells.count("") < len(cells))
+            for _, cells in islice(filled, LINES_ABOVE_HEADER):
+                names = [str(cell) for cell in cells]
+                top = top or names
+                if is_header(names):
+                    found = True
+                    yield from table_payloads(_under(names, filled), source)
     except PasswordError:
         yield Skipped(source, "the workbook needs a password")
     except CalamineError as error:
-        yield Skipped(source, f"it is a damaged workbook, or a document that is no workbook ({_cause(error)})")
+        yield Skipped(source, f"it cannot be opened as a workbook ({_cause(error)})")
     else:
         if not found:
             yield Skipped(source, why_no_header(top) if top else "the workbook is empty")
 
 
-def _under(names: list[str], rows: list[tuple[int, list[Any]]]) -> Iterator[NumberedRow]:
+def _under(names: list[str], rows: Iterator[tuple[int, list[Any]]]) -> Iterator[NumberedRow]:
     for line, cells in rows:
         if cells != names:
             yield line, {name: _as_text(cell) for name, cell in zip(names, cells, strict=False) if name.strip()}

@@ -6,14 +6,12 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import httpx
-from githubkit import GitHub
-from githubkit.exception import RequestError, RequestFailed
-from githubkit.graphql import GraphQLError, GraphQLResponse
+import msgspec
 
 from prcite_index.errors import PrciteError
 from prcite_index.model.text import squash
@@ -41,6 +39,17 @@ class Api:
     sleep: Callable[[float], None] = time.sleep
 
 
+class GraphQLError(msgspec.Struct):
+    message: str
+    type: str | None = None
+    path: list[int | str] | None = None
+
+
+class _Response(msgspec.Struct):
+    data: dict[str, Any] | None = None
+    errors: list[GraphQLError] | None = None
+
+
 class Reply(NamedTuple):
     data: dict[str, Any]  # without the fields that failed, whose null would read as "there is none"
     errors: list[GraphQLError]
@@ -48,6 +57,10 @@ class Reply(NamedTuple):
 
 class TooHeavy(PrciteError):
     """GitHub gave up on a query. A smaller one may pass."""
+
+
+class Denied(PrciteError):
+    """The token may not read what a query asks for."""
 
 
 class _Outage(PrciteError):
@@ -80,8 +93,8 @@ class PageSize:
 
 
 class Client:
-    def __init__(self, api: Api, endpoint: httpx.URL, token: str, github: GitHub[Any]) -> None:
-        self._api, self._endpoint, self._token, self._github = api, endpoint, token, github
+    def __init__(self, api: Api, endpoint: httpx.URL, token: str, http: httpx.Client) -> None:
+        self._api, self._endpoint, self._token, self._http = api, endpoint, token, http
         self.host = endpoint.host
 
     def page(self, query: str, size: PageSize, variables: Callable[[int], dict[str, Any]]) -> Reply:
@@ -130,32 +143,27 @@ class Client:
 
     def _post(self, query: str, variables: dict[str, Any]) -> httpx.Response:
         try:
-            body = {"query": query, "variables": variables}
-            return self._github.request("POST", self._endpoint, json=body).raw_response
-        except RequestFailed as error:
-            return error.response.raw_response
-        except RequestError as error:
-            cause = self.quoted(error.exc) or type(error.exc).__name__
-            if isinstance(error.exc, httpx.ReadTimeout | httpx.RemoteProtocolError):
+            return self._http.post(self._endpoint, json={"query": query, "variables": variables})
+        except httpx.HTTPError as error:
+            cause = self.quoted(error) or type(error).__name__
+            if isinstance(error, httpx.ReadTimeout | httpx.RemoteProtocolError):
                 raise TooHeavy(f"{self.host} gave no whole answer ({cause}). Sync again later, to go on.") from None
             remedy = (
                 "Set SSL_CERT_FILE to its CA" if "CERTIFICATE" in cause else "Check the network and PRCITE_GITHUB_API"
             )
             raise _Outage(f"Cannot reach {self.host} ({cause}). {remedy}, and sync again.") from None
-        except ValueError:  # githubkit takes Retry-After for a number, though HTTP allows a date
-            raise _Limited(httpx.Headers(), is_primary=False) from None
 
     def _reply(self, response: httpx.Response) -> Reply:
         body: Any = None
         with suppress(ValueError, RecursionError):
-            body = json.loads(response.content)  # githubkit's own parser refuses a lone surrogate
+            body = json.loads(response.content)  # msgspec's parser refuses a lone surrogate
         if not response.is_success:
             raise self._refusal(response, self.quoted(body.get("message", "")) if isinstance(body, dict) else "")
         if body is None and "json" in response.headers.get("content-type", ""):
             raise TooHeavy(f"The answer of {self.host} was cut short. Sync again later, to go on.")
         try:
-            parsed = GraphQLResponse.model_validate(body if isinstance(body, dict) else {})
-        except ValueError:
+            parsed = msgspec.convert(body, _Response)
+        except msgspec.ValidationError:
             raise self.not_github() from None
         errors = parsed.errors or []
         # "Not found" repeats the name that was asked for, which may be any word.
@@ -202,7 +210,7 @@ def is_denied(error: GraphQLError) -> bool:
 
 
 def _denied(said: str) -> PrciteError:
-    return PrciteError(f"GitHub denied access ({said}). Let GITHUB_TOKEN read the repository and its pull requests.")
+    return Denied(f"GitHub denied access ({said}). Let GITHUB_TOKEN read the repository and its pull requests.")
 
 
 def _remove_null(holder: Any, path: Sequence[int | str]) -> None:
@@ -221,21 +229,16 @@ def connected(api: Api) -> Iterator[Client]:
         raise PrciteError("GitHub's API needs a token, even for a public repository. Set GITHUB_TOKEN to one.")
     if not re.fullmatch("[!-~]+", token):  # the HTTP library's own error would quote it
         raise PrciteError("GITHUB_TOKEN holds a space or another character that no token has. Copy it again.")
-    github = GitHub(
-        token,
-        base_url=endpoint.join("."),
-        user_agent="prcite",
-        timeout=_TIMEOUT,
-        transport=api.transport,
-        follow_redirects=False,
-        trust_env=endpoint.scheme == "https",  # a proxy could read plain HTTP
-        http_cache=False,
-        auto_retry=False,  # it would repeat a heavy query unchanged
-    )
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(github)
-        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:  # its words may hold a proxy's password
-            remedy = "Check SSL_CERT_FILE, HTTPS_PROXY and ALL_PROXY; a SOCKS proxy needs the package socksio."
-            raise PrciteError(f"Cannot set up the connection to GitHub ({type(error).__name__}). {remedy}") from None
-        yield Client(api, endpoint, token, github)
+    try:
+        http = httpx.Client(
+            headers={"Authorization": f"Bearer {token}", "User-Agent": "prcite"},
+            timeout=_TIMEOUT,
+            transport=api.transport,
+            follow_redirects=False,
+            trust_env=endpoint.scheme == "https",  # a proxy could read plain HTTP
+        )
+    except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:  # its words may hold a proxy's password
+        remedy = "Check SSL_CERT_FILE, HTTPS_PROXY and ALL_PROXY; a SOCKS proxy needs the package socksio."
+        raise PrciteError(f"Cannot set up the connection to GitHub ({type(error).__name__}). {remedy}") from None
+    with http:
+        yield Client(api, endpoint, token, http)

@@ -3,16 +3,16 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-from githubkit.graphql import GraphQLError
 
 from prcite_index.errors import PrciteError
 from prcite_index.model.record import Known
 from prcite_index.model.text import PULL_URL
 from prcite_index.sources.github import queries
-from prcite_index.sources.github.client import Client, PageSize, TooHeavy, is_denied
+from prcite_index.sources.github.client import Client, Denied, GraphQLError, PageSize, TooHeavy, is_denied
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,11 @@ T = TypeVar("T")
 _LARGEST_PAGE = 100  # GitHub's limit
 _PULLS_AT_ONCE = 20
 _FULL, _LEAN = {"first": _LARGEST_PAGE, "threads": 30}, {"first": 10, "threads": 3}
+_REMEDIES = {
+    "checks": "A fine-grained token cannot be given check runs: to see them, set GITHUB_TOKEN to a classic token with"
+    " the scope repo. The rest is synced",
+    "teams": "To see them, give GITHUB_TOKEN the scope read:org or, if it is fine-grained, read access to Members",
+}
 
 
 class Listed(msgspec.Struct, rename="camel", frozen=True):
@@ -78,6 +83,7 @@ class Fetcher:
         self._client = client
         self._listed, self._nested, self._whole = map(PageSize, (_LARGEST_PAGE, _LARGEST_PAGE, _PULLS_AT_ONCE))
         self._warned: set[str] = set()
+        self._may_read_teams = True
 
     def repository(self, name: str) -> Known:
         """GitHub answers to a former name too, until another repository takes it."""
@@ -123,7 +129,50 @@ class Fetcher:
             else:
                 self._whole.passed()
             done += len(batch)
-            yield [self._completed(one) for one in fetched]
+            fetched = [self._completed(one) for one in fetched]
+            self._name_teams(fetched)
+            yield fetched
+
+    def worked_out(self, undecided: Sequence[Listed]) -> Iterator[Listed]:
+        """Those of the PRs for which GitHub now knows whether they conflict. Asking is what makes it find out."""
+        for start in range(0, len(undecided), _LARGEST_PAGE):
+            batch = undecided[start : start + _LARGEST_PAGE]
+            try:
+                data, _ = self._client.query(queries.MERGEABILITY, {"pulls": [listed.id for listed in batch]})
+            except TooHeavy:
+                continue  # the next run asks again
+            for listed, node in zip(batch, data.get("nodes") or [], strict=False):
+                if node and node.get("mergeable") in ("MERGEABLE", "CONFLICTING"):
+                    yield listed
+
+    def _name_teams(self, batch: list[Fetched]) -> None:
+        requests = [
+            (fetched, request)
+            for fetched in batch
+            for request in _nodes((fetched.pull or {}).get("reviewRequests"))
+            if (request.get("requestedReviewer") or {}).get("__typename") == "Team"
+        ]
+        for start in range(0, len(requests), _LARGEST_PAGE):
+            some = requests[start : start + _LARGEST_PAGE]
+            nodes, errors = self._teams([request["id"] for _, request in some])
+            for (fetched, request), node in zip_longest(some, nodes[: len(some)]):
+                request["requestedReviewer"] |= (node or {}).get("requestedReviewer") or {}
+                fetched.errors += [] if "combinedSlug" in request["requestedReviewer"] else errors
+
+    def _teams(self, requests: list[str]) -> tuple[list[Any], list[GraphQLError]]:
+        """The nodes, and the errors that may pass."""
+        if not self._may_read_teams:
+            return [], []
+        try:
+            data, errors = self._client.query(queries.TEAMS, {"requests": requests})
+        except TooHeavy as error:
+            return [], [GraphQLError(str(error))]
+        except Denied as error:
+            data, errors, self._may_read_teams = {}, [GraphQLError(str(error), "FORBIDDEN")], False
+        if any(map(is_denied, errors)) and "teams" not in self._warned:
+            self._warned.add("teams")
+            log.warning("GitHub left out the names of the teams that are asked to review. %s.", _REMEDIES["teams"])
+        return data.get("nodes") or [], [error for error in errors if not is_denied(error)]
 
     def _heavy(self, listed: Listed) -> list[Fetched]:
         try:
@@ -174,10 +223,14 @@ class Fetcher:
             listed |= more | {"nodes": [*(listed["nodes"] or []), *(more["nodes"] or [])]}
 
     def _warn_once(self, error: GraphQLError, listed: Listed) -> None:
-        part = next((str(step) for step in (error.path or [])[2:3]), "data").replace("lastCommit", "checks")
+        steps = [step for step in (error.path or [])[1:] if isinstance(step, str)]
+        part = "checks" if {"lastCommit", "contexts"} & set(steps) else next(iter(steps), "data")
+        part = "teams" if is_denied(error) and "requestedReviewer" in steps else part
         if part not in self._warned:
             self._warned.add(part)
-            remedy = "Let GITHUB_TOKEN read them" if is_denied(error) else "A later sync asks again"
+            remedy = (
+                _REMEDIES.get(part, "Let GITHUB_TOKEN read them") if is_denied(error) else "A later sync asks again"
+            )
             said = self._client.quoted(error.message)
             log.warning("GitHub left out %s of #%d, and maybe of others (%s). %s.", part, listed.number, said, remedy)
 

@@ -23,6 +23,14 @@ query($id: ID!, $first: Int!, $after: String) {{
   }}
 }} {_REPOSITORY}"""
 
+# Apart from the PRs, since naming a team's fields fails the whole query for a token without `read:org`.
+TEAMS = """
+query($requests: [ID!]!) {
+  nodes(ids: $requests) { ... on ReviewRequest { requestedReviewer { ... on Team { combinedSlug } } } }
+}"""
+
+MERGEABILITY = "query($pulls: [ID!]!) { nodes(ids: $pulls) { ... on PullRequest { mergeable } } }"
+
 
 class Connection(NamedTuple):
     """A list inside a PR. Its first page comes with its owner, and each further one by the owner's id."""
@@ -46,6 +54,7 @@ class Connection(NamedTuple):
 
 _WHO = "{ __typename login }"
 _REMARK = f"url body author {_WHO} authorAssociation"
+_REVIEWER = "__typename ... on User { login } ... on Bot { login } ... on Mannequin { login }"
 _EVENTS = {
     "HEAD_REF_FORCE_PUSHED_EVENT": "beforeCommit { oid } afterCommit { oid }",
     "RENAMED_TITLE_EVENT": "previousTitle currentTitle",
@@ -57,26 +66,29 @@ _EVENT = " ".join(
     f"... on {kind.title().replace('_', '')} {{ createdAt actor {_WHO} {fields} }}" for kind, fields in _EVENTS.items()
 )
 
-THREAD_COMMENTS = Connection("PullRequestReviewThread", "comments", f"{_REMARK} createdAt path state")
+THREAD_COMMENTS = Connection("PullRequestReviewThread", "comments", f"{_REMARK} createdAt path state isMinimized")
 THREADS = Connection("PullRequest", "reviewThreads", f"id {THREAD_COMMENTS.selection('first: 20')}")
 CHECKS = Connection(
-    "StatusCheckRollup", "contexts", "... on CheckRun { name status conclusion } ... on StatusContext { context state }"
+    "StatusCheckRollup",
+    "contexts",
+    "... on CheckRun { name status conclusion startedAt } ... on StatusContext { context state createdAt }",
 )
 LISTS = (
     Connection("PullRequest", "labels", "name"),
     Connection("PullRequest", "assignees", "login"),
-    # Naming a team's fields would fail the whole query for a token without `read:org`.
-    Connection("PullRequest", "reviewRequests", "requestedReviewer { ... on User { login } }"),
+    Connection("PullRequest", "reviewRequests", f"id requestedReviewer {{ {_REVIEWER} }}"),
     Connection("PullRequest", "files", "path", is_counted=True),
     Connection("PullRequest", "closingIssuesReferences", "number url"),
-    Connection("PullRequest", "comments", f"{_REMARK} createdAt"),
+    Connection("PullRequest", "comments", f"{_REMARK} createdAt isMinimized"),
     Connection(
         "PullRequest",
         "reviews",
-        f"{_REMARK} submittedAt state commit {{ oid }}",
+        f"{_REMARK} submittedAt isMinimized state commit {{ oid }}",
         "states: [APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED]",  # a pending one is the token owner's draft
     ),
-    Connection("PullRequest", "commits", "commit { oid message committedDate }", is_counted=True),
+    Connection(
+        "PullRequest", "commits", "commit { oid message committedDate author { user { login } } }", is_counted=True
+    ),
     Connection("PullRequest", "timelineItems", f"__typename {_EVENT}", f"itemTypes: [{', '.join(_EVENTS)}]"),
 )
 

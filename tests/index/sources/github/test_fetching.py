@@ -148,7 +148,7 @@ def test_what_the_token_may_not_read_is_said_once_and_not_asked_for_again(github
 
 def test_checks_that_end_with_no_update_are_picked_up(github, relay, data):
     pull = github.pull(relay, 1, updatedAt=timestamp(timedelta(hours=-1)))
-    for state, conclusion, expected in [("PENDING", None, "PENDING"), ("FAILURE", "FAILURE", "1 failed and 0 passed")]:
+    for state, conclusion, expected in [("PENDING", None, "1 is unfinished"), ("FAILURE", "FAILURE", "1 failed")]:
         pull["commits"] = checked(github, state, run("lint", conclusion))
         data.sync()
         assert data.pull(1).checks.value.startswith(expected)
