@@ -54,15 +54,16 @@ _THING_BEFORE = re.compile(
     re.I,
 )
 _THING_AFTER = re.compile(
-    r" (?:(?:count(?:er)?|track(?:er|ing)|packet|message|frame|segment|flag|bit|byte|field|number|timeout|timer|deadline"
-    r"|delay|window|queue|handler|callback|storm|response)s?|is|was|are|were|gets|arrives|means|retracted|withdrawn)\b"
+    r" (?:(?:count(?:er)?|track(?:er|ing)|packet|message|frame|segment|flag|bit|byte|field|number|timeout|timer"
+    r"|deadline|delay|window|queue|handler|callback|storm|response)s?|is|was|are|were|gets|arrives|means|retracted|withdrawn)\b"
     r"|/N?ACK"
 )
 # Inside a sentence, a noun after it makes it a name: "try out the shiny ACK widget".
 _INSIDE = re.compile(r"\b(?:an?|the|our|my|your|this|that|some|its|their) [a-z-]+ $", re.I)
 _NOUN_AFTER = re.compile(
     r" (?!(?:on|for|after|from|if|and|modulo|this|that|these|to|apart|with|without|otherwise|but|in|as|the|here|either"
-    r"|any\w+|now|then|once|until|or|except|per|of|because|unless|besides|it|too|though|although|when|at|\w+ing)\b)[a-z]"
+    r"|any\w+|now|then|once|until|or|except|per|of|because|unless|besides|it|too|though|although|when|at"
+    r"|https?|\w+ing)\b)[a-z]"
 )
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 _TENDING = re.compile(

@@ -150,7 +150,7 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
 
 
 def is_hidden(row: Row) -> bool:
-    said = row.flags("hidden")
+    said = [value for value in row.values("hidden") if isinstance(value, bool)]
     return any(said) if said else bool(row.text("hidden_for"))
 
 

@@ -122,12 +122,13 @@ def plain_key(key: str) -> str:
     return re.sub(r"[^a-z0-9]", "", key.lower().replace("#", " number").removesuffix("(utc)"))
 
 
-_PATHS = {
-    id(table): {
-        name: [tuple(map(plain_key, path.split("."))) for path in paths.split()] for name, paths in table.items()
-    }
-    for table in (PULL, PART)
-}
+def _steps(path: str) -> tuple[str, tuple[str, ...], str]:
+    """Its first key, the others, and its name as a flattened column, such as "user.login"."""
+    first, *others = keys = [plain_key(key) for key in path.split(".")]
+    return first, tuple(others), "".join(keys)
+
+
+_PATHS = {id(table): {name: [*map(_steps, paths.split())] for name, paths in table.items()} for table in (PULL, PART)}
 
 
 class Row:
@@ -142,16 +143,19 @@ class Row:
 
     def values(self, name: str) -> list[Any]:
         """The value under each spelling that is there, nulls included."""
-        found = []
-        for path in self._paths[name]:
-            if path[0] in self.keys:
-                found += _descend(self.keys[path[0]], path[1:])
-            elif len(path) > 1 and (flat := "".join(path)) in self.keys:  # a flattened column, "user.login"
-                found.append(self.keys[flat])
+        found, keys = [], self.keys
+        for first, others, flat in self._paths[name]:
+            if others and first in keys:
+                found += _descend(keys[first], others)
+            elif flat in keys:
+                found.append(keys[flat])
         return found
 
     def text(self, name: str) -> str | None:
-        return next((value for value in self.values(name) if isinstance(value, str) and value.strip()), None)
+        for value in self.values(name):
+            if isinstance(value, str) and value.strip():
+                return value
+        return None
 
     def count(self, name: str) -> int | None:
         return next((number for number in map(whole_number, self.scalars(name)) if number is not None), None)
