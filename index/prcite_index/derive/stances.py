@@ -65,7 +65,7 @@ _NOUN_AFTER = re.compile(
     r"|any\w+|now|then|once|until|or|except|per|of|because|unless|besides|it|too|though|although|when|at"
     r"|https?|\w+ing)\b)[a-z]"
 )
-_INLINE_CODE = re.compile(r"`[^`\n]*`")
+_LONGEST_LINE = 1000
 _TENDING = re.compile(
     r"(?:(?:tend|going|have|inclined) to|(?:it|this|that)(?: i|[’'])s an?(?: \w+)?|(?:tend|lean)ing towards?)\s+$", re.I
 )
@@ -110,8 +110,8 @@ def standing_stances(pull: PullRequest) -> list[Stance]:
 
 def _is_a_thing(found: re.Match[str], before: str) -> bool:
     text, end = found.string, found.end("word")
-    line = text.rfind("\n", 0, found.start()) + 1
-    if any(code.start() < found.start() < code.end() for code in _INLINE_CODE.finditer(text, line, end + 200)):
+    lead = text[max(0, found.start() - _LONGEST_LINE) : found.start()].rpartition("\n")[2]
+    if lead.count("`") % 2 and "`" in text[end : end + _LONGEST_LINE].partition("\n")[0]:  # it is in code
         return True
     if found["qualifiers"] or (found["sha"] and found.start("sha") - end < 4):
         return False

@@ -12,7 +12,7 @@ from prcite_index.errors import NotAPullRequest, Unreadable
 from prcite_index.model.record import PullRequest
 from prcite_index.model.text import REPO, storable
 from prcite_index.sources.containers import Unpacker
-from prcite_index.sources.exports.csv_rows import why_no_table
+from prcite_index.sources.exports.csv_rows import why_no_export
 from prcite_index.sources.exports.fields import read_export
 from prcite_index.sources.exports.migration import Archive
 from prcite_index.sources.formats import split_file
@@ -64,7 +64,7 @@ def read_pull(payload: Payload) -> PullRequest | Skipped:
             case "git":
                 return read_landed(payload.text, payload.source)
     except NotAPullRequest as error:
-        cause = why_no_table(payload.text, payload.source) if payload.kind == "text" and not payload.line else None
+        cause = why_no_export(payload.text, payload.source) if payload.kind == "text" and not payload.line else None
         return Skipped(payload.source, cause or str(error), payload.line)
     except Unreadable as error:
         return Skipped(payload.source, str(error), payload.line)

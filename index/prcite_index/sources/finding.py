@@ -14,6 +14,7 @@ from prcite_index.errors import Unreadable
 from prcite_index.model.record import PullRequest
 from prcite_index.sources import read_pull
 from prcite_index.sources.containers import Unpacker, is_hidden
+from prcite_index.sources.exports.sheets import PARQUET, WORKBOOKS
 from prcite_index.sources.formats import split_file
 from prcite_index.sources.git import layout
 from prcite_index.sources.git.messages import naming_in
@@ -29,7 +30,14 @@ _OF_SOURCES = re.compile(
 )
 # Reading a source file as a page takes long, so only what starts as JSON or a table, or has a page's words, is read.
 _START_OF_AN_EXPORT = re.compile(rb'\W{0,200}\{\s*"|[^\n]{0,2000}title')
-_WORDS_OF_A_PAGE = (b"conversation", b"to merge", b"pull request #", b"this suggestion")
+_WORDS_OF_A_PAGE = (
+    b"conversation",
+    b"to merge",
+    b"pull request #",
+    b"this suggestion",
+    b") opened issue at [",
+    b"\tmerged",
+)
 
 
 def sources_under(paths: Iterable[Path]) -> Iterator[Path | Skipped]:
@@ -103,8 +111,14 @@ def _is_dump(path: Path, _stamp: int) -> bool:
         for member in islice(Unpacker(file).members(path.name), _PARTS_TRIED):
             start = b"" if isinstance(member, Skipped) else member[1].read(_START)
             plain = start.replace(b"\0", b"").lower()
-            is_export = _START_OF_AN_EXPORT.match(plain) and (b"number" in plain or b"/pull" in plain)
-            if is_export or any(words in plain for words in _WORDS_OF_A_PAGE):
+            is_export = _START_OF_AN_EXPORT.match(plain) and any(
+                key in plain for key in (b"number", b"/pull", b'"iid"')
+            )
+            if (
+                is_export
+                or start.startswith((PARQUET, *WORKBOOKS))
+                or any(words in plain for words in _WORDS_OF_A_PAGE)
+            ):
                 parts = islice(split_file(io.BytesIO(start), path.name), _PARTS_TRIED)
                 if any(isinstance(part, Payload) and isinstance(read_pull(part), PullRequest) for part in parts):
                     return True

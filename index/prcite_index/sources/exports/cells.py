@@ -1,6 +1,7 @@
 """Numbers, dates and gaps as spreadsheets and data frames write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Literal
@@ -17,6 +18,7 @@ _WHOLE = re.compile(
     r"|(?![0-9]{1,3}\.000$)(?P<grouped>[1-9][0-9]{0,2}(?P<mark>[,.'’\s])(?:[0-9]{2,3}(?P=mark)){0,3}[0-9]{3})"
     r"""(?:(?!(?P=mark))[.,]00?)?)"?"""
 )
+_EXPONENT = re.compile(r"([1-9])[.,]([0-9]{1,9})[Ee]\+?([0-9]{1,2})")
 _DECIMAL = re.compile(r"[0-9]{5,13}(?:[.,][0-9]{1,20})?")
 _DAY_ZERO = datetime(1899, 12, 30)  # of Excel, LibreOffice and Google Sheets
 _LAST_SERIAL = 100_000  # days; as seconds since 1970 it would be long before GitHub
@@ -26,7 +28,10 @@ _NUMERIC_DATE = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2((?:20)?[0-9]{2})(
 def whole_number(cell: object) -> int | None:
     if type(cell) is int:
         return cell if 0 <= cell < 10**18 else None
-    found = _WHOLE.fullmatch(str(cell).strip())
+    text = unicodedata.normalize("NFKC", str(cell)[:60]).strip()
+    if (found := _EXPONENT.fullmatch(text)) and len(found[2]) == int(found[3]):  # "1.2E+03" has lost digits
+        return int(found[1] + found[2])
+    found = _WHOLE.fullmatch(text)
     return int(found["plain"] or re.sub(r"\D", "", found["grouped"])) if found else None
 
 
@@ -42,7 +47,7 @@ def needs_order(cell: object) -> bool:
 
 
 def time_in(cell: object, order: str | None = None) -> str | None:
-    if isinstance(cell, str) and cell[4:5] == "-":
+    if isinstance(cell, bool) or (isinstance(cell, str) and cell[4:5] == "-"):
         return utc_time(cell)
     if _DECIMAL.fullmatch(text := str(cell).strip()) and not (len(text) == 8 and text.isdecimal()):  # 20250313
         if (number := float(text.replace(",", "."))) > _LAST_SERIAL:

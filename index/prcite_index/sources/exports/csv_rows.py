@@ -14,6 +14,7 @@ from prcite_index.sources.payload import RECORD_LIMIT, TOO_LARGE, Payload, Skipp
 
 _DELIMITERS = ",;\t"
 _LONGEST_HEADER = 50_000  # characters; a flattened REST object has some 400 columns
+_JSON_BELOW = re.compile(r'(?:[^\n]{0,200}\n){1,3}(?:\[\s*)?\{\s*"')
 
 csv.field_size_limit(RECORD_LIMIT)
 
@@ -34,8 +35,10 @@ def find_header(start: str) -> Header | None:
     return None
 
 
-def why_no_table(text: str, source: str) -> str | None:
-    """The cause to give for a text with no PR, if it is a table: one that is named so, or whose rows are of a width."""
+def why_no_export(text: str, source: str) -> str | None:
+    """The cause to give for a text with no PR, if it was meant for an export and not for a page."""
+    if _JSON_BELOW.match(text):
+        return "it is JSON with other text before it: save the JSON alone"
     delimiter = max(_DELIMITERS, key=text.lstrip().partition("\n")[0].count)
     reader = csv.reader(io.StringIO(text[:_LONGEST_HEADER]), delimiter=delimiter)
     rows = list(itertools.islice(filter(None, reader), 5))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from prcite_index.model.text import squash
 from prcite_index.sources.exports.cells import date_order, needs_order
 from prcite_index.sources.exports.json_rows import NumberedRow, row_payloads
 from prcite_index.sources.exports.spellings import TIMES, Row
@@ -24,7 +25,7 @@ def is_header(names: Sequence[str]) -> bool:
 def why_no_header(names: Sequence[str]) -> str:
     row = Row(dict.fromkeys(names))
     lacking = "a PR's title, state or dates" if row.values("number") or row.values("url") else "a PR's number or URL"
-    shown = ", ".join(name.strip()[:30] for name in names[:8] if name.strip())
+    shown = ", ".join(squash(name)[:30] for name in names[:8] if name.strip())
     return f"it holds no pull request: the table has no column named for {lacking} (its first row: {shown})"
 
 

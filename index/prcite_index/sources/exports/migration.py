@@ -17,12 +17,12 @@ _LISTS = {
     "issue_event": "events",
 }
 _EVENTS = ("merged", "closed", "reopened")
-_REPOSITORIES = re.compile(r"(?:.*/)?repositories_\d{6}\.json")
-_PULLS = re.compile(r"(?:.*/)?pull_requests_\d{6}\.json")
+_REPOSITORIES = re.compile(r"(?:.*/)?repositories_0\d{5}\.json")
+_PULLS = re.compile(r"(?:.*/)?pull_requests_0\d{5}\.json")
 _OTHER_FILES = re.compile(
     r"(?:.*/)?(?:(?:attachments|bots|commit_comments|discussion\w*|issues|labels|mannequins|milestones|organizations"
-    r"|projects|protected_branches|pull_request_review_threads|releases|repository_files|teams|users)_\d{6}\.json"
-    r"|(?<=/)(?:schema|urls)\.json|(?<=/)attachments/.+|repositories/[^/]+/[^/]+\.git/.+)"
+    r"|projects|protected_branches|pull_request_review_threads|releases|repository_files|teams|users)_0\d{5}\.json"
+    r"|(?<=/)(?:schema|urls)\.json|(?<=/)attachments/[0-9a-f-]{36}/.+|repositories/[^/]+/[^/]+\.git/.+)"
 )
 
 
@@ -67,7 +67,7 @@ class Archive:
     def privacy(self) -> Iterator[Payload]:
         """One PR that says so makes its repository private."""
         if _PULLS.fullmatch(self._path.name):
-            for beside in self._path.parent.glob("repositories_*.json"):
+            for beside in self._path.parent.glob("repositories_0*.json"):
                 with beside.open("rb") as stream:
                     self._read_repositories(stream)
         for repository, (url, source) in self._first.items():

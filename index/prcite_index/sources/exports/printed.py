@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from prcite_index.model.text import NUMBER, REPO
+from prcite_index.sources.exports.csv_rows import find_header
 from prcite_index.sources.exports.json_rows import NumberedRow
 from prcite_index.sources.payload import Skipped
 
@@ -13,7 +14,7 @@ Rows = Iterator[NumberedRow | Skipped]
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _FIELD = r"[a-z-]{1,20}:(?:[\t ][^\n]*)?\n"
-_VIEW = re.compile(rf"^title:[\t ][^\n]*\nstate:[\t ]+[A-Z]+\n(?:{_FIELD}){{1,20}}--$", re.M)
+_VIEW = re.compile(rf"^title:[\t ][^\n]*\nstate:[\t ]+[A-Z]+[\t ]*\n(?:{_FIELD}){{1,20}}--[\t ]*$", re.M)
 _VIEWED_COMMENT = re.compile(rf"^author:\t[^\n]*\nassociation:\t[^\n]*\n(?:{_FIELD}){{1,5}}--$", re.M)
 _REVIEWER = re.compile(r"([^\s,]+)(?: \([^()]*\))? \((Approved|Changes requested|Commented|Requested)\)")
 
@@ -38,6 +39,7 @@ _GH2MD = re.compile(
 )
 _GH2MD_COMMENT = re.compile(f"^{_BYLINE}", re.M)
 _GH2MD_END = re.compile(r"\n-{79}\s*(?:\[Export of Github issue for [^\n]*\s*)?\Z")
+_LINES_ABOVE_LIST = 6
 _TOP = 2000  # characters; further down, such a text is a quotation
 
 
@@ -48,7 +50,9 @@ def printed_rows(text: str, source: str) -> Rows | None:
         return _views(_plain(text))
     if (found := _GH2MD.search(top)) and found.start() < _TOP:
         return _gh2md(_plain(text))
-    if _SHOWING.search(top[:_TOP]) or any(form.fullmatch(line) for form in _LISTS for line in top.split("\n")[:2]):
+    lines = [line.rstrip() for line in top.split("\n")[:_LINES_ABOVE_LIST]]
+    is_listed = any(form.fullmatch(line) for form in _LISTS for line in lines) and not find_header(top)
+    if is_listed or _SHOWING.search(top[:_TOP]):
         return _list(_plain(text), source)
     if _VIEWED_COMMENT.match(top):
         return iter([Skipped(source, "it holds the comments of `gh pr view --comments`, which don't name their PR")])
@@ -109,8 +113,8 @@ def _list(text: str, source: str) -> Rows:
     shared = {"repo": showing["repo"], "state": (showing["state"] or "").strip()} if showing else {}
     for number, line in enumerate(text.split("\n"), start=1):
         forms = [_SHOWN] if showing else _LISTS[::-1]
-        if not (found := next(filter(None, (form.fullmatch(line.rstrip(" ")) for form in forms)), None)):
-            if re.match(r"#?\d", line):
+        if not (found := next(filter(None, (form.fullmatch(line.rstrip()) for form in forms)), None)):
+            if re.match(r"#?\d", line) or line.count("\t") > 2:
                 yield Skipped(source, "the line is cut short, or not as `gh pr list` prints one", number)
         elif "issue" in (row := shared | found.groupdict()):
             yield number, {"number": row["number"], "title": row["issue"], "__typename": "Issue"}

@@ -18,7 +18,7 @@ _ONLY_PULLS_HAVE = frozenset(
 )  # fmt: skip
 _ONLY_OTHERS_HAVE = frozenset(map(plain_key, ("state_reason", "pull_request", "open_issues", "due_on", "is_pinned")))
 _ONLY_PARTS_HAVE = frozenset(
-    map(plain_key, ("comment", "comment_id", "comment_body", "review_id", "review_state", "submitted_at", "reviewer",
+    map(plain_key, ("comment", "comment_id", "comment_body", "review_id", "review_state", "submitted_at",
                     "filename", "file", "file_path", "path", "sha", "commit_sha", "message", "event", "conclusion"))
 )  # fmt: skip
 _FACTS_OF_PULLS = ("merged_at", "merged_by", "closed_at", "additions", "changed_files", "base_branch", "head_branch")
