@@ -22,7 +22,8 @@ _HEADING = re.compile(rf"^[ \t#*_]*(?:{_NOTES}|commits|sourced from .*)[ \t*_:]*
 _SUMMARY = re.compile(rf"\s*<summary>[^\n]{{0,80}}?(?:{_NOTES}|commits)", re.I)
 # A person's own words may go on below the list, so only the list goes, with the headings inside it.
 _LISTED_NOTES = re.compile(
-    rf"^[ \t#*_]*(?:{_NOTES})(?: (?:of|for|from|in) [^\n]{{1,60}}|[ \t*_:]*)\n"
+    rf"^([ \t#*_]*(?:{_NOTES})(?: (?:of|for|from|in) [^\n]{{1,60}}|[ \t*_:]*)"
+    rf"|[^\n]{{0,200}}(?:{_NOTES}|changes (?:in|since|from) (?:\S+ )?v?\d|upstream)[^\n]{{0,60}}:[ \t*_]*)\n"
     r"(?:\s*+(?:#++ \W*+(?:v?\d|bug|fix|feat|add|chang|remov|revert)[^\n]*+\n\s*+)*+[-*+] [^\n]*+(?:\n  [^\n]*+)*+)++",
     re.I | re.M,
 )
@@ -45,7 +46,7 @@ def without_changelogs(pull: PullRequest) -> PullRequest:
 def _own_part(text: str, by_bot: bool) -> str:
     own = _without_details(text, by_bot)
     if not by_bot:
-        own = _LISTED_NOTES.sub("\n\n", own)
+        own = _LISTED_NOTES.sub(r"\1\n\n", own)
     elif heading := _HEADING.search(own):  # as on a scraped page, which has lost the tags
         own = own[: heading.start()]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()

@@ -20,11 +20,12 @@ _BETWEEN = (
 )
 _DENIED = re.compile(
     r"(?:\b(?:not|never|cannot|neither|nor|no longer|(?:do|does|did|wo|ca)nt|(?:unable|unlikely|fail(?:s|ed)?) to"
+    r"|rather than|instead of|without|no attempt(?: is made)?"
     rf"|nothing(?: here| in this \w+)?|none of (?:this|these)(?: \w+)?)|n't)(?:,? (?:{_BETWEEN}),?){{0,5}}[ -]$"
 )
 _NOT_BY_THIS = re.compile(
     r"(?:\b(?:(?:follow-?up|later|future|separate|another|next|subsequent)(?: pr| change| patch| commit)?"
-    r" (?:will|should|can|would)|still (?:needs?|ha(?:ve|s)) to|todo:?)"
+    r" (?:will|should|can|would)|still (?:needs?|ha(?:ve|s)) to|todo:?|out of scope:?)"
     r"|(?:^|[.;] )(?:(?:pr )?#\d+(?: already)?|(?:does|did|will|would) (?:this|it)(?: pr)?))(?: \w+ly| also)? $"
 )
 _LEAD = 100  # characters
@@ -47,7 +48,8 @@ def _stated(text: str) -> Iterator[re.Match[str]]:
         before = before.replace("\n", " ") if found[0][0].islower() and "\n\n" not in before[-20:] else before
         lead = re.sub(r"[*_]", "", before.rpartition("\n")[2]).lower().replace("’", "'")
         goes_on = denied_until is not None and re.fullmatch(",? n?or ", text[denied_until : found.start()])
-        if goes_on or _DENIED.search(lead) or _NOT_BY_THIS.search(lead):
+        is_code = lead.endswith("`") and text.startswith("`", found.end())
+        if goes_on or is_code or _DENIED.search(lead) or _NOT_BY_THIS.search(lead):
             denied_until = found.end()
         else:
             yield found

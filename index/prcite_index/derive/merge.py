@@ -73,6 +73,8 @@ def proofs_of(pull: PullRequest) -> set[tuple[str, str]]:
         ("revision", value_of(pull.revision) or ""),
         ("node", pull.node_id or ""),
     }
+    if not (pull.title or pull.project):  # a table with no title has nothing better
+        proofs.add(("opened", (value_of(pull.author) or "") + (value_of(pull.created_at) or "")[:10]))
     return {proof for proof in proofs if proof[1]}
 
 

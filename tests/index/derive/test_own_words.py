@@ -20,6 +20,8 @@ from tests.builders import rest
         "This is not meant to\nfix #7.",
         "Not sure if this fixes #7",
         "Does this fix #7?",
+        "Rather than fix #7, it logs the cause.",
+        "Write `Fixes #7` in the template.",
         "~~Fixes #7~~",
         "A follow-up will fix #7.",
         "PR #5 already fixed #7.",
@@ -63,6 +65,7 @@ NOTES = "- Stop losing the tail. Fixes #201\n- Reverts #11, which was slow"
         ("dependabot[bot]", f"<details>\n<summary>Commits</summary>\n{NOTES}\n\n_Description has been truncated_"),
         ("dependabot", f"Changelog\nSourced from tinyq's changelog.\n{NOTES}"),
         ("dev-a", f"Upstream changelog:\n\n### 1.1.0\n{NOTES}\n\nThat is all."),
+        ("dev-a", f"From tinyq's release notes:\n{NOTES}"),
         ("dev-a", f"<details><summary>Changelog</summary>\n\n{NOTES}\n</details>"),
     ],
 )

@@ -83,6 +83,7 @@ def test_a_comment_stays_hidden_until_a_source_says_that_it_is_not(one, later, s
         ({"login": "tidy[bot]", "type": "Bot"}, "tidy[bot]"),
         ({"login": "app/tidy", "is_bot": True}, "tidy[bot]"),
         ({"login": "tidy", "__typename": "Bot"}, "tidy[bot]"),
+        ({"login": "tidy", "is_bot": True}, "tidy[bot]"),
         ({"login": "dependabot"}, "dependabot[bot]"),
         ({"login": "Copilot", "type": "Bot"}, "Copilot"),
         ({"login": "tidy"}, "tidy"),

@@ -55,6 +55,20 @@ def test_several_views_with_their_comments(tmp_path):
     assert (first.description.value, second.outcome, skipped) == ("Send it again.\n\nFixes #3", "draft", [])
 
 
+def test_a_view_copied_from_a_terminal(one):
+    shown = (
+        "Retry on timeout acme/relay#12\nMerged • ana-voss wants to merge 2 commits into main from retry • 1 day ago\n"
+        "+9 -2 • ✓ Checks passing\nReviewers: bo-tran (Approved)\nLabels: bug\n\n\n  Send it again.\n\n\n"
+        f"bo-tran approved (Member) • 1d\n\n  Good.\n\nView this pull request on GitHub: {RELAY}/pull/12\n"
+    )
+    expected = {
+        "url": f"{RELAY}/pull/12", "title": "Retry on timeout", "author": "ana-voss", "outcome": "merged",
+        "description": "Send it again.", "base_branch": "main", "deletions": 2, "approvers": ["bo-tran"],
+        "labels": ["bug"], "created_at": None,
+    }  # fmt: skip
+    assert as_json(one(shown)).items() >= expected.items()
+
+
 def test_gh_pr_list(tmp_path):
     listed = (
         '14\tSay "no", twice\tbo-tran:no\tDRAFT\t2025-03-14 09:00:00 +0000 UTC\n'

@@ -182,6 +182,12 @@ def test_one_date_tells_the_order_of_the_others(tmp_path, other, day):
     assert ([pull.merged_at.value for pull in pulls], skipped) == ([day, "2025-03-20"], [])
 
 
+def test_two_tables_with_no_title_and_no_repository_hold_one_pr(tmp_path):
+    for name, merged_at in (("monday", ""), ("friday", "2025-03-20")):
+        write(tmp_path, name, f"PR Number,Author,Created At,Merged At\n12,ana-voss,2025-03-01,{merged_at}\n")
+    assert [pull.outcome for pull in read(tmp_path)[0]] == ["merged"]
+
+
 def test_dates_that_read_both_ways_are_unknown_and_said_to_be(tmp_path):
     pulls, (skip,) = read(write(tmp_path, "dump", table("04/03/2025", "05/03/2025", column="Merged At")))
     assert [(pull.outcome, pull.merged_at) for pull in pulls] == [("merged", None)] * 2

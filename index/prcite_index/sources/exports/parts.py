@@ -64,7 +64,8 @@ def person(row: Row, name: str, source: str) -> Fact[str] | None:
     written = storable(row.text(name) or "").strip()
     if written in ("", "app/") or "{" in written:  # gh writes "app/" for a deleted account
         return None
-    return _spelt(_login(written, name != "closed_by" and row.text(f"{name}_type") == "Bot"), written, source)
+    is_app = name != "closed_by" and (row.text(f"{name}_type") == "Bot" or row.flag(f"{name}_is_bot"))
+    return _spelt(_login(written, bool(is_app)), written, source)
 
 
 def _login(written: str, is_app: bool = False) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from textwrap import dedent
 from typing import Any
 
 from prcite_index.model.text import NUMBER, REPO
@@ -17,6 +18,14 @@ _FIELD = r"[a-z-]{1,20}:(?:[\t ][^\n]*)?\n"
 _VIEW = re.compile(rf"^title:[\t ][^\n]*\nstate:[\t ]+[A-Z]+[\t ]*\n(?:{_FIELD}){{1,20}}--[\t ]*$", re.M)
 _VIEWED_COMMENT = re.compile(rf"^author:\t[^\n]*\nassociation:\t[^\n]*\n(?:{_FIELD}){{1,5}}--$", re.M)
 _REVIEWER = re.compile(r"([^\s,]+)(?: \([^()]*\))? \((Approved|Changes requested|Commented|Requested)\)")
+_TERMINAL_VIEW = re.compile(
+    rf"^(?P<title>[^\n]{{1,300}}?) (?P<repo>{REPO})?#(?P<number>{NUMBER})\n(?P<state>Open|Draft|Closed|Merged) • "
+    r"(?P<author>\S+)(?: \([^\n]*\))? wants to merge (?P<commits>\d+) commits? into (?P<base_ref>\S+) from "
+    r"(?:[\w-]+:)?(?P<head_ref>\S+)[^\n]*\n(?:\+(?P<additions>\d+) -(?P<deletions>\d+)[^\n]*\n)?",
+    re.M,
+)
+_TERMINAL_FOOT = re.compile(r"^View this pull request on GitHub: (\S+)", re.M)
+_TERMINAL_END = re.compile(r"^[^\s]", re.M)  # of the description, which is indented
 
 _STATE = "(?P<state>(?i:open|closed|merged|draft))"
 _LISTS = [
@@ -48,6 +57,8 @@ def printed_rows(text: str, source: str) -> Rows | None:
     top = _plain(text[: 10 * _TOP]).lstrip()
     if (found := _VIEW.search(top)) and top.count("\n", 0, found.start()) < 3:  # below the command, at most
         return _views(_plain(text))
+    if (found := _TERMINAL_VIEW.search(top[:_TOP])) and top.count("\n", 0, found.start()) < 3:
+        return _terminal_views(_plain(text))
     if (found := _GH2MD.search(top)) and found.start() < _TOP:
         return _gh2md(_plain(text))
     lines = [line.rstrip() for line in top.split("\n")[:_LINES_ABOVE_LIST]]
@@ -73,7 +84,7 @@ def _sections(heading: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Mat
 
 
 def _before(heading: re.Pattern[str], text: str) -> str:
-    return text[: found.start() if (found := heading.search(text)) else None].strip()
+    return text[: found.start() if (found := heading.search(text)) else None]
 
 
 def _fields(block: str) -> dict[str, str]:
@@ -93,14 +104,28 @@ def _views(text: str) -> Rows:
             (_fields(head[0]), body.strip().removesuffix("--")) for _, head, body in _sections(_VIEWED_COMMENT, under)
         ]
         remarks = [{"author": of["author"], "state": of.get("status", "none"), "body": body} for of, body in said]
-        reviews = [remark for remark in remarks if remark["state"] != "none"]
-        states = dict(_REVIEWER.findall(row.pop("reviewers")))
-        row["review_requests"] = [login for login, state in states.items() if state == "Requested"]
-        reviews += [{"author": login, "state": state} for login, state in states.items() if state != "Requested"]
-        # Only each reviewer's last review is printed, and a new request hides even that.
-        row["reviews"] = {"nodes": reviews} if states else reviews
+        row |= _reviews(row.pop("reviewers"), [remark for remark in remarks if remark["state"] != "none"])
         row["comments"] = {"nodes": [remark for remark in remarks if remark["state"] == "none"]}
         yield line, row | {"__typename": "PullRequest"}
+
+
+def _terminal_views(text: str) -> Rows:
+    for line, found, under in _sections(_TERMINAL_VIEW, text):
+        listed, _, rest = f"\n{under}".partition("\n\n")
+        fields = {name.lower(): value for name, value in _fields(f"{listed}\n").items()}
+        body = dedent(_before(_TERMINAL_END, rest)).strip()
+        row: dict[str, Any] = found.groupdict() | _reviews(fields.get("reviewers", ""), [])
+        row |= {name: _names(fields.get(name, "")) for name in ("labels", "assignees")}
+        row |= {"milestone": fields.get("milestone"), "url": foot[1] if (foot := _TERMINAL_FOOT.search(rest)) else None}
+        yield line, row | {"body": "" if body == "No description provided" else body, "__typename": "PullRequest"}
+
+
+def _reviews(reviewers: str, earlier: list[dict[str, str]]) -> dict[str, Any]:
+    """Only each reviewer's last review is printed, and a new request hides even that."""
+    states = dict(_REVIEWER.findall(reviewers))
+    reviews = earlier + [{"author": login, "state": state} for login, state in states.items() if state != "Requested"]
+    requested = [login for login, state in states.items() if state == "Requested"]
+    return {"reviews": {"nodes": reviews} if states else reviews, "review_requests": requested}
 
 
 def _names(listed: str) -> list[str] | dict[str, list[str]]:

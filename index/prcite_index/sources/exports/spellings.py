@@ -21,7 +21,8 @@ def _of_repository(keys: str) -> str:
 
 TIMES = ("created_at", "updated_at", "merged_at", "closed_at")
 PULL = {
-    "number": "number pr_number pull_number pull_request_number pr pr_no pull_request_no iid mr_number pull_request",
+    "number": "number pr_number pull_number pull_request_number pr pr_no pull_request_no"
+    " iid mr_number mr_iid pull_request",
     "url": "html_url web_url url permalink pr_url link pr_link pull_request.html_url pull_request.url pr pull_request",
     "repo": "base.repo.full_name base_repository.name_with_owner repository.full_name repository.name_with_owner"
     " repo.full_name repo.name repository repo repo_name repo_full_name full_name",
@@ -43,7 +44,8 @@ PULL = {
     "draft": "draft is_draft work_in_progress",
     "merged": "merged is_merged",
     "merged_at": "merged_at merged_time pull_request.merged_at merge_date merged_date date_merged merged_on merged",
-    "merged_by": "merged_by.login merge_user.username merged_by.username merged_by",
+    "merged_by": "merged_by.login merge_user.username merged_by.username merged_username merged_by",
+    "merged_by_is_bot": "merged_by.is_bot",
     "merged_by_type": "merged_by.__typename",
     "merge_commit": "merge_commit_sha merge_commit.oid merge_commit squash_commit_sha",
     "closed_by": "closed_by.login closed_by.username closed_by",
@@ -80,6 +82,7 @@ PULL = {
 PART = {
     "author": "user.login author.login actor.login author.username user.username user author actor",
     "author_type": "user.type author.__typename actor.type actor.__typename",
+    "author_is_bot": "author.is_bot",
     "hidden": "is_minimized system internal",  # GitLab's last two: its own notices, and notes for members only
     "hidden_for": "minimized_reason minimized.reason",
     "dismissed": "dismissed",
