@@ -36,12 +36,12 @@ def table_payloads(rows: Iterable[NumberedRow | Skipped], source: str) -> Iterat
 def _with_date_order(rows: Iterator[NumberedRow | Skipped], source: str) -> Iterator[NumberedRow | Skipped]:
     """The order is written into each row that needs it, since a row is stored and read again on its own."""
     start = list(islice(rows, _ROWS_FOR_DATES))
-    whole = [row[1] for row in start if not isinstance(row, Skipped) and isinstance(row[1], dict)]
+    whole = [row[1] for row in start if not isinstance(row, Skipped)]
     columns = [name for name in (whole[0] if whole else ()) if any(map(Row({name: None}).values, TIMES))]
     order = date_order(cells.get(name) for cells in whole for name in columns)
     doubt = None
     for row in chain(start, rows):
-        if isinstance(row, Skipped) or not isinstance(row[1], dict):
+        if isinstance(row, Skipped):
             yield row
             continue
         line, cells = row
