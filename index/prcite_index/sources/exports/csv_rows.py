@@ -66,7 +66,11 @@ def _rows(stream: IO[str], header: Header, source: str) -> Iterator[NumberedRow 
                 return
             yield Skipped(source, f"not valid CSV, or cut short: {error}", line)
             continue
-        blanks.note(is_blank := cells == header.names or not any(cell.strip() for cell in cells))
+        try:
+            blanks.note(is_blank := cells == header.names or not any(cell.strip() for cell in cells))
+        except Unreadable as error:  # as a row, so that a caller that reads ahead keeps the earlier ones
+            yield Skipped(source, str(error))
+            return
         if is_blank:
             continue
         if len(cells) < width or any(cell.strip() for cell in cells[len(header.names) :]):
