@@ -19,9 +19,10 @@ from prcite_index.sources.finding import sources_under
 from prcite_index.sources.git.clone import NO_PULLS, Clone
 from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
-from prcite_index.store import locks, records, scans, schema, sightings
+from prcite_index.store import locks, records, repositories, scans, schema, sightings
 from prcite_index.store.locks import Progress
 from prcite_index.updates.cloned import CloneUpdate
+from prcite_index.updates.dumped_renames import join_renamed
 from prcite_index.updates.forgetting import Forgotten
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
@@ -58,6 +59,7 @@ def ingest(
     for path, size in sizes.items():
         run.read(path, on_position)
         done += size
+        on_position(0)
     report = run.finish()
     progress(total, total)
     return report
@@ -80,7 +82,8 @@ class _Run:
         self._db, self._repo = db, repo
         self._forgotten, self.report = Forgotten(db), Report()
         self._batch: list[tuple[_Dump, Payload | Skipped]] = []
-        self._batch_size = 0
+        self._batch_size, self._has_read = 0, False
+        self._most_sightings = 0  # of one PR, in the last batch
         self._read_through: list[_Dump] = []
         # In a table, so that memory doesn't grow with the dump.
         db.executescript(
@@ -146,14 +149,21 @@ class _Run:
 
     def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
         self._batch.append((dump, item))
+        self._has_read = True
         if isinstance(item, Payload):
             self._batch_size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
         is_thin = isinstance(item, Payload) and item.kind == "git"
-        if len(self._batch) >= (_CLONE_BATCH_ROWS if is_thin else _BATCH_ROWS) or self._batch_size >= _BATCH_BYTES:
+        # Each batch merges its PRs' earlier sightings again, so batches grow with those to keep the time linear.
+        rows = max(_CLONE_BATCH_ROWS if is_thin else _BATCH_ROWS, self._most_sightings)
+        if len(self._batch) >= rows or self._batch_size >= _BATCH_BYTES:
             self._commit()
 
     def finish(self) -> Report:
         self._commit()
+        for old, new in join_renamed(self._db).items() if self._has_read else ():
+            with self._db.atomic():
+                moved = "UPDATE OR IGNORE changes SET key = ?2 || substr(key, length(?1) + 1) WHERE instr(key, ?1) = 1"
+                self._db.execute(moved, [f"{old}#", f"{new}#"])
         # A page that stood alone at first may have joined its PR by the end.
         changed = "FROM changes JOIN pulls USING (key)"
         self.report.counts.update(dict(self._db.execute(f"SELECT change, count(*) {changed} GROUP BY change")))
@@ -193,8 +203,9 @@ class _Run:
                 self._note([(key, "unchanged")])
             elif isinstance(pull := read_pull(payload), Skipped):
                 dump.scan.skipped.append(pull)
-            elif self._forgotten.holds(with_repo(pull, file.repo_hint)):
+            elif self._forgotten.holds(named := with_repo(pull, file.repo_hint)):
                 dump.scan.forgotten += 1
+                repositories.keep_private(self._db, [named.repo_key] if named.private else [])
             else:
                 sightings.keep(self._db, payload, digest, pull, file)
                 parsed[digest, payload.source] = pull
@@ -202,8 +213,9 @@ class _Run:
         return parsed, holders
 
     def _derive(self, parsed: dict[tuple[str, str], PullRequest], holders: dict[str, list[scans.Scan]]) -> None:
-        changes = []
+        changes, self._most_sightings = [], 0
         for key, change, digests in sightings.derive_kept(self._db, parsed):
+            self._most_sightings = max(self._most_sightings, len(digests))
             for scan in (scan for digest in digests for scan in holders.get(digest, ())):
                 scan.add(key)
                 changes.append((key, change))
@@ -238,5 +250,6 @@ def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
         for done, number in enumerate(numbers, start=1):
             sightings.derive(db, number)
             progress(done, len(numbers))
+        join_renamed(db)
         db.table("meta").upsert({"key": "derivation", "value": schema.DERIVATION}, pk="key")
     return db.table("pulls").count
