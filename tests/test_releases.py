@@ -67,6 +67,15 @@ async def test_so_do_clones_syncs_and_what_servers_and_people_set(tmp_path, make
     assert list(failures_in(tmp_path)) == ["/dumps/relay"]
 
 
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda path: path.stem)
+def test_so_do_the_plans_that_conversations_hold(tmp_path, monkeypatch, make_engine, release):
+    restore(release, tmp_path)
+    monkeypatch.setattr("prcite_bot.service.conversations.time", SimpleNamespace(time=lambda: 0))
+    with closing(make_engine(tmp_path)) as engine, closing(Conversations(tmp_path)) as conversations:
+        answer = engine.answer("how many of those?", conversations.context_at(Place(1, 2, 902)))
+    assert answer.query == "is:merged -label:docs measure:count"
+
+
 def test_the_present_format_has_a_release_to_test(tmp_path):
     zipfile.ZipFile(RELEASES[-1]).extractall(tmp_path)
     for name, steps in DATABASES.items():

@@ -33,6 +33,7 @@ def read_payloads(path: Path, on_position: Callable[[int], None] = lambda _: Non
     try:
         with path.open("rb") as file:
             for member in Unpacker(file).members(name):
+                archive.is_broken |= isinstance(member, Skipped)
                 if not isinstance(member, Skipped) and archive.takes(*member):
                     continue
                 for item in [member] if isinstance(member, Skipped) else split_file(member[1], storable(member[0])):
@@ -41,14 +42,17 @@ def read_payloads(path: Path, on_position: Callable[[int], None] = lambda _: Non
                     archive.note(item)
                     yield item
                     on_position(file.tell() if file.seekable() else 0)
-        yield from archive.privacy()
+        archive.look_beside()
     except OSError as error:
+        archive.is_broken = True
         yield Skipped(name, f"{CANNOT_READ}: {error.strerror or error}")
     except Unreadable as error:
+        archive.is_broken = True
         yield Skipped(name, str(error))
     else:
         if not found:
             yield Skipped(name, "it holds no pull request")
+    yield from archive.privacy()
 
 
 def read_pull(payload: Payload) -> PullRequest | Skipped:

@@ -137,6 +137,15 @@ def test_a_migration_archives_files_are_joined(tmp_path, is_packed):
     assert pull.private and len(skipped) == (0 if is_packed else 2)
 
 
+def test_an_archive_that_breaks_off_before_its_repositories_stays_private(tmp_path):
+    files = {"pull_requests": [migrated()], "repositories": [{"url": RELAY, "private": True, "about": "x" * 50_000}]}
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        for name, rows in files.items():
+            archive.add(write(tmp_path, f"{name}_000001.json", rows), f"{name}_000001.json")
+    (pull,), skipped = read(write(tmp_path, "archive.tar", packed.getvalue()[:30_000]))
+    assert pull.private and skipped
+
+
 def test_a_dump_named_for_its_month_is_no_part_of_a_migration(one):
     assert one([rest()], "issues_202503.json").number == 12
 

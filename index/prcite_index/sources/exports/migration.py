@@ -45,7 +45,8 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._private: set[str] = set()  # the URLs of repositories
+        self._is_private: dict[str, bool] = {}  # by the repository's URL
+        self.is_broken = False
         self._first: dict[str, tuple[str, str]] = {}  # for each repository, a PR's URL and source
 
     def takes(self, name: str, stream: IO[bytes]) -> bool:
@@ -57,20 +58,24 @@ class Archive:
 
     def _read_repositories(self, stream: IO[bytes]) -> None:
         with suppress(ValueError, RecursionError, TypeError, AttributeError):  # then their privacy is unknown
-            self._private |= {row.get("url") for row in json.loads(stream.read(RECORD_LIMIT)) if row.get("private")}
+            rows = json.loads(stream.read(RECORD_LIMIT))
+            self._is_private |= {row.get("url"): bool(row.get("private")) for row in rows}
 
     def note(self, payload: Payload | Skipped) -> None:
         if isinstance(payload, Payload) and payload.kind == "export" and _PULLS.fullmatch(payload.source):
             url = str(json.loads(payload.text).get("url"))
             self._first.setdefault(url.partition("/pull/")[0], (url, payload.source))
 
-    def privacy(self) -> Iterator[Payload]:
-        """One PR that says so makes its repository private."""
+    def look_beside(self) -> None:
+        """An unpacked archive has its repositories in the same folder."""
         if _PULLS.fullmatch(self._path.name):
             for beside in self._path.parent.glob("repositories_0*.json"):
                 with beside.open("rb") as stream:
                     self._read_repositories(stream)
+
+    def privacy(self) -> Iterator[Payload]:
+        """One PR that says so makes its repository private. So is one whose archive broke off before it told."""
         for repository, (url, source) in self._first.items():
-            if repository in self._private and (linked := PULL_URL.match(url)):
+            if self._is_private.get(repository, self.is_broken) and (linked := PULL_URL.match(url)):
                 stub = {"number": int(linked["number"]), "url": url, "head": None, "is_private": True}
                 yield Payload("export", json.dumps(stub), source)
