@@ -73,7 +73,7 @@ def test_so_do_the_plans_that_conversations_hold(tmp_path, monkeypatch, make_eng
     monkeypatch.setattr("prcite_bot.service.conversations.time", SimpleNamespace(time=lambda: 0))
     with closing(make_engine(tmp_path)) as engine, closing(Conversations(tmp_path)) as conversations:
         answer = engine.answer("how many of those?", conversations.context_at(Place(1, 2, 902)))
-    assert answer.query == "is:merged -label:docs measure:count"
+    assert answer.query == "is:merged -is:draft measure:count"
 
 
 def test_the_present_format_has_a_release_to_test(tmp_path):
