@@ -130,6 +130,7 @@ def bind_dates(sentence: Sentence, defaults: Defaults) -> None:
             continue
         verb = _dating_verb(sentence, token, dates)
         field = verb.verb.date if verb and verb.verb else defaults.date
+        field = "merged" if before.detail == "backports" and not verb else field
         earlier = sentence.beside(token, -1, LINKS)
         if earlier in dates and isinstance(earlier.expr, Between) and (not verb or earlier is not before):
             field = earlier.expr.field

@@ -67,7 +67,7 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     if opener is Role.OR or (roles & {Role.WIDEN, Role.NOT_JUST} and not roles & {Role.NARROW, Role.NOT_AFTER}):
         where = _widened(kept, new)
     else:
-        narrows = bool(roles & {Role.NARROW, Role.THOSE}) or not (Role.SWAP in roles or opener is Role.AND)
+        narrows = Role.NARROW in roles or reading.is_among_those or not (Role.SWAP in roles or opener is Role.AND)
         where = _changed(kept, new, narrows and not (Role.SWAP in roles and Role.NARROW not in roles))
     where, asked = simplified(where), reading.query
     if not reading.is_asked or (asked.measure == "count" and last.by and not asked.by and Role.COUNT not in roles):

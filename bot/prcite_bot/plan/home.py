@@ -1,11 +1,11 @@
-"""Which repository a question means: the default one where it names none, and the present one for a former name."""
+"""What a question leaves to the place where it is asked: its repository, under its present name, and "ready"."""
 
 import re
 
 from msgspec.structs import replace
 
 from prcite_bot.plan.plans import NotUnderstood, OfPulls, Plan, Search, Several
-from prcite_index.query.expr import Is, Query, all_of, atoms
+from prcite_index.query.expr import And, Between, Expr, Has, Is, Not, Or, Query, all_of, any_of, atoms
 from prcite_index.query.lookup import Reference, in_repo
 from prcite_index.store.catalog import Catalog, Repository
 
@@ -63,6 +63,26 @@ def settled(plan: Plan, home: Repository | None, catalog: Catalog) -> Plan:
         case Search() if home:
             return replace(plan, first_in=home.key)
     return plan
+
+
+def with_acks(plan: Plan, wanted: int) -> Plan:
+    """Where a server wants more than one ACK, so does "ready", unless the question names a number of its own."""
+    if isinstance(plan, Several):
+        return replace(plan, plans=tuple(with_acks(one, wanted) for one in plan.plans))
+    if wanted < 2 or not isinstance(plan, Query) or any(atom.field == "current-acks" for atom in atoms(plan.where)):
+        return plan
+
+    def stricter(expr: Expr) -> Expr:
+        match expr:
+            case And(items):
+                return all_of(map(stricter, items))
+            case Or(items):
+                return any_of(map(stricter, items))
+            case Not(item):
+                return Not(stricter(item))
+        return And((expr, Between("current-acks", wanted))) if expr == Has("is:ready") else expr
+
+    return replace(plan, where=stricter(plan.where), part=plan.part and stricter(plan.part))
 
 
 def _within(query: Query, name: str) -> Query:

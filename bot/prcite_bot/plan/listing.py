@@ -106,7 +106,9 @@ class ListReader:
         first = ListReader(parts[0], self._context, self._catalog, self._today, [])
         if not first.is_plain() or not isinstance(plan := first.plan(), Query):
             return None
-        second = ListReader(parts[1], Context(plan=plan), self._catalog, self._today, [])
+        second = ListReader(
+            f"and {parts[1]}" if " ones" in parts[1] else parts[1], Context(plan=plan), self._catalog, self._today, []
+        )
         is_asked = second.reading.query.by or second.reading.query.sort or second._atoms
         other = second.plan() if is_asked else None
         return Several((plan, other)) if isinstance(other, Query | NotUnderstood) else None

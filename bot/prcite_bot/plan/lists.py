@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from prcite_bot.plan.measures import Asked, as_share, take_part, with_sides
 from prcite_bot.plan.sentence import Defaults, Sentence
 from prcite_bot.plan.tokens import Token, tokenise, without_fillers
 from prcite_index.query.execute import date_field
-from prcite_index.query.expr import Expr, Has, Is, Query, all_of, atoms, conjuncts
+from prcite_index.query.expr import Between, Expr, Has, Is, Query, all_of, atoms, conjuncts
 from prcite_index.query.fields import FIELDS, Type
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
@@ -25,6 +25,7 @@ from prcite_index.store.terms import Term
 _EDITS = (Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
 _POLAR = ("did", "do", "does", "is", "are", "was", "were", "has", "have", "r")
 _EXISTENTIAL = ("there", "any", "anything", "anyone", "anybody", "ever", "have", "hav", "a")
+_UNDATED = ("reverted", "undone", "rolled back", "backed out")
 _RANKING = (Role.SORT, Role.MOST, Role.LEAST, Role.LIST)
 _UNIVERSAL = ("all", "every", "each", "everything", "only")
 
@@ -35,6 +36,7 @@ class Reading:
     unknown: list[str]  # the others
     roles: frozenset[Role]  # of all the words
     is_asked: bool = False  # the words say what is wanted, and not only of which PRs
+    is_among_those: bool = False  # "of those" narrows a follow-up, where "the docs ones" may replace a label
     shift: int = 0  # how far a follow-up moves the dates
     lifted: list[str] = field(default_factory=list)  # the slots that a follow-up frees
 
@@ -74,7 +76,7 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     roles = frozenset(token.role for token in sentence.tokens)
     typed = {token: " ".join(token.lead) for token in sentence.tokens}
     said = {word for token in sentence.tokens for word in (*token.lead, token.text.lower())}
-    is_polar = _opens_with_an_auxiliary(sentence)
+    is_polar = _wants_a_yes_or_no(sentence)
     for token in sentence.having(Role.LIFT):  # "without any label"
         if token.detail == "label" and (sentence.beside(token, -1).role is Role.NOT or token.follows("with", "have")):
             token.role = Role.CUE
@@ -105,6 +107,7 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
         _phrases(typed, [*left, *unclear, *asked.unused]),
         roles,
         is_asked=bool(options or asked.share or asked.rate or Role.LIST in roles),
+        is_among_those=any(token.role is Role.THOSE and token.text.lower() != "ones" for token in typed),
         shift=sum(int(token.detail) for token in edits if token.role is Role.SHIFT),
         lifted=[token.detail for token in edits if token.role is Role.LIFT],
     )
@@ -125,12 +128,15 @@ def _for_a_yes_or_no(
     return replace(query, is_polar=is_polar, expected=expected or query.expected), untold
 
 
-def _opens_with_an_auxiliary(sentence: Sentence) -> bool:
+def _wants_a_yes_or_no(sentence: Sentence) -> bool:
     """ "Hi, are there any ...?" wants a yes or a no, and "do you know which ...?" doesn't."""
     tokens = list(dropwhile(lambda token: token.role in (Role.COMMA, Role.STOP), sentence.tokens))
     leads = [word for token in tokens for word in token.lead]
     is_open = any(word.startswith(("wh", "how")) and word != "whether" for word in leads)
-    return bool(tokens) and not is_open and not set(tokens[0].lead[:2]).isdisjoint(_POLAR)
+    if not tokens or is_open:
+        return False
+    asks_for_any = tokens[0].lead[:1] == ("any",) or ("got", "any") in pairwise(leads)
+    return asks_for_any or not set(tokens[0].lead[:2]).isdisjoint(_POLAR)
 
 
 def _implied(sentence: Sentence, options: dict[str, Any], defaults: Defaults) -> Iterator[Role]:
@@ -167,7 +173,7 @@ def _dated_deeds(sentence: Sentence) -> list[Token]:
         token
         for token in sentence.tokens
         if token.period and token.expr and slot(token.expr) == "created" and token.period.word != "from"
-        if sentence.beside(token, -1).detail == "acted"
+        if (before := sentence.beside(token, -1)).detail == "acted" or before.text.lower() in _UNDATED
     ]
 
 
@@ -181,8 +187,21 @@ def _with_implications(query: Query, catalog: Catalog) -> Query:
         implied.append(MERGED)  # a PR that is open or was dropped has changed nothing
     if is_last_change and not has_state and "base" not in fields and histories(catalog):
         implied.append(Has("is:on-trunk"))  # nor is a backport to an old branch a file's last change
+    for own in (part for part in conjuncts(query.where) if isinstance(part, Is) and part.field == "author"):
+        awaited = Is("review-requested", own.value)  # nobody is asked to review their own PR
+        parts = [Has("is:waiting-on-author") if part == awaited else part for part in conjuncts(query.where)]
+        query = replace(query, where=all_of(parts))
+    if "is:ready" in fields:  # of which only the ACKs on the latest push count
+        query = replace(query, where=all_of(map(_on_latest_push, conjuncts(query.where))))
+    if "backported-in" in fields and not has_state:
+        implied.append(MERGED)  # the others had nothing to backport
     parts = [_at_top(item, catalog) if is_last_change else item for item in conjuncts(query.where)]
     return replace(query, where=all_of([*implied, *parts]))
+
+
+def _on_latest_push(expr: Expr) -> Expr:
+    is_of_acks = isinstance(expr, Between) and expr.field in ("acks", "approvals")
+    return replace(expr, field="current-acks") if is_of_acks else expr
 
 
 def _at_top(expr: Expr, catalog: Catalog) -> Expr:

@@ -1,8 +1,11 @@
 """Join a sentence's conditions into one expression, by its "and", "or" and "not"."""
 
+import re
+
 from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.sentence import OPEN, Sentence
 from prcite_bot.plan.tokens import Token
+from prcite_bot.plan.values import opposite
 from prcite_index.query.columns import Terms
 from prcite_index.query.expr import (
     EVERY_PULL,
@@ -34,6 +37,8 @@ _NAMED_BY = {
     "title": {"title", "prefix", "title-starts"},
     "size": {"size", "files"},
 }
+_HAVING, _LACKING = ("has", "have", "had", "with", "got"), ("without", "lack", "missing")
+_PARTICIPLE = re.compile(r"ed\b|undone", re.I)
 _WISHES = ("should", "can", "could", "might", "would", "will", "to")
 
 
@@ -93,14 +98,25 @@ def _settle_cue(sentence: Sentence, token: Token, fields: set[str]) -> None:
             _settle_verb(sentence, token, fields)
         else:
             sentence.drop(token)
-    elif "label" in token.values and field.type is Type.PULL:
-        token.become(Is("label", token.values["label"]))
+    elif field.type is Type.PULL:
+        _settle_link(token, before)
     elif field.key == "base" or (before.role is not Role.NOT and fields & _NAMED_BY.get(field.key, {field.key})):
         sentence.drop(token)
     elif field.key == "idle":
         token.become(condition("is:stale"))
     elif isinstance(field.source, Terms) and field.key != "author":
         token.become(Has(field.key))
+
+
+def _settle_link(token: Token, before: Token) -> None:
+    """ "Reverted" and "without a backport" speak of what was done to a PR, and "backports" of what it is."""
+    lacks = before.role is Role.NOT and (before.text.lower().startswith(_LACKING) or before.follows(*_HAVING))
+    is_passive = bool(_PARTICIPLE.search(token.text)) or lacks or token.follows(*_HAVING)
+    key = opposite(token.detail) if is_passive else token.detail
+    if "label" in token.values and not is_passive:
+        token.become(Is("label", token.values["label"]))
+    elif FIELDS[key].may_be_absent and not token.follows("to", "need", "needs", "needing", "should"):
+        token.become(Has(key))
 
 
 def join_lists(sentence: Sentence) -> None:
@@ -203,6 +219,9 @@ def _slots(token: Token) -> set[str]:
 def _pair_sides(sentence: Sentence) -> None:
     """In "did ana open more PRs than bo", bo belongs with ana."""
     for link in sentence.having(Role.VERSUS):
+        at = sentence.tokens.index(link)
+        said = [token.expr for token in sentence.tokens[:at] if token.expr]
+        sentence.drop(*(token for token in sentence.tokens[at:] if token.expr in said))  # "than open docs PRs"
         right = sentence.beside(link, 1)
         alike = (token for token in sentence.nearest(link) if token is not right and _slots(token) == _slots(right))
         if right.expr and (left := next(alike, None)) and left.expr:

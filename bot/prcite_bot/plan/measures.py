@@ -9,7 +9,7 @@ from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.logic import CLOSED, MERGED, slot
 from prcite_bot.plan.sentence import OPEN, Sentence
 from prcite_bot.plan.tokens import Token
-from prcite_index.query.expr import EVERY_PULL, Expr, Or, Query, all_of, conjuncts
+from prcite_index.query.expr import EVERY_PULL, Expr, Has, Or, Query, all_of, conjuncts
 from prcite_index.query.fields import Type
 from prcite_index.query.syntax import MOST_LISTED
 
@@ -33,6 +33,7 @@ class Asked:
     def read(self) -> dict[str, Any]:
         sentence = self._sentence
         options: dict[str, Any] = self._limit()
+        flag = self._sorting_flag()
         extremes = list(sentence.having(Role.MOST, Role.LEAST))
         for token in sentence.having(Role.SORT):  # "the biggest contributors"
             if token.detail == "size-desc" and (noun := sentence.beside(token, 1).cue) and noun.type is Type.PERSON:
@@ -63,7 +64,18 @@ class Asked:
         if group or (counts and not sorts):
             self.unused += [] if group else extremes
             return {"measure": "count"} | options
-        return options | self._order(sorts, extremes, number, "limit" in options)
+        return options | ({"sort": flag} if flag else self._order(sorts, extremes, number, "limit" in options))
+
+    def _sorting_flag(self) -> str:
+        """ "Sorted by conflicts" and "drafts first" leave no PR out."""
+        sentence = self._sentence
+        for token in sentence.having(Role.CONDITION):
+            after = sentence.beside(token, 1, (Role.THOSE, Role.PULLS))
+            is_first = after.text.lower() == "first" and sentence.beside(token, -1).role is Role.COMMA
+            if isinstance(token.expr, Has) and (is_first or token.follows("sorted", "sort", "ordered", "order")):
+                sentence.drop(token, *([after] if is_first else []))
+                return token.expr.field
+        return ""
 
     def _ambiguous_states(self) -> list[Token]:
         """ "Opened and closed per month" are two trends, and "were open each month" is a backlog."""
@@ -162,7 +174,7 @@ class Asked:
                 verb
                 and verb.doer
                 and sentence.beside(token, -1, (Role.STATISTIC,)) is subject
-                and not token.follows("by")
+                and not token.follows("by", "of", "with")
             ):
                 sentence.drop(*([] if verb.date else [token]))
                 return verb.doer

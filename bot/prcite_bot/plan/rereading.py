@@ -116,6 +116,9 @@ def _reread_phrases(sentence: Sentence) -> None:
             token.become(Is("about", token.text))
     if len(sentence.tokens) > 1 and sentence.tokens[0].text.lower() == "wait":
         sentence.tokens[0].role, sentence.tokens[0].text = Role.FILLER, ""
+    for token in sentence.having(Role.DATE, Role.SWAP):  # "what can I merge today?"
+        if token.text.lower() in ("today", "now") and sentence.beside(token, -1).detail == "is:ready":
+            token.role = Role.FILLER
     for token in sentence.tokens[:3]:
         if token.text.lower() == "make it" and sentence.beside(token, -1).role in (Role.STOP, Role.SWAP, Role.COMMA):
             token.role = Role.SWAP

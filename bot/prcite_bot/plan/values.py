@@ -26,7 +26,7 @@ def _runs(sentence: Sentence, fits: Literal["names", "people"]) -> Iterator[list
         run = [first] if is_member(first) else []
         while run and is_member(after := sentence.beside(run[-1], 1, LINKS)):
             is_linked = sentence.beside(run[-1], 1, (Role.OWNS,)) is not after
-            if not is_linked or set(after.lead) - {"by", "the", "a", "to", "into", *first.lead}:
+            if not is_linked or set(after.lead) - {"by", "from", "of", "the", "a", "to", "into", *first.lead}:
                 break
             run.append(after)
         if run:
@@ -70,6 +70,10 @@ def _admit_strangers(sentence: Sentence) -> None:
             token.lead[-1:] in (("into",), ("against",)) and re.search(r"\d", token.text) and token.role is Role.UNKNOWN
         ):
             token.role, token.values = Role.VALUE, {"base": token.text}
+    for token in sentence.having(Role.VALUE):  # where a person stands, `acme/core` is a team and no path
+        is_awaited = sentence.beside(token, -1).detail in ("wait", "request")
+        if list(token.values) == ["path"] and (is_awaited or token.lead[-1:] == ("by",)):
+            token.values = {PERSON: token.text}
     for token in sentence.having(Role.VALUE):  # `release/2.4` is no path there
         if list(token.values) == ["path"] and token.follows("into", "against") and re.search(r"/v?\d", token.text):
             token.values = {"base": token.text}
@@ -90,6 +94,10 @@ def _name_field(token: Token, cued: list[str], first: Token, before: Token) -> s
 
 def bind_people(sentence: Sentence, names: Names, defaults: Defaults) -> None:
     _admit_logins(sentence, names)
+    for token in sentence.having(Role.HIS):  # "ana's PRs that wait on her"
+        person = next((other for other in sentence.nearest(token) if PERSON in other.values), None)
+        if person and sentence.beside(token, -1).detail == "wait":
+            token.role, token.values = Role.VALUE, person.values
     for run in _runs(sentence, "people"):
         field, used = _person_field(sentence, run)
         if not (field or defaults.person):

@@ -55,6 +55,7 @@ _ASPECTS = {
 _UNDOING = re.compile(
     r"un\w|dis\w|re(?:tract|vok|mov|open|scind)|withdr|los[et]|almost|nearly|accident|twice|suppos", re.I
 )
+_STORIES = ("is:ready", "is:waiting-on-author")
 _MOST_STRANGE = 2
 _ISSUE = re.compile(r"(?:fix|fixes|fixed|close|closes|resolve|resolves|solve|solves|address|addresses)", re.I)
 
@@ -176,6 +177,10 @@ def _is_a_yes_or_no(where: Expr, masked: str) -> bool:
     parts = list(atoms(where))
     if any(isinstance(atom, Is) and atom.value == ASKER for atom in parts):
         return False
+    if any(
+        isinstance(atom, Has) and (atom.field in _STORIES or FIELDS[atom.field].type is Type.PULL) for atom in parts
+    ):
+        return False  # of one PR, these have fuller answers
     if isinstance(where, Or) and slot(where) == "state":
         return False
     if any(FIELDS[atom.field].type is Type.TEXT and atom.field not in ("title", "title-starts") for atom in parts):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from prcite_bot.plan.plans import Context
-from prcite_bot.present import commits, figures, outcomes, restating
+from prcite_bot.present import commits, figures, outcomes, queue, restating
 from prcite_bot.present.model import Answer, Claim, Line, Note, Part, Status
 from prcite_bot.present.phrasing import cite, evidence, on_day, series, short, titled
 from prcite_bot.present.releases import NEEDS_A_CLONE
@@ -11,12 +11,13 @@ from prcite_bot.present.wording import plural
 from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query import syntax
 from prcite_index.query.execute import Result
-from prcite_index.query.expr import Has, Is, conjuncts
+from prcite_index.query.expr import Between, Has, Is, conjuncts
 from prcite_index.query.fields import FIELDS, Type
 from prcite_index.query.spans import LATEST, UnknownSpan
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import is_within
 
+_OF_ONE_STATE = (Has("is:open"), Has("is:merged"), Has("is:ready"), Has("is:waiting-on-author"))
 # The highest first, and then the lowest.
 _EXTREMES = {
     "size": ("largest", "smallest"),
@@ -24,6 +25,7 @@ _EXTREMES = {
     "idle": ("longest idle", "least idle"),
     "age": ("oldest", "newest"),
     "updated": ("most recently updated", "least recently updated"),
+    "current-acks": ("with the most ACKs on the latest push", "with the fewest ACKs on the latest push"),
     "time-to-merge": ("slowest to merge", "quickest to merge"),
     "time-to-response": ("slowest to be answered", "quickest to be answered"),
 }
@@ -48,13 +50,7 @@ def present(result: Result, catalog: Catalog) -> Answer:
 def _listed(result: Result, what: str, catalog: Catalog) -> Answer:
     query, total = result.query, result.total
     pulls, shown = tuple(entry.pull for entry in result.entries), query.skip + len(result.entries)
-    field = FIELDS[result.order]
-    usual = (
-        ("newest", "oldest")
-        if field.type is Type.DATE
-        else (f"with the most {field.unit}s", f"with the fewest {field.unit}s")
-    )
-    extreme = _EXTREMES.get(result.order, usual)[query.ascending]
+    extreme = _extremes(result.order)[query.ascending]
     lines: list[Line]
     if query.limit == 1 and pulls and not query.skip:
         which = (
@@ -64,7 +60,7 @@ def _listed(result: Result, what: str, catalog: Catalog) -> Answer:
         )
         proofs, later = _proofs(pulls[0], result, catalog)
         parts = [pulls[0], *proofs, *titled(pulls[0], 100)[1:], f" is {short(which, 170)}"]
-        details = _details(pulls[0], result)
+        details = _details(pulls[0], result, catalog)
         lines = [Claim(*parts, *([": ", *details] if details else []), "."), *later]
     else:
         part = f"from the {extreme}, {query.skip + 1} to {shown}" if query.skip else f"the {shown} {extreme}"
@@ -72,9 +68,18 @@ def _listed(result: Result, what: str, catalog: Catalog) -> Answer:
         amount = f"{'About ' if total and _has_topic(result) else ''}{total:,}"
         proofs = _proofs(pulls[0], result, catalog)[0] if pulls else []
         opening = _whether(result, amount) if query.is_polar and not query.skip else amount
-        lines = [Note(f"{opening} {what}", *proofs, ending), *(_item(pull, result) for pull in pulls)]
+        lines = [Note(f"{opening} {what}", *proofs, ending), *(_item(pull, result, catalog) for pull in pulls)]
     context = Context(tuple(entry.key for entry in result.entries), more=shown if pulls and shown < total else 0)
     return Answer(Status.ANSWERED, tuple(lines), pulls, total, context=context)
+
+
+def _extremes(key: str) -> tuple[str, str]:
+    field = FIELDS[key]
+    if field.type is Type.NUMBER:
+        return _EXTREMES.get(key, (f"with the most {field.unit}s", f"with the fewest {field.unit}s"))
+    if field.type is Type.DATE:
+        return _EXTREMES.get(key, ("newest", "oldest"))
+    return f"newest, those {restating.phrase(Has(key))} first", f"newest, those {restating.phrase(Has(key))} last"
 
 
 def _whether(result: Result, amount: str) -> str:
@@ -89,12 +94,12 @@ def _has_topic(result: Result) -> bool:
     return any(isinstance(part, Is) and part.field == "about" for part in conjuncts(result.query.where))
 
 
-def _item(pull: PullRequest, result: Result) -> Line:
-    details = _details(pull, result)
+def _item(pull: PullRequest, result: Result, catalog: Catalog) -> Line:
+    details = _details(pull, result, catalog)
     return Claim("• ", *titled(pull, 100), *([" ", *details] if details else []))
 
 
-def _details(pull: PullRequest, result: Result) -> list[Part]:
+def _details(pull: PullRequest, result: Result, catalog: Catalog) -> list[Part]:
     """What helps to choose: who wrote it, what it was sorted by, and its state unless the filter fixes that."""
     parts = conjuncts(result.query.where)
     told: list[list[Part]] = []
@@ -104,7 +109,10 @@ def _details(pull: PullRequest, result: Result) -> list[Part]:
         told.append([f"by {short(pull.author.value, 40)}", cite(pull, "author", pull.author)])
     keys = [result.order, *(part.field for part in parts if getattr(part, "field", "") in ("size", "comments", "idle"))]  # type: ignore[union-attr]
     told += filter(None, (_measured(pull, key) for key in dict.fromkeys(keys)))
-    is_fixed = any(part in parts for part in (Has("is:open"), Has("is:merged"))) or result.order in ("merged", "closed")
+    asked = [result.order, *(part.field for part in parts if isinstance(part, Has | Between))]
+    reasons = (queue.reason(pull, key, catalog) for key in dict.fromkeys(asked))
+    told += {reason[0]: reason for reason in reasons if reason}.values()
+    is_fixed = any(part in parts for part in _OF_ONE_STATE) or result.order in ("merged", "closed")
     is_a_surprise = pull.outcome is Outcome.DRAFT and Has("is:draft") not in parts
     if pull.state and pull.outcome and (is_a_surprise or not is_fixed):
         told.append(outcomes.in_a_word(pull))
@@ -118,7 +126,7 @@ def _measured(pull: PullRequest, key: str) -> list[Part]:
         return [f"+{pull.additions.value}", added, f" −{pull.deletions.value}", removed, " lines"]
     if key == "comments":
         return [plural(len(pull.comments) + len(pull.code_comments), "comment")]
-    if not (fact := getattr(pull, field.record, None)):
+    if field.type not in (Type.DATE, Type.NUMBER) or not (fact := getattr(pull, field.record, None)):
         return []
     dated = next((row for row in FIELDS.values() if row.record == field.record and row.type is Type.DATE), None)
     words = dated.says.format("").strip() + on_day(fact.value) if dated else plural(fact.value, field.unit)

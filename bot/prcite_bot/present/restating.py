@@ -25,6 +25,20 @@ _COMPARED = {
     Type.DATE: {"<": "before", "=": "on the same day as", ">": "after"},
     Type.NUMBER: {"<": "fewer", "=": "as many", ">": "more"},
 }
+_LINKED = {
+    "backported-in": ("with a landed backport", "with no landed backport"),
+    "backports": ("backporting another", "not backporting another"),
+    "reverted-by": ("reverted wholly or in part", "with no landed revert"),
+    "reverts": ("reverting another", "not reverting another"),
+}
+_MEANINGS = {
+    "is:ready": "Ready means open, not a draft, and ACKed or approved on its latest push, with no NACK, request for"
+    " changes, conflict, failing check, blocking label or open dependency in the data.",
+    "is:waiting-on-author": "That means conflicts, failing checks, a label that says so, or a request for changes or"
+    " a review comment with no push or reply since.",
+    "about": "This is approximate: it goes by the words in titles and descriptions.",
+    **dict.fromkeys(_LINKED, "This goes by what PRs, their comments and any clone say of each other."),
+}
 _NO_SPANS: Spans = {}
 _ORDER = list(FIELDS)
 _LONGEST = 260  # characters, so that a first line has room for it
@@ -63,6 +77,8 @@ def phrase(expr: Expr, spans: Spans = _NO_SPANS) -> str:
             return " and ".join(phrase(item, spans) for item in items)
         case Or(items):
             return _alternatives(items, spans)
+        case Has(key) | Not(Has(key)) if key in _LINKED:
+            return _LINKED[key][isinstance(expr, Not)]
         case Not(Has(key)) if FIELDS[key].type is not Type.FLAG:
             return (
                 FIELDS[key].says.format("nobody") if FIELDS[key].type is Type.PERSON else f"with no {FIELDS[key].noun}"
@@ -177,8 +193,7 @@ def caveats(result: Result) -> list[Line]:
         since = (repo.sync.since or "")[:10] if repo.sync else ""
         if start < since:
             notes.append(f"This may be off: {repo.name} was synced without the PRs last updated before {since}.")
-    if any(atom.field == "about" for atom in named):
-        notes.append("This is approximate: it goes by the words in titles and descriptions.")
+    notes += dict.fromkeys(_MEANINGS[atom.field] for atom in named if atom.field in _MEANINGS)
     for span in result.spans.values():
         if span.unnamed:
             notes.append(

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from msgspec import structs
 
 from prcite_bot.plan.classifier import IntentClassifier
+from prcite_bot.plan.home import with_acks
 from prcite_bot.plan.planner import Planner
 from prcite_bot.plan.plans import Context, Plan
 from prcite_bot.present.model import Answer
@@ -61,12 +62,15 @@ class Engine:
         if not Catalog(self._db, scope).select("1", [], "LIMIT 1"):
             raise EmptyIndex(f"The index in {self._data} is empty. Fill it with `prcite index PATH`.")
 
-    def answer(self, asked: str | Plan, context: Context | None, scope: ScopeRule, home: str | None = None) -> Answer:
-        """`home` is the key of the repository that is meant where none is named."""
+    def answer(
+        self, asked: str | Plan, context: Context | None, scope: ScopeRule, home: str | None = None, acks: int = 1
+    ) -> Answer:
+        """`home` is the key of the repository that is meant where none is named. `acks` make a PR ready."""
         context = context or Context()
         with self._snapshot(scope) as catalog:
             self.require_data(catalog.scope)
-            answer = self._answerer.answer(self._planner.plan(asked, context, catalog, home), catalog)
+            plan = with_acks(self._planner.plan(asked, context, catalog, home), acks)
+            answer = self._answerer.answer(plan, catalog)
         if answer.context.is_empty:  # a "thanks" in between doesn't end a conversation
             return replace(answer, context=context)
         text = storable(asked) if isinstance(asked, str) else context.text

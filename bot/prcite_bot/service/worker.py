@@ -165,7 +165,8 @@ class Worker:
         reading = self._is_reading()
         context = earlier.context if earlier else self._conversations.context_at(place) or Context()
         try:
-            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place))
+            acks = self.servers.of(place.guild).acks
+            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place), acks)
         except EmptyIndex:
             why = (
                 "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."

@@ -5,16 +5,21 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from prcite_index.model.history import Tie
 from prcite_index.model.links import Kind
+from prcite_index.model.text import CJK
 from prcite_index.query import spans
 from prcite_index.query.expr import Atom, Between, Has, Is, Versus
 from prcite_index.query.links import links_from, links_to
 from prcite_index.query.lookup import pull_written
+from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
 from prcite_index.store.sql import ANY, Clause, path_needle, text_match
-from prcite_index.store.terms import Term
+from prcite_index.store.terms import LINK_TERMS, Term
 
+_TIES = {Kind.BACKPORT: Tie.PICKS, Kind.REVERT: Tie.REVERTS}
+_OTHER_IS_OPEN = "other.outcome IN ('open', 'draft')"
 _DAYS = {"created": "created_at", "merged": "merged_at", "closed": "closed_at", "updated": "updated_at"}
 
 
@@ -115,6 +120,8 @@ def _glob(text: str) -> str:
 
 def title_holds(words: str, _: Catalog) -> Clause:
     """At the start of a word: "fuzz" is in "fuzzer", but "ui" is not in "build"."""
+    if CJK.match(words):  # which is written without spaces
+        return Clause("instr(title, ?) > 0", [words])
     return Clause("' ' || lower(title) GLOB '*[^a-z0-9]' || lower(?) || '*'", [_glob(words)])
 
 
@@ -157,9 +164,16 @@ class Linked(Computed):
     kinds: tuple[Kind, ...]
     as_actor: bool  # the PRs that are tested do the replacing or the reverting
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether it can be asked with no other PR named."""
+        return self.kinds[0] in _TIES
+
 
 def linked(kinds: tuple[Kind, ...], as_actor: bool) -> Linked:
     def clause(written: str, scope: Catalog) -> Clause:
+        if not written:
+            return _any_link(kinds[0], as_actor, scope)
         other = pull_written(written, scope).pull
         links = (links_to if as_actor else links_from)(other, scope, kinds)
         ends = [end for link in links if (end := link.actor if as_actor else link.subject)]
@@ -167,3 +181,33 @@ def linked(kinds: tuple[Kind, ...], as_actor: bool) -> Linked:
         return Clause(f"repo_key || '#' || number IN {ANY}", [pairs])
 
     return Linked(clause, kinds, as_actor)
+
+
+def _ends(term: Term, end: str, condition: str = "1") -> str:
+    """SQL for one end of each stored link: `own`, which states it, or `other`."""
+    return (
+        f"SELECT {end}.id FROM terms CROSS JOIN pulls AS own ON own.id = pull_id LEFT JOIN pulls AS other"
+        " ON other.number = CAST(value AS INTEGER) AND other.repo_key = own.repo_key"
+        f" WHERE kind = '{term}' AND {end}.id AND {condition}"
+    )
+
+
+def _any_link(kind: Kind, as_actor: bool, scope: Catalog) -> Clause:
+    """A PR counts as reverted or backported only once that has landed."""
+    if schema.is_outdated(scope.db):
+        return Clause("NULL")
+    active, passive = LINK_TERMS[kind, False], LINK_TERMS[kind, True]
+    pushed: list[int] = []
+    if as_actor:
+        ends = [_ends(active, "own"), _ends(passive, "other")]
+    else:
+        landed = "other.outcome = 'merged'" + (" OR other.id IS NULL" if kind is Kind.REVERT else "")
+        ends = [_ends(active, "other", "own.outcome = 'merged'"), _ends(passive, "own", f"({landed})")]
+        pushed = [pull_id for history in histories(scope) for pull_id in history.pulls_tied(_TIES[kind])]
+    found = f"pulls.id IN ({' UNION ALL '.join(ends)} UNION ALL SELECT value FROM json_each(?))"
+    known = f"pulls.id NOT IN (SELECT pull_id FROM terms WHERE kind = '{Term.UNLINKED}')"
+    return Clause(_true_or_unknown(found, known), [json.dumps(pushed)])
+
+
+def waiting_for_another() -> str:
+    return f"pulls.id IN ({_ends(Term.DEPENDS_ON, 'own', _OTHER_IS_OPEN)})"

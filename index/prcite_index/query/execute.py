@@ -35,6 +35,7 @@ from prcite_index.store.terms import Term
 
 LISTED = 10
 
+_OF_OPEN_PULLS = ("is:ready", "is:waiting-on-author")  # false for all others, whatever the data lacks
 _NEAR = 60  # of 100
 
 
@@ -178,6 +179,8 @@ def _blinds(key: str, query: Query, total: int, lacking: int, scope: Catalog) ->
     if total and key in (query.by, query.sort):
         return _count(all_of([query.where, _presence(key)]), scope)[0] == 0 and lacking >= total
     source, named = FIELDS[key].source, (atom for expr in conditions_of(query) for atom in atoms(expr))
+    if not total and key in _OF_OPEN_PULLS:
+        return 2 * _count(Between("current-acks", 0), scope)[1] >= scope.size()
     if isinstance(source, Terms):
         unknown = scope.count(Clause(f"NOT ({source.known})"))
     else:
@@ -213,6 +216,10 @@ def date_field(where: Expr) -> str:
     return next(dated, "closed" if {Has("is:closed"), Not(Has("is:merged"))} <= set(parts) else "created")
 
 
+def _usual_order(where: Expr) -> str:
+    return "current-acks" if Has("is:ready") in conjuncts(where) else date_field(where)
+
+
 def _value_of(key: str, scope: Catalog) -> str:
     source = FIELDS[key].source
     assert isinstance(source, Column)
@@ -221,12 +228,16 @@ def _value_of(key: str, scope: Catalog) -> str:
 
 def _with_entries(result: Result, scope: Catalog) -> Result:
     query, where = result.query, sql_of(result.query.where, scope)
-    key, way = query.sort or date_field(query.where), "ASC" if query.ascending else "DESC"
+    key, way = query.sort or _usual_order(query.where), "ASC" if query.ascending else "DESC"
     # Within a repository, numbers rise with time.
     is_undated = key == "created" and scope.select("1", [where, Clause("created_at IS NULL")], "LIMIT 1")
-    order = "" if is_undated else f"{_value_of(key, scope)} {way} NULLS LAST, "
+    # Of anything but a date or a number, what counts is whether a PR has it.
+    is_amount = FIELDS[key].type in (Type.DATE, Type.NUMBER)
+    value = Clause(_value_of(key, scope)) if is_amount else sql_of(Has(key), scope)
+    order = "" if is_undated else f"2 {way} NULLS LAST, "
     page = f"LIMIT {int(query.limit or LISTED)} OFFSET {int(query.skip)}"
-    rows = scope.select("pulls.id", [where], f"ORDER BY {order}number {way}, key {page}")
+    columns = Clause(f"pulls.id, {value.sql}", value.parameters)
+    rows = scope.select(columns, [where], f"ORDER BY {order}number {way if is_amount else 'DESC'}, key {page}")
     return replace(result, entries=scope.by_ids([row[0] for row in rows]), order=key)
 
 

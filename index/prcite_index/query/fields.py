@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from prcite_index.model.links import Kind
 from prcite_index.query import columns
-from prcite_index.query.columns import Column, Computed, Source, Terms, carries, linked, people, words_in
+from prcite_index.query.columns import Column, Computed, Linked, Source, Terms, carries, linked, people, words_in
 from prcite_index.query.expr import Has
 from prcite_index.store.terms import Term
 
@@ -40,6 +40,11 @@ class Field:
     def is_groupable(self) -> bool:
         return isinstance(self.source, Terms) or self.type is Type.DATE
 
+    @property
+    def may_be_absent(self) -> bool:
+        """Whether `has:` and `no:` take it."""
+        return isinstance(self.source, Terms) or (isinstance(self.source, Linked) and self.source.is_stored)
+
 
 _OPEN = "outcome IN ('open', 'draft')"
 _UNMERGED = f"({_OPEN} OR (outcome = 'closed' AND {carries('landed')}))"
@@ -54,6 +59,14 @@ _FIRST_MERGE = (
 _FIRST_TIME = (
     f"CASE WHEN {_OPEN} AND marked_first IS NOT NULL AND {_MARKS_NEWCOMERS} THEN marked_first"
     f" WHEN author IS NOT NULL THEN created_at <= coalesce(({_FIRST_MERGE}), '~') END"
+)
+_READY = f"outcome = 'open' AND current_acks > 0 AND NOT held_up AND NOT {columns.waiting_for_another()}"
+# Some projects put such a label on the backport itself, which targets a numbered branch.
+_FOR_BACKPORT = (
+    "CASE WHEN pulls.id IN (SELECT pull_id FROM terms WHERE kind = 'label' AND value NOT LIKE '%done%'"
+    " AND value NOT LIKE '%backported%' AND (value LIKE '%backport%' OR value LIKE '%cherry_pick%'))"
+    " THEN NOT EXISTS (SELECT 1 FROM terms WHERE pull_id = pulls.id AND +kind = 'base' AND value GLOB '*[0-9]*')"
+    f" WHEN {carries('labels')} THEN 0 END"
 )
 _COMMENTERS = (Term.COMMENTER, Term.BOT_COMMENTER)
 
@@ -107,6 +120,17 @@ _ROWS = [
     Field("is:unanswered", FLAG, Column("responses = 0"), "unanswered", "comments", "unanswered, unreplied, ignored"),
     Field("is:conflicting", FLAG, Column("conflicts"), "in conflict with the base", "mergeability",
           "conflicting, conflicted, (merge) conflict/conflicts", "mergeable", "mergeable"),
+    Field("is:ready", FLAG, Column(_READY), "ready to merge", "reviews of the latest push",
+          "ready, ready to/for (be) (a) merge/merged/merging/land/landing, ready/good to go (in), rfm, merge ready,"
+          " (can/could) be merged, can/could/should i/we merge, safe to merge"),
+    Field("is:waiting-on-author", FLAG, Column("awaits_author"), "waiting on the author", "reviews",
+          "wait/waits/waiting/blocked/stuck/stalled on/for (the/their/its) (pr) author/authors/contributor/submitter,"
+          " await/awaits/awaiting (the/their/its) author/authors,"
+          " need/needs/needing (the) author action/attention/input,"
+          " need/needs/needing action/work/changes from/by (the/their/its) author/authors"),
+    Field("is:for-backport", FLAG, Column(_FOR_BACKPORT), "labelled for backport", "labels",
+          "labelled/labeled/marked/tagged/flagged for/to (a/be) backport/backporting/backported, backport candidates",
+          "labels", "labels"),
     Field("is:merged-same-day", FLAG, Column("substr(merged_at, 1, 10) = substr(created_at, 1, 10)", _UNMERGED),
           "merged on the day of opening", "date merged",
           "merge/merged/land/landed (on) (the) (very) same day (as/that) (it/they) (was/were) (opened/created)"),
@@ -208,9 +232,13 @@ _ROWS = [
           "commit_count", "size", True, "commit"),
     Field("comments", NUMBER, Column("comments"), "with {}", "comments", single=True, unit="comment"),
     Field("acks", NUMBER, _number_of(Term.ACKER, _STANCES), "with {}", "reviews", single=True, unit="ACK"),
+    Field("current-acks", NUMBER, Column("current_acks"), "with {} on the latest push", "reviews of the latest push",
+          "current/fresh/valid ack/acks/approval/approvals,"
+          " ack/acks/approval/approvals on/for/of (the/their/its) latest/last/current/newest push/commit/head/version",
+          single=True, unit="ACK"),
     Field("approvals", NUMBER, _number_of(Term.APPROVER, _REVIEWS), "with {}", "reviews", single=True, unit="approval"),
     Field("idle", NUMBER, _days_since("updated_at"), "idle for {}", "date updated",
-          "idle, inactive, inactivity, untouched, quiet, dormant, silent, rotting, stalled, neglected, stagnant,"
+          "idle (time), inactive, inactivity, untouched, quiet, dormant, silent, rotting, stalled, neglected, stagnant,"
           " gathering/collecting dust, asleep, sleeping, dead, forgotten, languishing",
           "updated_at", "updated_at", True, "day"),
     Field("age", NUMBER, _days_since("created_at"), "opened {} ago", "date opened", "old, age, aged",

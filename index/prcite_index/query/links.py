@@ -66,6 +66,16 @@ def links_from(pull: PullRequest, catalog: Catalog, kinds: Collection[Kind] = tu
     return [link for link in _links(pull, catalog, as_subject=False) if link.kind in kinds]
 
 
+def stated_by(pull: PullRequest, catalog: Catalog) -> list[Link]:
+    """The links within its repository that the PR's own record states, either way."""
+    links = _resolved(pull, made(pull), catalog, pull) + _resolved(pull, reported(pull), catalog, pull)
+    return [link for link in links if all(_is_beside(end, pull) for end in (link.actor, link.subject) if end)]
+
+
+def keys_naming(pull: PullRequest) -> set[str]:
+    return {name.key(pull.repo) for name in _names_of(pull)}
+
+
 def backports(pull: PullRequest, catalog: Catalog) -> list[Link]:
     """Each has an `actor`, which may be open or abandoned: see `landed`."""
     return [link for link in links_to(pull, catalog, [Kind.BACKPORT]) if link.actor]
@@ -96,12 +106,12 @@ def mentioning(pull: PullRequest, catalog: Catalog) -> Iterator[tuple[PullReques
 
 def _naming(pull: PullRequest, catalog: Catalog, term: Term) -> list[PullRequest]:
     """The PRs that name this one, whatever they say of it, oldest first."""
-    keys = {name.key(pull.repo) for name in _names_of(pull)}
+    keys = keys_naming(pull)
     return [entry.pull for entry in reversed(catalog.by_term(term, *keys, limit=_MOST_READ))]
 
 
 def _links(pull: PullRequest, catalog: Catalog, as_subject: bool) -> list[Link]:
-    keys = {name.key(pull.repo) for name in _names_of(pull)}
+    keys = keys_naming(pull)
     read_own, read_theirs = (reported, made) if as_subject else (made, reported)
     theirs = []
     for holder in _naming(pull, catalog, Term.NAMED if as_subject else Term.NAMED_IN_THREAD):

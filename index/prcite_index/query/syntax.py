@@ -139,7 +139,7 @@ class _Reader:
         match key:
             case "sort":
                 name = value.removesuffix("-asc").removesuffix("-desc")
-                self.options["sort"] = None if name == "value" else _typed(name, Type.DATE, Type.NUMBER).key
+                self.options["sort"] = None if name == "value" else _sortable(name)
                 self.options["ascending"] = value.endswith("-asc")
             case "limit":
                 self.options["limit"] = min(max(int(value), 1), MOST_LISTED)
@@ -157,6 +157,10 @@ class _Reader:
                 self.options |= {"measure": key, "of": _typed(value, Type.NUMBER).key}
             case "group" | "distinct":
                 raise KeyError(value)
+
+
+def _sortable(key: str) -> str:
+    return key if FIELDS[key].may_be_absent else _typed(key, Type.DATE, Type.NUMBER, Type.FLAG).key
 
 
 def _typed(key: str, *types: Type) -> Field:
@@ -181,7 +185,7 @@ def _condition(key: str, value: str) -> Expr:
         return Has(whole)
     if key in ("has", "no") or value == "*":
         field = FIELDS[key if value == "*" else value.lower()]
-        if not isinstance(field.source, Terms):
+        if not field.may_be_absent:
             raise KeyError(field.key)
         return Not(Has(field.key)) if key == "no" else Has(field.key)
     field = FIELDS[key]

@@ -105,6 +105,12 @@ class StoredHistory:
         had |= {node.sha for number, node in landings if number in had}
         return self._ids_of(names - had), len(unnamed)
 
+    def pulls_tied(self, kind: Tie) -> list[int]:
+        """The ids of the PRs that were picked or reverted by a commit that is no PR itself."""
+        sql = f"SELECT target FROM {_TIED} AND kind = ? AND pull IS NULL"
+        names = {row[0] for row in self._catalog.db.execute(sql, [self._id, kind])}
+        return self._ids_of(names | self.targets(Tie.LANDS, names))
+
     def pulls_off_trunk(self) -> list[int]:
         """The ids of the PRs that landed on other branches than the default one."""
         return self._ids_of(set(self._where(lambda reach: not reach & self.tags.trunk.bit)))

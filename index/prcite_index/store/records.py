@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 from sqlite_utils import Database
 
+from prcite_index.derive.stances import standing_stances
 from prcite_index.model.record import PullRequest
 from prcite_index.store.terms import carried, columns_of, terms_of, texts_of
 
@@ -29,7 +30,7 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         return "unchanged"
     if old:
         delete(db, old[0])
-    texts = texts_of(pull)
+    texts, held = texts_of(pull), standing_stances(pull)
     row = {
         "id": old and old[0],
         "key": key,
@@ -41,13 +42,14 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         "carries": f" {' '.join(carried(pull))} ",
         "text_hash": texts.gist_hash,
         "as_of": pull.as_of,
-    } | columns_of(pull)
+    } | columns_of(pull, held)
     # Plain SQL, since `Table.insert` reads the schema again for every row.
     pull_id = db.execute(f"INSERT INTO pulls ({', '.join(row)}) VALUES (:{', :'.join(row)})", row).lastrowid
     db.execute("INSERT INTO records VALUES (?, ?)", [pull_id, zlib.compress(record, 1)])
     db.execute("INSERT INTO texts (id, title, description, discussion, gist) VALUES (?, ?, ?, ?, ?)", [pull_id, *texts])
     db.execute(f"INSERT INTO texts_fts (rowid, {_SEARCHED}) VALUES (?, ?, ?, ?)", [pull_id, *texts[:3]])
-    db.conn.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", ((*term, pull_id) for term in terms_of(pull)))
+    terms = ((*term, pull_id) for term in terms_of(pull, held))
+    db.conn.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
     return "updated" if old else "new"
 
 

@@ -105,17 +105,9 @@ def keep_histories(db: Database) -> None:
 def add_query_columns(db: Database) -> None:
     """The rebuild that follows fills them. Until then they are NULL, which a query reports as unknown."""
     texts = ("title", "updated_at", "responded_at", "checks")
-    counts: tuple[str, ...] = (
-        "comments",
-        "responses",
-        "changed_files",
-        "commits",
-        "by_bot",
-        "marked_first",
-        "conflicts",
-    )
-    counts += ("additions", "deletions")
-    for name, kind in (dict.fromkeys(texts, str) | dict.fromkeys(counts, int)).items():
+    counts = ("comments", "responses", "changed_files", "commits", "additions", "deletions", "current_acks")
+    flags = ("by_bot", "marked_first", "conflicts", "held_up", "awaits_author")
+    for name, kind in (dict.fromkeys(texts, str) | dict.fromkeys(counts + flags, int)).items():
         db.table("pulls").add_column(name, kind)
     db.execute("ALTER TABLE pulls ADD COLUMN author TEXT COLLATE NOCASE")
     db.table("pulls").create_index(["author", "repo_key", "merged_at"])

@@ -7,16 +7,15 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from prcite_index.derive.conventions import TRAILER, check_outcome, title_prefixes
-from prcite_index.derive.links.statements import named_by_author, named_in_thread
-from prcite_index.derive.stances import Position, standing_stances
-from prcite_index.model.record import Fact, PullRequest, Verdict, value_of
+from prcite_index.derive.links.statements import may_state_lasting_links, named_by_author, named_in_thread
+from prcite_index.derive.readiness import current_acks, has_conflicts, obstacles, owed_by_author
+from prcite_index.derive.stances import Position, Stance
+from prcite_index.model.links import Kind
+from prcite_index.model.record import Fact, Outcome, PullRequest, Verdict, value_of
 from prcite_index.model.text import PULL_URL, URL, is_bot, own_words, spaced, squash
 
 _GIST_LENGTH = 1200  # characters; more than the model reads
 _DISCUSSION_LENGTH = 200_000
-_CONFLICTS = dict.fromkeys(("dirty", "conflicting", "conflict", "cannot_be_merged"), True) | dict.fromkeys(
-    ("clean", "mergeable", "blocked", "behind", "unstable", "has_hooks", "can_be_merged"), False
-)
 _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*[a-z0-9](?:[A-Z]+[a-z0-9]*)+\b|\b[A-Z]{2,}[a-z]{2,}\w*")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _BOOKKEEPING = re.compile(
@@ -55,6 +54,24 @@ class Term(StrEnum):
     # The PRs that a record names, so that they can find it and read what it says of them.
     NAMED = "named"
     NAMED_IN_THREAD = "named_in_thread"
+    # The links that a record states, each with the other PR's number in the same repository, or "".
+    BACKPORT_OF = "backport_of"
+    BACKPORTED_IN = "backported_in"
+    REVERT_OF = "revert_of"
+    REVERTED_IN = "reverted_in"
+    DEPENDS_ON = "depends_on"
+    LINKING = "linking"  # it may state such links
+    UNLINKED = "unlinked"  # they have not been worked out since it was saved
+
+
+# By the link's kind, and whether the record that states it is its subject.
+LINK_TERMS = {
+    (Kind.BACKPORT, False): Term.BACKPORT_OF,
+    (Kind.BACKPORT, True): Term.BACKPORTED_IN,
+    (Kind.REVERT, False): Term.REVERT_OF,
+    (Kind.REVERT, True): Term.REVERTED_IN,
+    (Kind.DEPENDENCY, False): Term.DEPENDS_ON,
+}
 
 
 # The record's fields of which a row notes whether the PR has them. Without one, a filter on it cannot tell.
@@ -74,7 +91,7 @@ def carried(pull: PullRequest) -> list[str]:
     return [name for name in CARRIED_FIELDS if getattr(pull, name) or name in pull.complete]
 
 
-def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
+def terms_of(pull: PullRequest, held: list[Stance]) -> Iterator[tuple[Term, str]]:
     facts: dict[Term, tuple[Fact[str] | None, ...]] = {
         Term.AUTHOR: (pull.author,),
         Term.MERGER: (pull.merged_by,),
@@ -93,7 +110,7 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
         Term.REVERTS: pull.reverts,
     }
     yield from ((term, fact.value) for term, listed in facts.items() for fact in listed if fact)
-    author, held = value_of(pull.author), standing_stances(pull)
+    author = value_of(pull.author)
     yield from ((_STANCE_TERMS[stance.position], stance.author) for stance in held if stance.position in _STANCE_TERMS)
     comments = [*pull.comments, *pull.code_comments, *(review for review in pull.reviews if review.body)]
     reviewers = [remark.author for remark in pull.reviews + pull.code_comments if not remark.bot]
@@ -112,12 +129,18 @@ def terms_of(pull: PullRequest) -> Iterator[tuple[Term, str]]:
         Term.NAMED_IN_THREAD: [name.key(pull.repo) for name in named_in_thread(pull)],
     }
     yield from ((term, name) for term, listed in names.items() for name in dict.fromkeys(listed) if name)
+    yield Term.UNLINKED, ""
+    if may_state_lasting_links(pull):
+        yield Term.LINKING, ""
 
 
-def columns_of(pull: PullRequest) -> dict[str, str | int | None]:
+def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | None]:
     """None where the record doesn't say."""
     author, association = value_of(pull.author), value_of(pull.association)
     has_thread, responses = bool(pull.comments) or "comments" in pull.complete, pull.responses
+    is_open, current = pull.outcome in (Outcome.OPEN, Outcome.DRAFT), current_acks(pull, held)
+    has_reviews = bool(current or pull.reviews) or "reviews" in pull.complete
+    is_owed = is_open and any(owed_by_author(pull))
     copied = ("title", "author", "created_at", "updated_at", "merged_at", "closed_at", "changed_files")
     return {name: value_of(getattr(pull, name)) for name in copied} | {
         "additions": value_of(pull.additions),
@@ -130,7 +153,10 @@ def columns_of(pull: PullRequest) -> dict[str, str | int | None]:
         "by_bot": bool(pull.author_is_bot or is_bot(author)) if author else None,
         "marked_first": association.upper().startswith("FIRST_TIME") if association else None,
         "checks": check_outcome(pull),
-        "conflicts": _CONFLICTS.get((value_of(pull.mergeable) or "").lower()),
+        "conflicts": has_conflicts(pull),
+        "current_acks": len(current) if has_reviews and current is not None else None,
+        "held_up": is_open and any(obstacles(pull)),
+        "awaits_author": None if is_open and not (is_owed or has_reviews) else is_owed,
     }
 
 

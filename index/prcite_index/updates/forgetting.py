@@ -16,6 +16,7 @@ from prcite_index.sources.git.layout import place_of
 from prcite_index.store import clones, erasure, locks, repositories, scans, sightings, syncs, vectors
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.sql import ANY
+from prcite_index.updates import linking
 
 
 def mark_of(*parts: object) -> str:
@@ -167,6 +168,7 @@ def _delete(db: Database, found: Plan) -> None:
         sightings.drop_files(db, found.file_ids)
         for number in found.numbers:
             sightings.derive(db, number)
+        linking.link_at_once(db)
         vectors.drop_unused(db)
         scans.clear(db)
 

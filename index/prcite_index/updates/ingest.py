@@ -21,6 +21,7 @@ from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
 from prcite_index.store import locks, records, repositories, scans, schema, sightings
 from prcite_index.store.locks import Progress
+from prcite_index.updates import linking
 from prcite_index.updates.cloned import CloneUpdate
 from prcite_index.updates.dumped_renames import join_renamed
 from prcite_index.updates.forgetting import Forgotten
@@ -164,6 +165,7 @@ class _Run:
             with self._db.atomic():
                 moved = "UPDATE OR IGNORE changes SET key = ?2 || substr(key, length(?1) + 1) WHERE instr(key, ?1) = 1"
                 self._db.execute(moved, [f"{old}#", f"{new}#"])
+        linking.link_changed(self._db)
         # A page that stood alone at first may have joined its PR by the end.
         changed = "FROM changes JOIN pulls USING (key)"
         self.report.counts.update(dict(self._db.execute(f"SELECT change, count(*) {changed} GROUP BY change")))
@@ -251,5 +253,6 @@ def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
             sightings.derive(db, number)
             progress(done, len(numbers))
         join_renamed(db)
+        linking.link_at_once(db)
         db.table("meta").upsert({"key": "derivation", "value": schema.DERIVATION}, pk="key")
     return db.table("pulls").count

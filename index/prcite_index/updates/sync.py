@@ -22,7 +22,7 @@ from prcite_index.sources.github.fetching import Fetched, Fetcher, Listed, Page
 from prcite_index.store import locks, records, syncs
 from prcite_index.store.locks import Progress
 from prcite_index.store.syncs import Revisit, timestamp
-from prcite_index.updates import ingest, renames
+from prcite_index.updates import ingest, linking, renames
 from prcite_index.updates.synced import SyncedSightings
 
 log = logging.getLogger(__name__)
@@ -71,6 +71,7 @@ def _sync(db: Database, named: Named, api: Api, since: str, progress: Progress) 
             if run.walk(itertools.chain([first], pages), began, progress):
                 run.walk(fetcher.listing(found), timestamp())
             run.revisit()
+            linking.link_changed(db)
             return Report(first.repository.name, Counter(run.changes.values()), former, run.state.missing)
 
 

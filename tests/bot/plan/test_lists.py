@@ -90,6 +90,20 @@ def unordered(query):
         ("PRs with over 9 comments or more than 5 commits", "comments:>9 OR commits:>5"),
         ("PRs that took under 3 days to merge", "is:merged time-to-merge:<=72"),
         ("is hana-novak the top author of 2025?", "created:2025 measure:count group:author"),
+        ("top 3 authors of merged docs PRs", "is:merged label:docs measure:count group:author limit:3"),
+        ("are there more open bug PRs than open docs PRs", "is:open measure:count vs:label:bug vs:label:docs"),
+        ("PRs that wait for review of hana-novak", "is:open review-requested:hana-novak"),
+        ("what can I merge today?", "is:ready"),
+        ("bug PRs ready to merge with at least 2 approvals", "label:bug is:ready current-acks:>=2"),
+        ("which of hana-novak's PRs are waiting on her", "author:hana-novak is:open is:waiting-on-author"),
+        ("what is labelled for backport and has none?", "is:merged is:for-backport no:backported-in"),
+        ("bug PRs without a backport", "label:bug is:merged no:backported-in"),
+        ("what was backported in March", "is:merged has:backported-in merged:2025-03"),
+        ("how many reverts in 2025", "has:reverts created:2025 measure:count"),
+        ("PRs that were never reverted", "no:reverted-by"),
+        ("open PRs, conflicting ones first", "is:open sort:is:conflicting"),
+        ("PRs waiting on acme/core", "is:open review-requested:acme/core"),
+        ("PRs by di.voss", "author:di.voss"),
         ("oldest open PR", "is:open sort:created-asc limit:1"),
         ("the 3 biggest merged PRs", "is:merged sort:size-desc limit:3"),
         ("who reviews the most storage PRs", "label:storage measure:count group:reviewed-by"),
@@ -119,6 +133,7 @@ def test_a_question_is_planned_with_no_model(plan, question, query):
         (["open bug PRs", "swap bug for docs"], "is:open label:docs"),
         (["PRs merged in 2024", "and the year after?"], "is:merged merged:2025"),
         (["open PRs", "and the ones labelled bug, leave those out too"], "is:open -label:bug"),
+        (["open bug PRs", "and the docs ones?"], "is:open label:docs"),
         (["open PRs", "no drafts", "actually include drafts"], "is:open"),
         (["PRs merged in 2025", "and the closed ones?"], "is:closed -is:merged closed:2025"),
         (["PRs merged in 2025", "any year"], "is:merged"),
@@ -156,6 +171,7 @@ def test_a_follow_up_edits_the_last_query(plan, turns, query):
         ("is the oldest open PR a draft?", "oldest", "is:open is:draft"),
         ("PRs that were open for over a week", "over a week", "is:open"),
         ("how many PRs do they have", "do they have", "is:pr"),
+        ("PRs reverted in March", "in March", "has:reverted-by created:2025-03"),
         ("open PRs that got merged", "got merged", "is:open"),
     ],
 )
@@ -167,7 +183,11 @@ def test_a_word_without_a_role_is_named_and_never_dropped(catalog, question, wor
 
 @pytest.mark.parametrize(
     ("question", "is_polar"),
-    [("hi, does hana-novak have any open PRs?", True), ("do you know which PRs are open?", False), ("open PRs", False)],
+    [
+        ("hi, does hana-novak have any open PRs?", True),
+        ("do you know which PRs are open?", False),
+        ("any drafts?", True),
+    ],
 )
 def test_a_list_may_be_asked_for_a_yes_or_a_no(plan, question, is_polar):
     assert plan(question).is_polar is is_polar

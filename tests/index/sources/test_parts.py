@@ -67,7 +67,7 @@ def test_hidden_comments_are_neither_quoted_nor_counted(one, mark):
     said = [comment("spam-a", "NACK, buy this", 4, **mark), comment("rev-a", "Why?", 5, isMinimized=False)]
     pull = one(rest(comments=said, reviews=[review("rev-b", "APPROVED", body="Rude words.", **mark)]))
     assert ([remark.body for remark in pull.remarks], stances(pull)) == (["Why?"], [])
-    assert (columns_of(pull)["comments"], [one.author for one in pull.approvals]) == (1, ["rev-b"])
+    assert (columns_of(pull, [])["comments"], [one.author for one in pull.approvals]) == (1, ["rev-b"])
 
 
 @pytest.mark.parametrize(("later", "shown"), [({}, 0), ({"isMinimized": False}, 1)])
@@ -91,7 +91,7 @@ def test_a_comment_stays_hidden_until_a_source_says_that_it_is_not(one, later, s
 )
 def test_an_app_has_one_login(one, author, login):
     pull = one(rest(user=None, author=author))
-    assert (pull.author.value, pull.author.quote, columns_of(pull)["author"]) == (login, author["login"], login)
+    assert (pull.author.value, pull.author.quote, columns_of(pull, [])["author"]) == (login, author["login"], login)
 
 
 def test_gh_marks_neither_a_commenting_app_nor_a_deleted_account(one):

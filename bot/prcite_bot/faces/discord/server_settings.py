@@ -99,6 +99,11 @@ class ServerSettings(app_commands.Group):
     async def cards(self, interaction: discord.Interaction, enabled: bool, channel: Channel | None = None) -> None:
         await self._toggle(interaction, "cards", enabled, channel)
 
+    @app_commands.command(description='Set how many ACKs or approvals make a PR "ready to merge"')
+    @app_commands.describe(count="On the latest push. By default, one")
+    async def acks(self, interaction: discord.Interaction, count: app_commands.Range[int, 1, 20]) -> None:
+        await self._change(interaction, lambda old: structs.replace(old, acks=count))
+
     @app_commands.command(description="Clear all of this server's settings, those of deleted channels too")
     async def reset(self, interaction: discord.Interaction) -> None:
         await self._change(interaction, lambda _: Preferences())
@@ -136,6 +141,7 @@ class ServerSettings(app_commands.Group):
             f"**Default repository:** {_listed(defaults) or 'none'}",
             f"**I speak** {speaks if preferences.speaks else 'in every channel that I can see'}",
             f"**Cards for #1234:** {_channels(preferences.cards) or 'nowhere'}",
+            f"**ACKs that make a PR ready:** {preferences.acks}",
         ]
         if preferences.cards and not self._responder.settings.message_content:
             lines.append(_NO_INTENT)

@@ -26,6 +26,10 @@ _BREAKAGE = re.compile(
     r"his(?: PR| change| commit| pull request)?(?: has| \w+ly| seems to have| appears to have)? (?:broke|breaks"
     r"|broken|regressed|(?:cause[sd]|introduce[sd]) (?:an? )?(?:\w+ )?(?:regression|bug|crash|segfault|failure))"
 )
+_SIGNS_OF_A_COPY = (
+    "revert", "undo", "rollback", "roll back", "rolls back", "rolled back", "backout", "back out", "backs out",
+    "backing out", "backed out", "back-", "backport", "cherry", "github-pull",
+)  # fmt: skip
 _DOUBT = re.compile(r"\?|\b(?:if|whether|not sure|don't think|doubt)\b", re.I)
 # A backport, or a commit of a PR further down the stack, repeats words that were written for another PR.
 _NEVER_COPIED = frozenset({Kind.REVERT, Kind.BACKPORT})
@@ -67,6 +71,16 @@ def named_by_author(pull: PullRequest) -> Iterator[Name]:
 def named_in_thread(pull: PullRequest) -> Iterator[Name]:
     """Every PR that `reported` could name, without judging the statements."""
     return (name for remark in pull.comments if _may_report(remark) for name in numbers_in(remark.body, pull))
+
+
+def may_state_lasting_links(pull: PullRequest) -> bool:
+    """False where it surely states no revert or backport, nor a dependency that still matters."""
+    if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) or titles.is_for_a_release(pull):
+        return True
+    texts = [fact.value for fact in (pull.title, pull.description, pull.head_branch) if fact]
+    texts += [commit.message for commit in pull.commits] + [remark.body for remark in pull.comments]
+    text = "\n".join(texts).lower()
+    return any(part in text for part in _SIGNS_OF_A_COPY)
 
 
 def own_commits(pull: PullRequest) -> list[Commit]:

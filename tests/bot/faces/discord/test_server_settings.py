@@ -3,7 +3,7 @@
 import discord
 import pytest
 
-from tests.builders import merged
+from tests.builders import merged, rest, review
 from tests.simulated import said
 
 
@@ -34,6 +34,27 @@ async def test_a_default_repository_holds_for_the_server_and_a_channel(serving, 
         await bot.slash("settings repository", who=admin)
         assert "several PRs" in said(await bot.mention("who wrote #12?"))
         assert "not one repository" in said(await bot.slash("settings repository", who=admin, name="acme"))
+
+
+async def test_a_server_sets_how_many_acks_make_a_pr_ready(serving, stock):
+    def approved(number, *logins):
+        reviews = [review(login, "APPROVED", day, commit_id="b" * 40) for day, login in enumerate(logins, 4)]
+        return rest(number, reviews=reviews, head={"ref": "retry", "sha": "b" * 40})
+
+    async with serving(stock(approved(12, "bo"), approved(13, "bo", "cy"))) as bot:
+        before = said(await bot.mention("what's ready to merge?"))
+        assert before.startswith("2 PRs ready to merge") and "latest push approved by bo" in before
+        await bot.slash("settings acks", who=bot.person("admin", manage_guild=True), count=2)
+        await bot.restart()
+        after = said(await bot.mention("what's ready to merge?"))
+        assert after.startswith("1 PR ready to merge with at least 2 ACKs") and "#12" not in after
+        assert said(await bot.mention("PRs ready to merge with 1 ACK")).startswith("1 PR ready to merge with 1 ACK")
+
+
+async def test_what_waits_on_its_author_says_why(serving, stock):
+    async with serving(stock(rest(12, reviews=[review("bo", "CHANGES_REQUESTED")]), rest(13, reviews=[]))) as bot:
+        text = said(await bot.mention("what's waiting on the author?"))
+        assert text.startswith("1 PR waiting on the author") and "changes requested by bo" in text
 
 
 async def test_it_speaks_only_where_it_is_told_to(serving):
