@@ -11,6 +11,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from prcite_index.errors import Unreadable
+from prcite_index.sources.exports.headed import table_payloads
 from prcite_index.sources.parsing import as_json
 from tests.builders import index, read, write
 
@@ -180,6 +182,17 @@ def test_dates_are_read_and_quoted_as_written(one, written, time):
 def test_one_date_tells_the_order_of_the_others(tmp_path, other, day):
     pulls, skipped = read(write(tmp_path, "dump", table("04/03/2025", other, column="Merged At")))
     assert ([pull.merged_at.value for pull in pulls], skipped) == ([day, "2025-03-20"], [])
+
+
+def test_rows_that_wait_for_such_a_date_outlast_damage():
+    def rows():
+        yield 2, {"Number": "12", "Title": "Retry", "Merged At": "04/03/2025"}
+        raise Unreadable("damaged")
+
+    payloads = table_payloads(rows(), "dump")
+    assert "Retry" in next(payloads).text
+    with pytest.raises(Unreadable):
+        next(payloads)
 
 
 def test_two_tables_with_no_title_and_no_repository_hold_one_pr(tmp_path):

@@ -1,10 +1,10 @@
 """Rows of cells under a header, from a CSV file or a sheet. Each becomes an object, and is read like any export."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from functools import lru_cache
 
 from prcite_index.model.text import squash
-from prcite_index.sources.exports.cells import date_order, needs_order
+from prcite_index.sources.exports.cells import DateOrder, date_order, needs_order
 from prcite_index.sources.exports.json_rows import NumberedRow, row_payloads
 from prcite_index.sources.exports.spellings import TIMES, Row
 from prcite_index.sources.payload import Payload, Skipped
@@ -30,27 +30,49 @@ def why_no_header(names: Sequence[str]) -> str:
 
 
 def table_payloads(rows: Iterable[NumberedRow | Skipped], source: str) -> Iterator[Payload | Skipped]:
-    return row_payloads(_with_date_order(iter(rows), source), source)
+    return row_payloads(_Dates(source).ordered(rows), source)
 
 
-def _with_date_order(rows: Iterator[NumberedRow | Skipped], source: str) -> Iterator[NumberedRow | Skipped]:
-    """The order is written into each row that needs it, since a row is stored and read again on its own."""
-    start = list(islice(rows, _ROWS_FOR_DATES))
-    whole = [row[1] for row in start if not isinstance(row, Skipped)]
-    columns = [name for name in (whole[0] if whole else ()) if any(map(Row({name: None}).values, TIMES))]
-    order = date_order(cells.get(name) for cells in whole for name in columns)
-    doubt = None
-    for row in chain(start, rows):
-        if isinstance(row, Skipped):
-            yield row
-            continue
-        line, cells = row
-        dates = [cells.get(name) for name in columns]
-        order = order or date_order(dates)
-        unsure = next(filter(needs_order, dates), None)
-        if unsure and not order and not doubt:
-            cause = f"dates such as {unsure}, whose day and month cannot be told apart; save them as YYYY-MM-DD"
-            doubt = Skipped(source, cause, line, harmless=True)
-        yield (line, cells | {"date_order": order}) if unsure and order else row
-    if doubt:
-        yield doubt
+@lru_cache(maxsize=16)
+def _date_columns(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if any(map(Row({name: None}).values, TIMES))]
+
+
+class _Dates:
+    """Writes the order of day and month into each row that needs it, since a row is stored and read again alone."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._order: DateOrder | None = None
+        self._waiting: list[NumberedRow] = []  # for a date that tells the order
+        self._doubt: Skipped | None = None
+
+    def ordered(self, rows: Iterable[NumberedRow | Skipped]) -> Iterator[NumberedRow | Skipped]:
+        try:
+            for row in rows:
+                yield from [row] if isinstance(row, Skipped) else self._take(row)
+        except Exception:  # what was whole before the damage is still read
+            yield from self._release()
+            raise
+        yield from self._release()
+        if self._doubt:
+            yield self._doubt
+
+    def _take(self, row: NumberedRow) -> Iterator[NumberedRow]:
+        self._order = self._order or date_order(_dates(row))
+        self._waiting.append(row)
+        if self._order or not any(map(needs_order, _dates(self._waiting[0]))) or len(self._waiting) >= _ROWS_FOR_DATES:
+            yield from self._release()
+
+    def _release(self) -> Iterator[NumberedRow]:
+        waiting, self._waiting = self._waiting, []
+        for line, cells in waiting:
+            unsure = next(filter(needs_order, _dates((line, cells))), None)
+            if unsure and not self._order and not self._doubt:
+                cause = f"dates such as {unsure}, whose day and month cannot be told apart; save them as YYYY-MM-DD"
+                self._doubt = Skipped(self._source, cause, line, harmless=True)
+            yield line, cells | {"date_order": self._order} if unsure and self._order else cells
+
+
+def _dates(row: NumberedRow) -> list[object]:
+    return [row[1][name] for name in _date_columns(tuple(row[1]))]
