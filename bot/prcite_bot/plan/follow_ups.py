@@ -1,16 +1,31 @@
 """A follow-up to a list or a figure is an edit of its query."""
 
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
 from msgspec.structs import replace
 
 from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.lists import Reading
 from prcite_bot.plan.logic import simplified, slot
-from prcite_bot.plan.values import Defaults, Sentence
+from prcite_bot.plan.sentence import Defaults, Sentence
 from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Between, Expr, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
 from prcite_index.query.fields import FIELDS, Type
 
-MARKERS = (Role.AND, Role.OR, Role.BUT, Role.NARROW, Role.SWAP, Role.WIDEN, Role.NOT, Role.EXCEPT, Role.LIFT)
+MARKERS = (
+    Role.AND,
+    Role.OR,
+    Role.BUT,
+    Role.NARROW,
+    Role.SWAP,
+    Role.WIDEN,
+    Role.NOT,
+    Role.EXCEPT,
+    Role.LIFT,
+    Role.NOT_JUST,
+)
+_FIGURES = frozenset({Role.VERSUS, Role.MERGE_RATE, Role.MOST, Role.STATISTIC, Role.HOW_LONG, Role.SHARE})
 _DATES = ("created", "merged", "closed")
 
 
@@ -24,6 +39,7 @@ def continues(sentence: Sentence) -> bool:
     if first.role in MARKERS or any(token.role is Role.THOSE and token.text != "ones" for token in tokens):
         return True
     is_whole = first.follows("what", "whats") and first.role in (Role.VERB, Role.CONDITION)
+    is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE})
     return not (roles & {Role.PULL, Role.PULLS} or is_whole) or tokens[-1].role in (Role.NARROW, Role.WIDEN)
 
 
@@ -33,7 +49,11 @@ def defaults_after(last: Query) -> Defaults:
         return next((key for key in fields if FIELDS[key].type is kind), "")
 
     return Defaults(
-        field_of(Type.PERSON) or "author", date_field(last.where), field_of(Type.NUMBER), bool(field_of(Type.PERSON))
+        field_of(Type.PERSON) or "author",
+        date_field(last.where),
+        field_of(Type.NUMBER),
+        knows_person=bool(field_of(Type.PERSON)),
+        is_follow_up=True,
     )
 
 
@@ -41,9 +61,10 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     roles, new = reading.roles, list(conjuncts(reading.query.where))
     lifted = {name for lift in reading.lifted for name in (_DATES if lift == "date" else [lift])}
     kept = [part for part in conjuncts(last.where) if slot(part) not in lifted]
+    kept = [_shifted(part, reading.shift) for part in kept]
     if reading.lifted:  # "any year, not just that month"
         new = [part for part in new if slot(part) not in lifted]
-    if opener is Role.OR or (Role.WIDEN in roles and Role.NARROW not in roles):
+    if opener is Role.OR or (roles & {Role.WIDEN, Role.NOT_JUST} and not roles & {Role.NARROW, Role.NOT_AFTER}):
         where = _widened(kept, new)
     else:
         narrows = bool(roles & {Role.NARROW, Role.THOSE}) or not (Role.SWAP in roles or opener is Role.AND)
@@ -51,10 +72,20 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     where, asked = simplified(where), reading.query
     if not reading.is_asked or (asked.measure == "count" and last.by and not asked.by and Role.COUNT not in roles):
         query = replace(last, where=where, skip=0)
+        query = query if last.sides else replace(query, is_polar=asked.is_polar, expected=asked.expected)
         return replace(query, by=date_field(where)) if last.by in _DATES else query
     if asked.by and asked.measure == "count" and last.measure not in ("list", "count") and Role.MOST not in roles:
         return replace(last, where=where, by=asked.by, step=asked.step, sides=())  # "and per year?"
     return replace(asked, where=where)
+
+
+def _shifted(part: Expr, steps: int) -> Expr:
+    """ "And the year after?" moves a range by its own length."""
+    if not (steps and isinstance(part, Between) and isinstance(part.low, str) and isinstance(part.high, str)):
+        return part
+    first, end = date.fromisoformat(part.low), date.fromisoformat(part.high) + timedelta(1)
+    move = relativedelta(end, first) * steps
+    return Between(part.field, str(first + move), str(end + move - timedelta(1)))
 
 
 def _widened(kept: list[Expr], new: list[Expr]) -> Expr:

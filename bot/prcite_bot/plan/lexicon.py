@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from prcite_index.query.columns import login_spellings
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
+from prcite_index.search.words import stem
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import Clause
 from prcite_index.store.terms import Term
@@ -42,8 +43,13 @@ class Role(Enum):
     PULL_NAMED = auto()
     OWNS = auto()
     ME = auto()
+    SAME_DAY = auto()
     SAME = auto()
     HIS = auto()
+    THEN = auto()
+    GLOSS = auto()
+    NOT_JUST = auto()
+    SHIFT = auto()
     RECENT = auto()
     CONDITION = auto()
     # How conditions are joined.
@@ -83,6 +89,7 @@ class Role(Enum):
     THOSE = auto()
     NARROW = auto()
     SWAP = auto()
+    EXCHANGE = auto()
     WIDEN = auto()
     LIFT = auto()
 
@@ -113,12 +120,15 @@ _TABLES = {
     "comparisons": Role.COMPARISON,
     "bounds": Role.BOUND,
     "lifts": Role.LIFT,
+    "shifts": Role.SHIFT,
 }
 
 
 def expand(phrases: str) -> Iterator[Words]:
     """ "(a) b/c, d" gives "a b", "a c", "b", "c" and "d"."""
     for phrase in phrases.split(","):
+        if any(slot.count("(") != slot.count(")") for slot in phrase.split()):
+            raise ValueError(f"brackets hold one word: {phrase}")
         slots = [[*slot.strip("()").split("/"), *([""] if slot[0] == "(" else [])] for slot in phrase.split()]
         yield from filter(None, (tuple(filter(None, words)) for words in product(*slots)))
 
@@ -137,8 +147,13 @@ def verbs() -> dict[str, Verb]:
 
 
 @cache
-def aside_openers() -> frozenset[str]:
-    return frozenset(words[0] for words in expand(_tables()["asides"]["openers"]))
+def word_list(table: str, key: str) -> frozenset[str]:
+    return frozenset(words[0] for words in expand(_tables()[table][key]))
+
+
+@cache
+def keys_by_word(table: str) -> dict[str, str]:
+    return {word: key for key in _tables()[table] for word in word_list(table, key)}
 
 
 @cache
@@ -166,7 +181,7 @@ def words_of(text: str) -> Words:
 def loosely(words: Words) -> Words:
     """So that "need a rebase" is "Needs rebase", and "test" is "Tests"."""
     kept = (word for word in words if word not in _ARTICLES)
-    return tuple(re.sub(r"(?<=\w{3})(?:e?s|ing|e)$", "", word) for word in kept)
+    return tuple(re.sub(r"(?<=\w{3})(?:e?s|e)$", "", word) for word in kept)
 
 
 class Names:
@@ -269,5 +284,7 @@ class Names:
 
     def is_a_word(self, word: str, beside: str = "") -> bool:
         """Whether enough PRs use it for it to be no slip, as for the word `beside`."""
+        if beside and stem(word) == stem(beside) and not word.startswith(beside):
+            return False  # the index counts stems, so it would find the other word's uses
         usual = len(self._catalog.holding([beside])) // 20 if beside else 0
         return len(self._catalog.holding([word])) > max(self._catalog.size() // 2000, usual)

@@ -1,8 +1,8 @@
 """Join a sentence's conditions into one expression, by its "and", "or" and "not"."""
 
 from prcite_bot.plan.lexicon import Role
+from prcite_bot.plan.sentence import OPEN, Sentence
 from prcite_bot.plan.tokens import Token
-from prcite_bot.plan.values import OPEN, Sentence
 from prcite_index.query.columns import Terms
 from prcite_index.query.expr import (
     EVERY_PULL,
@@ -29,7 +29,11 @@ _UNLANDED = And((CLOSED, Not(MERGED)))
 _STATES = ("is:open", "is:merged", "is:closed")
 _JOINERS = (Role.AND, Role.OR, Role.COMMA, Role.VERSUS)
 _GRAMMAR = (Role.AND, Role.BUT, Role.COMMA, Role.STOP, Role.EITHER, Role.BOTH)
-_NAMED_BY = {"title": {"title", "prefix", "title-starts"}, "size": {"size", "files"}}
+_NAMED_BY = {
+    "author": {"author", "is:bot", "is:first-time"},
+    "title": {"title", "prefix", "title-starts"},
+    "size": {"size", "files"},
+}
 _WISHES = ("should", "can", "could", "might", "would", "will", "to")
 
 
@@ -91,13 +95,11 @@ def _settle_cue(sentence: Sentence, token: Token, fields: set[str]) -> None:
             sentence.drop(token)
     elif "label" in token.values and field.type is Type.PULL:
         token.become(Is("label", token.values["label"]))
-    elif field.key in ("author", "base") or (
-        before.role is not Role.NOT and fields & _NAMED_BY.get(field.key, {field.key})
-    ):
+    elif field.key == "base" or (before.role is not Role.NOT and fields & _NAMED_BY.get(field.key, {field.key})):
         sentence.drop(token)
     elif field.key == "idle":
         token.become(condition("is:stale"))
-    elif isinstance(field.source, Terms):
+    elif isinstance(field.source, Terms) and field.key != "author":
         token.become(Has(field.key))
 
 
@@ -113,7 +115,8 @@ def join_lists(sentence: Sentence) -> None:
             run, links = [*run, after], links + between
         exprs = [token.expr for token in run if token.expr]
         roles, before = {link.role for link in links}, sentence.beside(first, -1)
-        if not links or roles >= {Role.AND, Role.OR}:
+        is_two_clauses = roles == {Role.COMMA} and sentence.beside(run[-1], 1).role is Role.NOT_AFTER
+        if not links or roles >= {Role.AND, Role.OR} or is_two_clauses:  # "with bug, docs excluded"
             continue
         # "Without a, b and c" rules out each of them.
         is_either = roles & {Role.OR, Role.VERSUS} or before.role in (Role.NOT, Role.EXCEPT, Role.EITHER)
@@ -124,7 +127,7 @@ def join_lists(sentence: Sentence) -> None:
 
 def _negate(sentence: Sentence) -> None:
     for token in sentence.having(Role.NOT_AFTER):
-        if (target := sentence.beside(token, -1)).expr:
+        if (target := sentence.beside(token, -1, (Role.COMMA,))).expr:
             target.expr = negate(target.expr)
             sentence.drop(token)
     for token in sentence.having(Role.NOT, Role.EXCEPT):

@@ -32,7 +32,7 @@ _POINT = (
     rf"(?:(?:the )?(?:start|beginning|end) of )?(?:the (?:year|month)(?: of)? |(?:calendar )?year |the )?"
     rf"(?:{_YEAR}[-/]\d\d?(?:[-/]\d\d?)?(?!\d)|[qh][1-4]{_OF_YEAR}|{_YEAR}[ -]?[qh][1-4]"
     rf"|{re.sub(r'[?]P<[a-z]+>', '?:', _PART)}(?: of)? {_YEAR}"
-    rf"|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b\.?(?: (?:the )?{_DAY})?{_OF_YEAR}|{_YEAR}(?: (?:{_MONTH})\b)?"
+    rf"|(?:{_DAY} (?:of )?)?(?:{_MONTH})\b\.?(?: (?:the )?{_DAY})?{_OF_YEAR}|{_YEAR}(?: (?:{_MONTH}|year)\b)?"
     rf"|today|yesterday|(?:last|past|previous) (?:{_COUNT})(?: of)? (?:{_UNIT})s?"
     rf"|(?:this|last|past|previous) (?:{_UNIT})|(?:{_COUNT}) (?:{_UNIT})s? ago)"
 )
@@ -41,7 +41,8 @@ _SIDES = {
     "since": ">=", "on or after": ">=", "in or after": ">=", "starting": ">=", "starting from": ">=",
     "starting in": ">=", "no earlier than": ">=", "after": ">", "later than": ">", "newer than": ">", "post": ">",
     "before": "<", "prior to": "<", "earlier than": "<", "older than": "<", "pre": "<", "until": "<=", "till": "<=",
-    "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=", "in or before": "<=",
+    "til": "<=", "up to": "<=", "up until": "<=", "through": "<=", "by": "<=", "on or before": "<=",
+    "in or before": "<=", "since before": ">=",
     "no later than": "<=", "more than": "<=", "over": "<=", "at least": "<=", "less than": ">=", "under": ">=",
 }  # fmt: skip
 _ONLY_WITH_AGO = ("more than", "over", "at least", "less than", "under")
@@ -54,8 +55,9 @@ _WORDS = "|".join(sorted([*_SIDES, "between", "from", "in", "during", "on", "at"
 _PERIOD = re.compile(
     rf"(?<![\w./#-])(?:(?P<word>{_WORDS})[ -])?(?P<first>{_POINT}|(?:the )?{_DAY}(?=(?: ?[-–] ?| to | and ){_DAY}"
     rf" (?:of )?(?:{_MONTH})))"
-    rf"(?:(?: (?P<joiner>and|or|to|through|thru|until|till|up to) | ?(?:[-–]|\.\.|->) ?)"
-    rf"(?P<last>{_POINT}|(?:the )?{_DAY}{_OF_YEAR})| (?P<ending>{'|'.join(_ENDINGS)}))?"
+    rf"(?:(?: (?P<joiner>and|or|to|through|thru|until|till?|up to) | ?(?:[-–]|\.\.|->) ?)"
+    rf"(?P<last>{_POINT}|(?:the )?{_DAY}{_OF_YEAR})"
+    rf"| (?P<ending>{'|'.join(_ENDINGS)})| (?:began|started|ended|was (?:over|out)))?"
     r"(?![\w/]|\.\d|-[a-z]|\+? (?:lines?|loc|comments|commits|files|days)\b)",
     re.I,
 )
@@ -87,6 +89,8 @@ def _read(found: re.Match[str], today: date, newest: date) -> Period | None:
     word, first, last = ((found[name] or "").lower() for name in ("word", "first", "last"))
     if first in _MONTHS and not word and not last and (len(first) == 3 or first == "march"):
         return None  # "may" and "march" are verbs too
+    if first in _MONTHS and len(first) == 3 and word in ("by", "from") and not last:
+        return None  # and Jan and Jun are people
     start, end = found.span()
     first, last = _completed(first, last)
     days = _days(last, today, newest) if last else None

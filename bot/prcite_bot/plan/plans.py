@@ -44,6 +44,7 @@ class Check(Node, frozen=True):
     """Whether a PR meets a condition."""
 
     where: Expr
+    of_any: bool = False  # among several PRs, one that meets it makes a yes
 
 
 Ask = Aspect | Check
@@ -101,7 +102,7 @@ class NotUnderstood(Node, frozen=True):
 class Refusal(Node, frozen=True):
     reason: Literal[
         "help", "action", "chatter", "too long", "bad query", "who is me", "unwatch", "one at a time", "no more",
-        "forgotten",
+        "forgotten", "which ones",
     ]  # fmt: skip
     details: tuple[str, ...] = ()
 
@@ -109,7 +110,7 @@ class Refusal(Node, frozen=True):
 class Several(Node, frozen=True):
     """Two questions in one message."""
 
-    plans: tuple[Query | Lookup | NotUnderstood, ...]
+    plans: tuple[Query | Lookup | NotUnderstood | Refusal, ...]
 
 
 # These three go on from the last answer, and the planner turns them into one of the others.

@@ -12,7 +12,7 @@ from prcite_bot.plan.lexicon import (
     Names,
     Role,
     Verb,
-    aside_openers,
+    keys_by_word,
     known_words,
     meanings,
     verbs,
@@ -24,12 +24,12 @@ from prcite_index.model.text import LOGIN
 from prcite_index.query import syntax
 from prcite_index.query.expr import Expr, Is
 from prcite_index.query.fields import FIELDS, Field
-from prcite_index.search.words import misspelt
+from prcite_index.search.words import one_slip_from
 from prcite_index.store.catalog import Catalog
 
 FILLERS = (Role.FILLER, Role.LIST_FILLER)
 
-_LONGEST_PHRASE = 7  # words
+_LONGEST_PHRASE = 9  # words
 _CONTRACTION = re.compile(
     r"n't\b|\b(?:what|that|who|it|there|here|let|how|where|i|we|you|they)'\w{1,2}\b|ack'e?d", re.I
 )
@@ -47,12 +47,6 @@ _SIGNS = {
 }  # fmt: skip
 # A label of these words means the label: where "CI failed" is one, the dump seldom holds the checks.
 _YIELDS_TO_LABELS = ("status:", "is:conflicting")
-_CONTENT = frozenset({
-    Role.VALUE, Role.DATE, Role.NUMBER, Role.CONDITION, Role.NOT, Role.EXCEPT, Role.NOT_AFTER, Role.COMPARISON,
-    Role.VERB, Role.CUE, Role.NARROW, Role.SORT, Role.MOST,
-})  # fmt: skip
-_HARD = frozenset({Role.EXCEPT, Role.NOT_AFTER, Role.NARROW, Role.COMPARISON})
-_ASKING = frozenset({Role.PULL, Role.PULLS, Role.PULL_NAMED, Role.COUNT, Role.THOSE, Role.HOW_LONG, Role.MERGE_RATE})
 
 
 @dataclass(eq=False)
@@ -92,7 +86,7 @@ def tokenise(
     """`nickname` knows the people of the PR that the question is about."""
     text = re.sub("[‘’]", "'", re.sub("[“”]", '"', " ".join(text.split())))
     text = re.sub(r"\b(pr)'s\b", r"\1s", _CONTRACTION.sub(lambda found: found[0].replace("'", ""), text), flags=re.I)
-    text, names = re.sub(r"#1\b", "number one", text), Names.of(catalog)
+    text, names = re.sub(r"#1\b", "number one", re.sub(r"(?i)\bno\. of\b", "no of", text)), Names.of(catalog)
     pieces: list[str | Token] = [re.sub(r"\bw/o\b", "without", re.sub(r"\bw/(?!o\b)", "with ", text))]
     for find in (_qualifiers, _quotations, _pulls, *([_spans] if with_spans else []), _periods, _paths):
         pieces = [part for piece in pieces for part in _cut(piece, find, _Index(catalog, names, today))]
@@ -186,6 +180,8 @@ class _Reader:
 
     def _respelt(self, word: str) -> str:
         """One slip from a word of ours is that word, unless it is a word or a login in its own right."""
+        if (spelt := keys_by_word("spellings").get(word)) and not self._names.login(word):
+            return spelt
         if not word.isalpha() or word in known_words() or word in self._names.words or word in COUNTS:
             return word
         meant = _slip_for(word, known_words()) or _slip_for(word, self._names.words)
@@ -203,6 +199,8 @@ class _Reader:
                     break
                 continue
             run.append(word)
+            if len(run) > 1 and re.match(r"-\d", text[piece.end() :]):
+                continue  # "target release-1.4" has a branch's name, and no "target release"
             written = text[start : piece.end()]
             values = self._names.readings(tuple(run), written)
             meaning = meanings().get(tuple(run)) if re.fullmatch(r"[\w -]+|and/or|y/n", written) else None
@@ -230,14 +228,19 @@ class _Reader:
         if word.startswith("@") and len(word) > 1:
             login = self._nickname(word[1:]) or self._names.login(word[1:]) or word[1:]
             return Token(Role.ME, "") if word == "@me" else Token(Role.VALUE, "", values={PERSON: login})
-        return Token(_SIGNS.get(word, Role.UNKNOWN if WORD.match(word) else Role.FILLER), "", word)
+        return Token(
+            _SIGNS.get(word, Role.UNKNOWN if WORD.match(word) else Role.FILLER if word.isascii() else Role.STOP),
+            "",
+            word,
+        )
 
 
 def _slip_for(word: str, words: Collection[str]) -> str | None:
     """Among short words, another letter mostly makes another word: "fast" is no "last"."""
-    alike = [other for other in words if other[0] == word[0] or sorted(other) == sorted(word)]
-    swapped = misspelt(word, [other for other in alike if sorted(other) == sorted(word)])
-    return swapped or misspelt(word, [other for other in alike if len(word) > 5 or len(other) > len(word)])
+    near = one_slip_from(word, words)
+    swapped = [other for other in near if sorted(other) == sorted(word)]
+    alike = [other for other in near if other[0] == word[0] and (len(word) > 5 or len(other) > len(word))]
+    return next(iter(swapped + alike), None)
 
 
 def _token_of(role: Role, detail: str, values: dict[str, str]) -> Token:
@@ -255,32 +258,6 @@ def _with_compounds(tokens: list[Token]) -> list[Token]:
         else:
             joined.append(token)
     return joined
-
-
-def without_asides(tokens: list[Token]) -> list[Token]:
-    """Drop the clauses that set no condition, such as "for our yearly report,"."""
-    clauses: list[list[Token]] = [[]]
-    for token in tokens:
-        clauses[-1].append(token)
-        if token.role is Role.STOP or token.text == ",":
-            clauses.append([])
-    asking = [at for at, clause in enumerate(clauses) if any(token.role in _ASKING for token in clause)]
-    if not asking:
-        return tokens
-
-    def is_aside(at: int) -> bool:
-        roles = {token.role for token in clauses[at]}
-        if Role.UNKNOWN not in roles or (at in asking and (len(asking) == 1 or Role.COUNT in roles)):
-            return False
-        is_personal = (words_of(clauses[at][0].text) or [""])[0] in aside_openers()
-        if at in asking:  # "I'm writing up our PR habits. How many ...?"
-            return is_personal and at < asking[-1] and clauses[at][-1].role is Role.STOP and not roles & _HARD
-        is_apart = at < asking[0] or clauses[at - 1][-1].role is Role.STOP
-        if is_personal:
-            return not roles & _HARD and (is_apart or Role.VALUE not in roles)
-        return is_apart and not roles & _CONTENT
-
-    return [token for at, clause in enumerate(clauses) if not is_aside(at) for token in clause]
 
 
 def without_fillers(tokens: list[Token]) -> list[Token]:

@@ -5,12 +5,13 @@ from datetime import date
 
 from prcite_bot.plan import logic, values
 from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.judging import SURE, Judge
 from prcite_bot.plan.lexicon import Names, Role
 from prcite_bot.plan.lists import bind, prepare
 from prcite_bot.plan.logic import MERGED, slot
 from prcite_bot.plan.people import participant
-from prcite_bot.plan.tokens import tokenise, without_fillers
-from prcite_bot.plan.values import ASKER, Defaults, Sentence
+from prcite_bot.plan.sentence import ASKER, Defaults, Sentence
+from prcite_bot.plan.tokens import Token, tokenise, without_fillers
 from prcite_index.model.record import PullRequest
 from prcite_index.query.expr import EVERY_PULL, And, Between, Expr, Has, Is, Not, Or, all_of, atoms
 from prcite_index.query.fields import FIELDS, Type
@@ -18,22 +19,53 @@ from prcite_index.store.catalog import Catalog
 
 _AUXILIARY = r"(?:is|was|were|are|did|does|do|has|have|had)(?:n'?t)?"
 _POLAR = re.compile(
-    rf"(?:^|[,;:.!?-] |#N )\W*(?:(?:and|so|but|ok|hey|hi|also|btw|wait)\W+)*(?:{_AUXILIARY}|any\w*)\b"
+    rf"(?:^|[,;:.!?-] |#N )\W*(?:(?:and|so|but|ok|hey|hi|also|btw|wait)\W+)*(?:{_AUXILIARY}|any\w*|am i)\b"
     rf"|\b(?:if|whether)\b|\b(?:right|correct|yes|no|yeah|{_AUXILIARY} it)\W*$",
     re.I,
 )
 _OPEN_QUESTION = re.compile(r"\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how|wat)(?:'?s)?\b", re.I)
-_SUBJECT_WORDS = (Role.PULL, Role.THOSE, Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
+_CLEFT = re.compile(r"\b(?:was|is) (?:it (\S+)|(\S+) the (?:one|person)) (?:who|that)\b", re.I)
+_SUBJECT_WORDS = (
+    Role.PULL,
+    Role.PULLS,
+    Role.BOTH,
+    Role.EITHER,
+    Role.THOSE,
+    Role.NARROW,
+    Role.SWAP,
+    Role.WIDEN,
+    Role.LIFT,
+    Role.HIS,
+)
 _VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+")
 _LINKS = {
     "replaces": Intent.SUCCESSORS, "reverts": Intent.REVERTS, "backports": Intent.BACKPORTS,
     "depends-on": Intent.DEPENDENCIES, "follows-up": Intent.FOLLOW_UPS,
 }  # fmt: skip
+_PEOPLE = (Intent.APPROVERS, Intent.REVIEWERS, Intent.OBJECTORS)
+# The classifier's aspects that speak of each field.
+_ASPECTS = {
+    "state": (Intent.STATUS, Intent.MERGED_AT), "is:draft": (Intent.STATUS,), "label": (Intent.LABELS,),
+    "milestone": (Intent.MILESTONE,), "base": (Intent.BRANCH,), "author": (Intent.AUTHOR,), "size": (Intent.SIZE,),
+    "created": (Intent.CREATED_AT,), "merged": (Intent.MERGED_AT,), "closed": (Intent.CLOSED_AT,),
+    "merged-by": (Intent.MERGED_BY,), "replaces": (Intent.SUCCESSORS,), "replaced-by": (Intent.SUCCESSORS,),
+    "depends-on": (Intent.DEPENDENCIES,), "backports": (Intent.BACKPORTS,), "reverts": (Intent.REVERTS,),
+    **dict.fromkeys(("acked-by", "approved-by", "nacked-by", "reviewed-by", "commenter"), _PEOPLE),
+}  # fmt: skip
+_UNDOING = re.compile(
+    r"un\w|dis\w|re(?:tract|vok|mov|open|scind)|withdr|los[et]|almost|nearly|accident|twice|suppos", re.I
+)
+_MOST_STRANGE = 2
 _ISSUE = re.compile(r"(?:fix|fixes|fixed|close|closes|resolve|resolves|solve|solves|address|addresses)", re.I)
 
 
 def is_polar(masked: str) -> bool:
-    return bool(_POLAR.search(masked)) and not _OPEN_QUESTION.search(masked)
+    return bool(_POLAR.search(masked)) and not _OPEN_QUESTION.search(_uncleft(masked))
+
+
+def _uncleft(masked: str) -> str:
+    """ "Was it ana who wrote it?" is "did ana write it?"."""
+    return _CLEFT.sub(r"did \1\2", masked)
 
 
 def link_asked(masked: str, catalog: Catalog, today: date) -> Intent | None:
@@ -44,18 +76,27 @@ def link_asked(masked: str, catalog: Catalog, today: date) -> Intent | None:
     return _LINKS.get(rest[0].detail) if len(rest) == 1 and rest[0].cue and not rest[0].follows("when") else None
 
 
-def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catalog, today: date) -> Expr | None:
-    """None unless every word is understood. The first PR in `masked` is the subject, and `others` are the rest."""
-    if _OPEN_QUESTION.search(masked):
+def read_check(
+    masked: str, pull: PullRequest, others: list[str], catalog: Catalog, today: date, judge: Judge | None = None
+) -> Expr | None:
+    """The first PR in `masked` is the subject, and `others` are the rest.
+
+    None unless every word is understood, or `judge` bears out a reading that leaves a few strange ones out.
+    """
+    if _OPEN_QUESTION.search(masked := _uncleft(masked)):
         return None
     tokens = tokenise(masked, catalog, today, lambda word: participant(word, pull), with_spans=False)
     sentence = prepare(tokens)
     has_loose_words = any(sentence.having(Role.LIST_FILLER))
     sentence = Sentence(without_fillers(sentence.tokens))
+    has_loose_label = any(_is_loose_label(sentence, token) for token in sentence.having(Role.VALUE))
     _take_subject(sentence, others)
-    if _asks_of_a_release(sentence, pull):
+    if _asks_of_a_release(sentence, pull) or has_loose_label:
         return None
-    bind(sentence, Names.of(catalog), Defaults(person="involves"), others)
+    bind(sentence, Names.of(catalog), Defaults(person=""), others)
+    strange = sentence.take(Role.UNKNOWN)
+    for token in sentence.having(Role.COMPARISON):  # "it sits under the 1.2 milestone"
+        sentence.drop(*([token] if token.text.lower() == "under" else []))
     _read_being_in(sentence)
     logic.settle_words(sentence)
     where, left = logic.compose(sentence)
@@ -63,7 +104,25 @@ def read_check(masked: str, pull: PullRequest, others: list[str], catalog: Catal
         return None
     if has_loose_words and not (is_polar(masked) and any(not isinstance(atom, Has) for atom in atoms(where))):
         return None  # "merge date of #12", "are the ACKs current?"
+    if strange and not (judge and is_polar(masked) and _is_borne_out(where, strange, masked, judge)):
+        return None
     return _as_people_mean_it(where)
+
+
+def _is_borne_out(where: Expr, strange: list[Token], masked: str, judge: Judge) -> bool:
+    """The classifier, which reads all the words, takes the question to be of the same thing."""
+    if len(strange) > _MOST_STRANGE or any(token.follows("on", "of", "to", "for", "with") for token in strange):
+        return False  # "did ana comment on the naming?"
+    if any(_UNDOING.match(token.text) for token in strange):
+        return False
+    aspects = {aspect for atom in atoms(where) for aspect in _ASPECTS.get(slot(atom), ())}
+    return judge.odds(masked).mass(aspects) > SURE
+
+
+def _is_loose_label(sentence: Sentence, token: Token) -> bool:
+    """ "Does it have tests?" is not about the label of that name, as "is it a tests PR?" is."""
+    is_cued = any(sentence.having(Role.CUE)) or sentence.beside(token, 1).role in (Role.PULL, Role.PULL_NAMED)
+    return next(iter(token.values), "") in ("label", "prefix") and " " not in token.text and not is_cued
 
 
 def _take_subject(sentence: Sentence, others: list[str]) -> None:
@@ -76,8 +135,6 @@ def _take_subject(sentence: Sentence, others: list[str]) -> None:
         named[0].lead = lead
         sentence.drop(named[0])
     sentence.take(*_SUBJECT_WORDS)
-    for token in sentence.having(Role.PULLS, Role.BOTH):  # "did ana say anything"
-        sentence.drop(*([token] if token.text.lower() in ("anything", "both", "work") else []))
     for token in sentence.having(Role.NOT):  # "wasn't it merged?" asks whether it was
         is_tag = sentence.beside(token, 1).role is Role.STOP
         if is_tag or (token is sentence.tokens[0] and re.fullmatch(_AUXILIARY, token.text, re.I)):
@@ -119,13 +176,13 @@ def _is_a_yes_or_no(where: Expr, masked: str) -> bool:
     parts = list(atoms(where))
     if any(isinstance(atom, Is) and atom.value == ASKER for atom in parts):
         return False
-    if isinstance(where, Or) and (slot(where) == "state" or (slot(where) in FIELDS and FIELDS[slot(where)].single)):
+    if isinstance(where, Or) and slot(where) == "state":
         return False
     if any(FIELDS[atom.field].type is Type.TEXT and atom.field not in ("title", "title-starts") for atom in parts):
         return False  # "is it about retries?" takes more than its words
     has_value = any(not isinstance(atom, Has) and atom != Between("comments", 1) for atom in parts)
     is_state = all(slot(atom) in ("state", "is:draft") for atom in parts)
-    return is_polar(masked) or ((has_value or is_state) and masked.rstrip().endswith("?"))
+    return is_polar(masked) or ((has_value or is_state) and "?" in masked)
 
 
 def _as_people_mean_it(expr: Expr) -> Expr:

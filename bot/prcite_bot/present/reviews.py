@@ -132,8 +132,8 @@ def objections(pull: PullRequest) -> list[list[Stance]]:
 
 def objection_quotes(pull: PullRequest) -> list[Line]:
     remarks = [stance.remark for group in objections(pull) for stance in group]
-    worded = [(remark, opening(remark.body, QUOTE_LENGTH)) for remark in remarks]
-    return [Claim(*said(pull, remark, words)) for remark, words in worded[:2] if words and len(words) > 20]
+    worded = [(remark, opening(remark.body, QUOTE_LENGTH)) for remark in remarks[:2]]
+    return [Claim(*said(pull, remark, words)) for remark, words in worded if words and len(words) > 20]
 
 
 def objectors(pull: PullRequest) -> Finding:
@@ -192,10 +192,10 @@ def activity(pull: PullRequest, login: str, deed: str) -> list[Line]:
     name = short(remarks[0].author if remarks else login, 45)
     if held and deed != "commenter":
         return _stance_lines(pull, held[0], is_asked=held[0].position in _ASKED.get(deed, tuple(Position)))
+    if pull.author and pull.author.value.lower() in spellings and not (remarks and deed == "commenter"):
+        did = "left no comment on it" if deed == "commenter" else "an author doesn't review their own PR"
+        return [Claim(f"{name} opened ", pull, cite(pull, "author", pull.author), f", and {did}.")]
     if not remarks:
-        is_author = (value_of(pull.author) or "").lower() in spellings and pull.author
-        if is_author and pull.author:
-            return [Claim(f"{name} opened ", pull, cite(pull, "author", pull.author), ", and left no comment on it.")]
         return [Note(f"{name} left no comment or review on ", pull, ".")]
     last = max(remarks, key=lambda remark: (bool(remark.body), remark.at or ""))
     is_review = deed == "reviewed-by" and any(remark.path or remark.verdict for remark in remarks)

@@ -37,6 +37,7 @@ class Versus(Node, frozen=True):
     field: str
     sign: Literal["<", "=", ">"]
     pull: str  # "#12" or "owner/name#12"
+    theirs: str = ""  # another date of that PR, in the place of the same
 
 
 class And(Node, frozen=True):
@@ -74,7 +75,9 @@ class Query(Node, frozen=True):
     ascending: bool = False
     limit: int | None = None
     skip: int = 0
-    is_polar: bool = False  # it asks whether the first side's figure is the higher, or if `ascending` the lower
+    # It asks whether there are such PRs; with `sides`, whether the first has the higher figure (`ascending`: lower).
+    is_polar: bool = False
+    expected: tuple[int | None, int | None] = (1, None)  # the fewest and the most PRs for which that is a yes
 
 
 def all_of(exprs: Iterable[Expr]) -> Expr:

@@ -101,11 +101,15 @@ _ROWS = [
           "bot, bots, robot, robots, automated, automation, bot account/accounts, machines", "author", "author"),
     Field("is:first-time", FLAG, Column(_FIRST_TIME), "by a first-time contributor", "author",
           "first time (contributor/contributors/contribs/author/authors), first timer/timers, firsttimers, newcomer,"
+          " (people/folks/authors) (who) contribute/contributing/contributed for (the) first time,"
           " newcomers, newbie, newbies, new contributor/contributors/people/folks/authors/faces/devs, rookies",
           "association", "author"),
     Field("is:unanswered", FLAG, Column("responses = 0"), "unanswered", "comments", "unanswered, unreplied, ignored"),
     Field("is:conflicting", FLAG, Column("conflicts"), "in conflict with the base", "mergeability",
           "conflicting, conflicted, (merge) conflict/conflicts", "mergeable", "mergeable"),
+    Field("is:merged-same-day", FLAG, Column("substr(merged_at, 1, 10) = substr(created_at, 1, 10)", _UNMERGED),
+          "merged on the day of opening", "date merged",
+          "merge/merged/land/landed (on) (the) (very) same day (as/that) (it/they) (was/were) (opened/created)"),
     Field("is:private", FLAG, Column("private"), "in a private repository", "repository"),
     Field("is:on-trunk", FLAG, Computed(columns.on_trunk), "on the default branch", "branch"),
     Field("review:approved", FLAG, _any(_REVIEWS, Term.APPROVER), "approved", "reviews"),
@@ -149,7 +153,7 @@ _ROWS = [
           "label, labels, labelled, labeled, tag, tags, tagged, marked, flagged, area, areas, category, component",
           "labels", "labels"),
     Field("milestone", NAME, Terms((Term.MILESTONE,), carries("milestone")), "in the milestone {}", "milestone",
-          "milestone, milestones, milestoned, slated, planned, scheduled, earmarked, lined up,"
+          "milestone, milestones, milestoned, slated, planned, scheduled, earmarked, lined up, down for,"
           " gonna make, going to make, will make",
           "milestone", "milestone", single=True),
     Field("base", NAME, Terms((Term.BASE,), carries("base_branch")), "targeting {}", "target branch",
@@ -168,7 +172,8 @@ _ROWS = [
     Field("title", TEXT, Computed(columns.title_holds), 'with "{}" in the title', "title",
           "title, titles, titled, subject (line), named, called", "title", "title"),
     Field("title-starts", TEXT, Computed(columns.title_starts), 'with a title that starts with "{}"', "title",
-          "(title/titles/titled) (that/which) start/starts/starting/started/begin/begins/beginning with",
+          "(title/titles/titled) (that/which) start/starts/starting/started/begin/begins/beginning with,"
+          " title/titles (that/which) start/starts/starting/begin/begins/beginning",
           "title", "title", single=True),
     Field("body", TEXT, words_in("description"), 'with "{}" in the description', "description",
           "description, descriptions, body"),
@@ -177,7 +182,7 @@ _ROWS = [
           " (to) do with, deal/deals/dealing with, on the topic/subject of, talk/talks/talking about"),
     Field("discusses", TEXT, words_in("discussion"), 'with "{}" in the comments', "comments"),
     Field("text", TEXT, words_in("title description discussion"), 'holding "{}"', "description"),
-    Field("release", TEXT, Computed(columns.in_span), "{}", "releases"),
+    Field("release", TEXT, Computed(columns.in_span), "in the release {}", "releases"),
     Field("open-on", TEXT, Computed(columns.open_on), "open at the end of {}", "dates"),
 
     Field("created", DATE, Column("created_at"), "opened {}", "date opened", "", "created_at", "created_at", True),
@@ -188,9 +193,15 @@ _ROWS = [
           True),
 
     Field("size", NUMBER, Column("size"), "with {} changed", "size",
-          "line, lines, loc, liner, liners, (diff) size, lines of code, diff/diffs of,"
-          " big, large, huge, monster, massive, giant, small, tiny, little", "additions", "size", True,
+          "line, lines, loc, liner, liners, (diff) size, lines of code, lines added and/plus removed/deleted,"
+          " additions and/plus deletions, diff/diffs of,"
+          " big, large, huge, monster, massive, giant, small, tiny, little, teeny, whoppers, chunky",
+          "additions", "size", True,
           "line"),
+    Field("additions", NUMBER, Column("additions"), "with {} added", "lines added",
+          "additions, insertions, added line/lines, line/lines added", "additions", "size", True, "line"),
+    Field("deletions", NUMBER, Column("deletions"), "with {} removed", "lines removed",
+          "deletions, removed/deleted line/lines, line/lines removed/deleted", "deletions", "size", True, "line"),
     Field("files", NUMBER, Column("changed_files"), "with {} changed", "number of files", "file, files",
           "changed_files", "size", True, "file"),
     Field("commits", NUMBER, Column("commits"), "with {}", "number of commits", "commit, commits",
@@ -205,8 +216,10 @@ _ROWS = [
     Field("age", NUMBER, _days_since("created_at"), "opened {} ago", "date opened", "old, age, aged",
           "created_at", "created_at", True, "day"),
     Field("time-to-merge", NUMBER, _hours_until("merged_at", _UNMERGED), "merged after {}", "time to merge",
-          "time/wait to/till/until (get) merge/merged/land/landing, merge/merging/lead/turnaround/cycle time/times,"
-          " time from open/opening to merge, ttm", "merged_at", "merged_at", True, "hour"),
+          "time/wait to/till/until (get) merge/merged/land/landing,"
+          " merge/merging/lead/turnaround/cycle time/times,"
+          " ttm, (time/wait) (from) open/opening/opened to/till/until merge/merging/merged/landing,"
+          " before/until (being) (getting) merged/merging/landing", "merged_at", "merged_at", True, "hour"),
     Field("time-to-response", NUMBER, _hours_until("responded_at", "responses = 0"), "first answered after {}",
           "time to first response",
           "(time) (to) first response/reply/comment/feedback/reaction/answer (time), response/reply time/times",
@@ -216,7 +229,8 @@ _ROWS = [
             "replace, replaces, replacing, replaced, replacement, supersede, supersedes, superseding, superseded,"
             " supercede, supercedes, superceded, successor, succeed, succeeds, take/takes/took/taken/taking over,"
             " takeover, obsolete, obsoletes, obsoleted, revive, revives, revived, revival, continuation, redo, remake,"
-            " pick/picks/picked up, new/newer version, rework, reincarnation",
+            " pick/picks/picked up, new/newer version, rework, reincarnation,"
+            " stand/stands in for, in place of",
             "(closed/dropped/abandoned) in favor/favour, predecessor, give/gave way", Kind.SUCCESSOR, Kind.RELAND),
     *_links("reverts", "reverted-by", "reverting {}", "reverted by {}",
             "revert, reverts, reverting, reverted, undo, undoes, undid, undone, roll/rolls/rolled back, rollback,"

@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 from prcite_index.errors import Unreadable
 from prcite_index.sources.exports.headed import LINES_ABOVE_HEADER, is_header, table_payloads, why_no_header
 from prcite_index.sources.exports.json_rows import NumberedRow
+from prcite_index.sources.junk import JunkCount
 from prcite_index.sources.payload import RECORD_LIMIT, TOO_LARGE, Payload, Skipped
 
 _DELIMITERS = ",;\t"
@@ -61,6 +62,7 @@ def _rows(stream: IO[str], header: Header, source: str) -> Iterator[NumberedRow 
     lines = itertools.islice(_lines(stream), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     width = max(position for position, name in enumerate(header.names, start=1) if name.strip())
+    blanks = JunkCount()
     while True:
         line = header.line + reader.line_num + 1
         try:
@@ -73,7 +75,12 @@ def _rows(stream: IO[str], header: Header, source: str) -> Iterator[NumberedRow 
                 return
             yield Skipped(source, f"not valid CSV, or cut short: {error}", line)
             continue
-        if cells == header.names or not any(cell.strip() for cell in cells):
+        try:
+            blanks.note(is_blank := cells == header.names or not any(cell.strip() for cell in cells))
+        except Unreadable as error:  # as a row, so that a caller that reads ahead keeps the earlier ones
+            yield Skipped(source, str(error))
+            return
+        if is_blank:
             continue
         if len(cells) < width or any(cell.strip() for cell in cells[len(header.names) :]):
             yield Skipped(source, f"the row has {len(cells)} cells, but the header has {width}", line)
