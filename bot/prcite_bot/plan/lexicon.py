@@ -10,6 +10,7 @@ from importlib.resources import files
 from itertools import product
 from typing import Any, NamedTuple
 
+from prcite_index.model.text import plain_label
 from prcite_index.query.columns import login_spellings
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
 from prcite_index.search.words import stem
@@ -214,10 +215,13 @@ class Names:
         for label in labels:
             self._exact[words_of(label)].setdefault("label", label)
             self._loose[loosely(words_of(label))].setdefault("label", label)
+        for label in labels:  # after the others, so that `bug` is not taken for `:beetle: bug`
+            self._exact[words_of(plain_label(label))].setdefault("label", label)
+            self._loose[loosely(words_of(plain_label(label)))].setdefault("label", label)
         # "rpc" for `RPC/REST/ZMQ`, and "cuda" for `module: cuda`, unless several labels have that part.
         parts = defaultdict(set)
         for label in labels:
-            for part in re.split(r"/", re.sub(r"^(?:[\w ]+:|[A-Z]-)", "", label)):
+            for part in re.split(r"/", re.sub(r"^(?:[\w ]+:|[A-Z]-)", "", plain_label(label))):
                 parts[loosely(words_of(part))].add(label)
         for words, (label, *others) in parts.items():
             if not others:

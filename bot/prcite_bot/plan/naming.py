@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from prcite_bot.plan.intents import LISTS, SEARCHES
 from prcite_bot.plan.judging import PASTED, SURE, Judge
 from prcite_bot.plan.lexicon import meanings
+from prcite_bot.plan.people import participant
 from prcite_bot.plan.references import Mention, find_references, mask, word_before
 from prcite_bot.plan.vocabulary import is_asking
 from prcite_index.query.lookup import Match, in_repo, look_up
@@ -64,6 +65,8 @@ def _is_meant(reference: Mention, found: dict[Mention, Match], text: str, judge:
     if reference.kind == "branch":
         announced = "branch" in text.lower() or "/" in reference.value
         return known and not others and len(subjects) <= announced and not _is_list(text, judge)
+    pulls = [entry.pull for entry in found[reference].entries]  # in "did bo nack 12", bo is no subject but bo-lind
+    subjects = [word for word in subjects if not any(participant(word, pull) for pull in pulls)]
     return _is_number_meant(reference, known, bool(others), len(subjects), text, judge)
 
 

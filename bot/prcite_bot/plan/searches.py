@@ -24,6 +24,7 @@ _LOG_LINE = re.compile(
 _LOG_NOISE = re.compile(
     r"0x[0-9a-f]+|\b\d[\d:.TZ-]{4,}\b|(?:[A-Z]:)?[\w.~-]*(?:[/\\][\w.@+-]+)*[/\\](?=\w)|```\w*|:\d+", re.I
 )
+_MENTIONS = re.compile(r"\b(?:mention\w*|says|said)\W+\w", re.I)  # what follows is meant, even if it is "can't"
 _WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
 _WANTS_DONE = re.compile(r"\b(?:which|what) pr \w+ed\b", re.I)  # "which PR added ...?" leans to landed ones too
 
@@ -36,4 +37,11 @@ def wanted_by(text: str, attempts: bool = False, doubt: float = 0.0) -> Wanted:
     # The model reads only the start, so the errors go first.
     query = _FRAME.sub(" ", " ".join(dict.fromkeys(errors + lines))).strip()
     leaning = 1 if _WANTS_FIX.search(text) else 0.4 if _WANTS_DONE.search(text) else 0
-    return Wanted(query if topic_words(query) else text, tuple(errors), attempts, leaning, doubt, "\n" in text)
+    return Wanted(
+        query if topic_words(query) or _MENTIONS.search(text) else text,
+        tuple(errors),
+        attempts,
+        leaning,
+        doubt,
+        "\n" in text,
+    )

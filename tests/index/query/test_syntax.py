@@ -44,7 +44,7 @@ def test_qualifiers_have_githubs_meanings(text, where):
         ("created:2024-02-31", "created:2024-02-31"),
         ("created:>=2024-01-01T10:00:00", "write a day"),
         ("comments:many", "comments:many"),
-        ("sort:label", "sort:label"),
+        ("sort:title", "sort:title"),
         ("group:size", "group:size"),
         ("word in:code", "in:code"),
         ("(is:open", "unmatched"),

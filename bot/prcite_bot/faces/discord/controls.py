@@ -69,7 +69,8 @@ def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
         yield Button(label=short(printable(f"Answer for {answer.offer}"), _LABEL), custom_id=Control.ACCEPT.id(asker))
     if pull := subject_of(answer):
         if pull.url and len(pull.url) <= _LINK_LENGTH:
-            yield Button(label="Open on GitHub", url=pull.url)
+            host = "GitHub" if pull.host == "github.com" else printable(pull.host)
+            yield Button(label=short(f"Open on {host}", _LABEL), url=pull.url)
         if pull.title:
             yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
         if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and reply.is_watchable and not isinstance(answer, News):
