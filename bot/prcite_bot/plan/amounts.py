@@ -9,6 +9,8 @@ from prcite_bot.plan.tokens import Token
 from prcite_index.query.expr import Between, Is, atoms
 from prcite_index.query.fields import FIELDS, Type
 
+_CHANGED = ("path", "size", "files", "additions", "deletions")
+
 
 def bind_amounts(sentence: Sentence, defaults: Defaults) -> None:
     for token in sentence.having(Role.NUMBER):
@@ -167,8 +169,8 @@ def _share_date(sentence: Sentence, verb: Token, days: Between) -> None:
 def _dating_verb(sentence: Sentence, token: Token, dates: list[Token]) -> Token | None:
     assert token.period
     # To touch a file, or to change 50 lines, is no update.
-    has_object = any(
-        atom.field in ("path", "size", "files") for one in sentence.tokens if one.expr for atom in atoms(one.expr)
+    has_object = any(atom.field in _CHANGED for one in sentence.tokens if one.expr for atom in atoms(one.expr)) or any(
+        one.detail in _CHANGED for one in sentence.having(Role.CUE)
     )
     dating = [
         one

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.lists import Reading
 from prcite_bot.plan.logic import simplified, slot
+from prcite_bot.plan.measures import with_sides
 from prcite_bot.plan.sentence import Defaults, Sentence
 from prcite_index.query.execute import date_field
-from prcite_index.query.expr import Between, Expr, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
+from prcite_index.query.expr import Between, Expr, Has, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
 from prcite_index.query.fields import FIELDS, Type
 
 MARKERS = (
@@ -24,6 +25,7 @@ MARKERS = (
     Role.EXCEPT,
     Role.LIFT,
     Role.NOT_JUST,
+    Role.VERSUS,
 )
 _FIGURES = frozenset({Role.VERSUS, Role.MERGE_RATE, Role.MOST, Role.STATISTIC, Role.HOW_LONG, Role.SHARE})
 _DATES = ("created", "merged", "closed")
@@ -52,6 +54,8 @@ def defaults_after(last: Query) -> Defaults:
         field_of(Type.PERSON) or "author",
         date_field(last.where),
         field_of(Type.NUMBER),
+        measured=last.of or "" if last.measure in ("median", "mean") else "",
+        is_ranking=bool(last.by) and FIELDS[last.by or "author"].type is not Type.DATE,
         knows_person=bool(field_of(Type.PERSON)),
         is_follow_up=True,
     )
@@ -64,6 +68,12 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     kept = [_shifted(part, reading.shift) for part in kept]
     if reading.lifted:  # "any year, not just that month"
         new = [part for part in new if slot(part) not in lifted]
+    if reading.unsays:
+        unsaid = {slot(part) for part in new if isinstance(part, Not) and isinstance(part.item, Has)}
+        said = [part for part in kept if negate(part) in new or slot(part) in unsaid - {"state"}]
+        kept, new = [part for part in kept if part not in said], [] if said else new
+    if opener is Role.VERSUS:
+        return with_sides(replace(last, where=_widened(kept, new), skip=0), is_polar=False)
     if opener is Role.OR or (roles & {Role.WIDEN, Role.NOT_JUST} and not roles & {Role.NARROW, Role.NOT_AFTER}):
         where = _widened(kept, new)
     else:
@@ -74,9 +84,13 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
         query = replace(last, where=where, skip=0)
         query = query if last.sides else replace(query, is_polar=asked.is_polar, expected=asked.expected)
         return replace(query, by=date_field(where)) if last.by in _DATES else query
+    if asked == Query(asked.where, limit=asked.limit) and asked.limit and Role.LIST not in roles:  # "just the top 3"
+        return replace(last, where=where, limit=asked.limit, skip=0)
+    if asked.measure in ("median", "mean") and asked.of == last.of and not asked.by:
+        return replace(last, where=where, measure=asked.measure)
     if asked.by and asked.measure == "count" and last.measure not in ("list", "count") and Role.MOST not in roles:
         return replace(last, where=where, by=asked.by, step=asked.step, sides=())  # "and per year?"
-    return replace(asked, where=where)
+    return replace(asked, where=where, limit=asked.limit or (last.limit if asked.by and last.by else None))
 
 
 def _shifted(part: Expr, steps: int) -> Expr:

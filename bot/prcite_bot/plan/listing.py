@@ -169,9 +169,11 @@ class ListReader:
         if any(word.role is Role.DATE and word.text.isdigit() for word in self._words) and len(self._atoms) < 3:
             return self._has(Role.COUNT) and self._is_selective(("created",))  # "did 2019 land?"
         if (query.of and not self._context.pulls) or (query.of and self._has(Role.STATISTIC, Role.DISTINCT)):
-            return query.measure != "sum"
+            return query.measure != "sum" or self._is_selective()
         if first.lead[:1] in [(word,) for word in _OF_ONE_PULL] and not (query.sort or first.follows("there")):
             return False
+        if first.follows("what", "whats") and first.role is Role.VALUE and " " in first.text:
+            return len(self._words) < 3  # "what needs a rebase?"
         if self._context.pulls and not (first.follows("what", "whats", "any") or self._has(Role.COUNT, Role.LIST)):
             return len(self._atoms) > 1 and self._is_selective() and not self._has(Role.WHO)
         if self._has(Role.WHO) and not query.sort:
@@ -196,7 +198,7 @@ class ListReader:
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
         if self._names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9
-        if is_hard and self._has(Role.STATISTIC):
+        if (is_hard and self._has(Role.STATISTIC)) or (self.reading.query.of or "").startswith("time"):
             return True
         if (
             self.last

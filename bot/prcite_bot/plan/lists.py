@@ -13,7 +13,7 @@ from prcite_bot.plan.asides import without_asides
 from prcite_bot.plan.lexicon import Names, Role
 from prcite_bot.plan.logic import MERGED, slot
 from prcite_bot.plan.measures import Asked, as_share, take_part, with_sides
-from prcite_bot.plan.sentence import Defaults, Sentence
+from prcite_bot.plan.sentence import NOUNS, Defaults, Sentence
 from prcite_bot.plan.tokens import Token, tokenise, without_fillers
 from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Between, Expr, Has, Is, Query, all_of, atoms, conjuncts
@@ -26,6 +26,8 @@ _EDITS = (Role.NARROW, Role.SWAP, Role.WIDEN, Role.LIFT)
 _POLAR = ("did", "do", "does", "is", "are", "was", "were", "has", "have", "r")
 _EXISTENTIAL = ("there", "any", "anything", "anyone", "anybody", "ever", "have", "hav", "a")
 _UNDATED = ("reverted", "undone", "rolled back", "backed out")
+_OF_A_CONDITION = ("filter", "condition", "restriction", "requirement", "constraint", "bit")
+_UNSAYING = ("forget", "forget about", "never mind", "dont care about", "who cares about")
 _RANKING = (Role.SORT, Role.MOST, Role.LEAST, Role.LIST)
 _UNIVERSAL = ("all", "every", "each", "everything", "only")
 
@@ -37,6 +39,7 @@ class Reading:
     roles: frozenset[Role]  # of all the words
     is_asked: bool = False  # the words say what is wanted, and not only of which PRs
     is_among_those: bool = False  # "of those" narrows a follow-up, where "the docs ones" may replace a label
+    unsays: bool = False  # "drop the docs filter" lifts a condition, where "drop docs" would add one
     shift: int = 0  # how far a follow-up moves the dates
     lifted: list[str] = field(default_factory=list)  # the slots that a follow-up frees
 
@@ -80,10 +83,12 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     for token in sentence.having(Role.LIFT):  # "without any label"
         if token.detail == "label" and (sentence.beside(token, -1).role is Role.NOT or token.follows("with", "have")):
             token.role = Role.CUE
+    unsays = _unsays(sentence) if defaults.is_follow_up else False
+    counts_people = _counts_newcomers(sentence)
     edits = sentence.take(*_EDITS, *((Role.NOT_JUST, Role.SHIFT) if defaults.is_follow_up else ()))
     bind(sentence, Names.of(catalog), defaults, others)
     expected = amounts.take_expected(sentence) if is_polar and roles.isdisjoint(_RANKING) else None
-    asked = Asked(sentence)
+    asked = Asked(sentence, defaults)
     options = asked.read()
     unclear = [] if options.get("by") else _dated_deeds(sentence)
     sentence.take(
@@ -93,10 +98,14 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     part = take_part(sentence, asked.share) if asked.share and not asked.rate else None
     where, left = logic.compose(sentence)
     query = Query(where, **options)
+    if counts_people and query.measure == "count" and query.by in (None, "date"):
+        query = replace(query, measure="distinct", of="author")
     if asked.share or asked.rate:
         query = as_share(query, part, asked)
         left += [] if part or asked.rate else asked.share
-    if asked.comparing:
+    if defaults.is_follow_up and sentence.tokens[:1] == asked.comparing[:1] != []:  # "vs docs"
+        left.remove(asked.comparing[0])
+    elif asked.comparing:
         query = with_sides(query, is_polar)
         left += [] if query.sides or query.by else asked.comparing
     elif is_polar and not (asked.share or asked.rate or Role.LIST in roles):
@@ -108,8 +117,28 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
         roles,
         is_asked=bool(options or asked.share or asked.rate or Role.LIST in roles),
         is_among_those=any(token.role is Role.THOSE and token.text.lower() != "ones" for token in typed),
+        unsays=unsays,
         shift=sum(int(token.detail) for token in edits if token.role is Role.SHIFT),
         lifted=[token.detail for token in edits if token.role is Role.LIFT],
+    )
+
+
+def _unsays(sentence: Sentence) -> bool:
+    nouns = [token for token in sentence.tokens if token.text.lower() in _OF_A_CONDITION]
+    sentence.drop(*(nouns if any(sentence.having(Role.EXCEPT, Role.NOT)) else []))
+    return any(token.text.lower() in _UNSAYING for token in sentence.tokens) or any(
+        noun not in sentence.tokens for noun in nouns
+    )
+
+
+def _counts_newcomers(sentence: Sentence) -> bool:
+    """ "How many newcomers" counts people, and "how many PRs from newcomers" doesn't."""
+    return any(
+        token.expr == Has("is:first-time")
+        and not token.follows("by", "from")
+        and sentence.beside(token, 1).role not in NOUNS
+        and not any(other.role in NOUNS for other in sentence.tokens[: sentence.tokens.index(token)])
+        for token in sentence.tokens
     )
 
 

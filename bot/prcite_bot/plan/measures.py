@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from prcite_bot.plan import logic
 from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.logic import CLOSED, MERGED, slot
-from prcite_bot.plan.sentence import OPEN, Sentence
+from prcite_bot.plan.sentence import OPEN, Defaults, Sentence
 from prcite_bot.plan.tokens import Token
 from prcite_index.query.expr import EVERY_PULL, Expr, Has, Or, Query, all_of, conjuncts
 from prcite_index.query.fields import Type
@@ -16,14 +16,16 @@ from prcite_index.query.syntax import MOST_LISTED
 _COMPARING = (Role.COMPARE, Role.MORE, Role.FEWER, Role.FASTER, Role.SLOWER)
 _CROWDS = ("people", "folks", "ppl")  # "PRs by people" is no grouping
 _RELATIVES = (("that",), ("which",), ("with",), ("having",))
+_ADDED_UP = ("size", "additions", "deletions", "commits")  # "who changed the most lines"
+_OF_TIME = ("longest", "shortest", "fastest", "quickest", "slowest")
 _BEING = ("is", "are", "was", "were", "get", "got", "have", "has", "had")
 
 
 class Asked:
     """Takes the words that say what is wanted out of a sentence."""
 
-    def __init__(self, sentence: Sentence) -> None:
-        self._sentence = sentence
+    def __init__(self, sentence: Sentence, defaults: Defaults) -> None:
+        self._sentence, self._defaults = sentence, defaults
         self.unused: list[Token] = []
         self.share, self.rate = list(sentence.having(Role.SHARE)), sentence.take(Role.MERGE_RATE)
         for token in sentence.having(Role.COMPARISON):  # with no number, "more than" compares two sets of PRs
@@ -39,11 +41,14 @@ class Asked:
             if token.detail == "size-desc" and (noun := sentence.beside(token, 1).cue) and noun.type is Type.PERSON:
                 token.role = Role.MOST
                 extremes.append(token)
-        group = self._group(bool(extremes))
+        is_bare_noun = len(sentence.tokens) == 1 and self._defaults.is_ranking  # "what about reviewers?"
+        group = self._group(bool(extremes) or is_bare_noun)
         is_sorted = any(token.follows("sorted", "sort", "ordered") for token in sentence.tokens)
         number = self._number(is_sorted)
         counts, statistics = sentence.take(Role.COUNT), sentence.take(Role.STATISTIC)
         steps, sorts = sentence.take(Role.STEP), sentence.take(Role.SORT)
+        number = number or (self._defaults.measured if statistics else "")  # "the mean instead"
+        self.unused += [token for token in extremes if token.role is Role.LEAST and sorts]
         self.unused += [
             token for token in sentence.having(Role.CUE) if token.detail == "author" and self._is_described(token)
         ]
@@ -54,10 +59,12 @@ class Asked:
         if steps or (is_chart and not group and not self.comparing):
             self.unused += steps if group else []
             group = group or {"by": "date", "step": steps[0].detail or None if steps else None}
-        options |= group
+        is_counted = not (number or self.share or self.rate)
+        options |= self._as_backlog(group) if is_counted and (steps or is_chart) else group
         self.unused += self._ambiguous_states() if steps or self.comparing else []
         if number and (statistics or group or not (extremes or sorts or is_sorted)):
-            is_total = counts and not statistics and not number.startswith("time")
+            is_total = (counts or (group and extremes and number in _ADDED_UP)) and not statistics
+            is_total = is_total and not number.startswith("time")
             measure = statistics[-1].detail if statistics else "sum" if is_total else "median"
             return options | {"measure": measure, "of": number}
         self.unused += [] if group else statistics
@@ -76,6 +83,16 @@ class Asked:
                 sentence.drop(token, *([after] if is_first else []))
                 return token.expr.field
         return ""
+
+    def _as_backlog(self, group: dict[str, Any]) -> dict[str, Any]:
+        """ "The backlog per month" is what was open then, and not what is open now by its month of opening."""
+        sentence = self._sentence
+        named = [token for token in sentence.tokens if token.expr == OPEN and _is_of_then(token)]
+        if not named or group.get("by") != "date":
+            return group
+        sentence.drop(*named)
+        self.unused += [token for token in sentence.tokens if token.period]
+        return group | {"by": "open-on"}
 
     def _ambiguous_states(self) -> list[Token]:
         """ "Opened and closed per month" are two trends, and "were open each month" is a backlog."""
@@ -184,7 +201,7 @@ class Asked:
         """The field that is averaged or sorted by."""
         sentence = self._sentence
         timing = list(sentence.having(Role.HOW_LONG, Role.FASTER, Role.SLOWER))
-        timing += [token for token in sentence.having(Role.MOST, Role.LEAST) if token.text.endswith(("ngest", "rtest"))]
+        timing += [token for token in sentence.having(Role.MOST, Role.LEAST) if token.text.lower() in _OF_TIME]
         is_measured = (
             timing or is_sorted or any(sentence.having(Role.STATISTIC, Role.MOST, Role.LEAST, Role.SORT, Role.COUNT))
         )
@@ -194,6 +211,7 @@ class Asked:
             is_named = (
                 before.role in (Role.MOST, Role.LEAST)
                 or (token.verb and before.role is Role.STATISTIC)
+                or (sentence.beside(token, -1).role is Role.COUNT and token.text.lower().endswith("s"))
                 or token.lead[-1:] == ("by",)
             )
             is_adjective = sentence.beside(token, 1).role is Role.PULLS and not sentence.beside(token, 1).lead
@@ -206,15 +224,21 @@ class Asked:
                 return key
         verb = next((word for word in sentence.having(Role.VERB) if word.verb and word.verb.date == "merged"), None)
         reply = next((word for word in sentence.having(Role.VERB) if word.detail == "reply"), None)
-        if not timing or not (verb or reply):
+        is_of_merged = self._defaults.date == "merged" and not any(sentence.having(Role.VERB, Role.CUE))
+        if not timing or not (verb or reply or is_of_merged):
             return ""
         sentence.drop(*sentence.having(Role.HOW_LONG), *(word for word in sentence.tokens if word.detail == "wait"))
-        ending = sentence.beside(reply or verb or timing[0], -1)  # "before merge", "until the first reply"
-        is_ending = ending.detail == "<=date" or (reply and ending.text.lower() == "first")
-        sentence.drop(*filter(None, [reply]), *([ending] if is_ending else []))
+        if awaited := reply or verb:  # "before merge", "until the first reply"
+            ending = sentence.beside(awaited, -1)
+            is_ending = ending.detail == "<=date" or (reply and ending.text.lower() == "first")
+            sentence.drop(*filter(None, [reply]), *([ending] if is_ending else []))
         for word in sentence.having(Role.VERB):
             word.lead = tuple(lead for lead in word.lead if lead != "to")
         return "time-to-response" if reply else "time-to-merge"
+
+
+def _is_of_then(state: Token) -> bool:
+    return state.text.lower() == "backlog" or state.follows("were", "was")
 
 
 def take_part(sentence: Sentence, share: list[Token]) -> Expr | None:
@@ -227,6 +251,11 @@ def take_part(sentence: Sentence, share: list[Token]) -> Expr | None:
     conditions = [token for token in rest if token.expr and slot(token.expr) not in ("created", "merged", "closed")]
     if not conditions:
         return None
+    among = [token for token in conditions[1:] if token.follows("among", "in", "across")]
+    if among and not being and not has_whole_first:  # "the share of drafts among open PRs"
+        end = sentence.tokens.index(among[0])
+        part, sentence.tokens[start:end] = logic.compose(Sentence(sentence.tokens[start:end]))
+        return part
     first = being[-1] if being else rest[0] if has_whole_first else conditions[-1]
     if sentence.beside(first, -1).role is Role.NOT:
         first = sentence.beside(first, -1)

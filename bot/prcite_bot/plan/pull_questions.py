@@ -54,7 +54,7 @@ _CLAUSE_END = re.compile(
     re.I,
 )
 _ASKS_SOMETHING = re.compile(
-    r"\W*(?:(?:on|in|to|into|for|by|under|from) (?=wh))?"
+    r"\W*(?:(?:on|in|to|into|onto|against|for|by|under|from) (?=wh))?"
     r"(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|(?:tell|remind) me|if|whether)\b",
     re.I,
 )

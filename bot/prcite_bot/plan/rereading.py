@@ -13,6 +13,7 @@ from prcite_index.search.words import word_set
 _BEFORE_A_TOPIC = word_set("""
     the a an word does do is has have with contain contains containing include includes including : -
 """)
+_PREDICATES = ("need", "wait", "await", "fail", "up for")
 _INTRODUCTIONS = re.compile(r"\b(?:im|i am|this is|(?:name|login|handle|username) is) $", re.I)
 
 
@@ -125,6 +126,7 @@ def _reread_phrases(sentence: Sentence) -> None:
     for token in sentence.having(Role.BUT):  # "everything from May but docs"
         after = sentence.beside(token, 1, FILLERS)
         is_bare = sentence.beside(token, 1) is after or sentence.beside(token, 1).text == "the"
+        is_bare = is_bare and not after.text.lower().startswith(_PREDICATES)  # "have ACKs but need a rebase"
         if token.text.lower() == "but" and is_bare and (after.role is Role.VALUE or after.text in ("drafts", "bots")):
             token.role = Role.EXCEPT if sentence.beside(after, 1).role is not Role.VERB else token.role
 

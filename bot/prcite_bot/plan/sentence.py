@@ -21,6 +21,8 @@ class Defaults:
     person: str = "author"
     date: str = "created"
     number: str = ""
+    measured: str = ""  # the field of the last median or mean
+    is_ranking: bool = False
     knows_person: bool = False
     is_follow_up: bool = False
 

@@ -29,6 +29,8 @@ def present(result: Result, what: str) -> Answer:
     if query.sides:
         groups = [group._replace(key=_side_name(side)) for group, side in zip(result.groups, query.sides, strict=True)]
         lines = _comparison(query, groups, among)
+    elif query.by == "open-on":
+        lines, chart = _backlog(result, groups, among)
     elif result.step:
         lines, chart = _trend(result, groups, among)
     elif query.by:
@@ -112,9 +114,16 @@ def _ranking(query: Query, groups: list[Group], among: str) -> list[Line]:
     if query.measure in ("list", "count"):
         leads = f"{_ranked(query.by)[0]} the {'fewest' if query.ascending else 'most'} ({score}) of the {among}"
     else:
-        leads = f"has the {'lowest' if query.ascending else 'highest'} {_measure(query)} ({score}), over {among}"
+        leads = f"{'have' if len(tied) > 1 else 'has'} the {'lowest' if query.ascending else 'highest'} {_measure(query)} ({score}), over {among}"
     rest = [[f"{short(group.key, 45)} ({_shown(query, group.value)})"] for group in groups if group.value != best]
     return [Note(*series(tied, 100), f" {leads}."), *([Note("Then come ", *series(rest, 700), ".")] if rest else [])]
+
+
+def _backlog(result: Result, groups: list[Group], among: str) -> tuple[list[Line], Chart]:
+    peak, chart = max(groups, key=lambda group: group.size), f"Open at each {result.step}'s end, of {among}"
+    first = f"{groups[-1].size:,} are open now, of the {among}. At the end of a {result.step}, the most were open in"
+    drawn = Chart("trend", chart, _points(groups))
+    return [Note(f"{first} {peak.key} ({peak.size:,})."), Figures(drawn.figures)], drawn
 
 
 def _trend(result: Result, groups: list[Group], among: str) -> tuple[list[Line], Chart | None]:

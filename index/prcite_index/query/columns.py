@@ -18,6 +18,8 @@ from prcite_index.store.histories import histories
 from prcite_index.store.sql import ANY, Clause, path_needle, text_match
 from prcite_index.store.terms import LINK_TERMS, Term
 
+ENDED = "CASE WHEN outcome IN ('open', 'draft') THEN '~' ELSE coalesce(merged_at, closed_at) END"
+
 _TIES = {Kind.BACKPORT: Tie.PICKS, Kind.REVERT: Tie.REVERTS}
 _OTHER_IS_OPEN = "other.outcome IN ('open', 'draft')"
 _DAYS = {"created": "created_at", "merged": "merged_at", "closed": "closed_at", "updated": "updated_at"}
@@ -142,8 +144,7 @@ def in_repository(name: str, scope: Catalog) -> Clause:
 
 
 def open_on(day: str, _: Catalog) -> Clause:
-    ended = "CASE WHEN outcome IN ('open', 'draft') THEN '~' ELSE coalesce(merged_at, closed_at) END"
-    return Clause(f"(created_at < ? AND {ended} > ?)", [f"{day}~"] * 2)
+    return Clause(f"(created_at < ? AND {ENDED} > ?)", [f"{day}~"] * 2)
 
 
 def _among(ids: list[int]) -> Clause:

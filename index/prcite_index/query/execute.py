@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from prcite_index.query.columns import Column, Terms
+from prcite_index.query.columns import ENDED, Column, Terms
 from prcite_index.query.expr import (
     EVERY_PULL,
     And,
@@ -26,7 +26,7 @@ from prcite_index.query.expr import (
     conjuncts,
 )
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
-from prcite_index.query.figures import Group, Values, figure, over_time, ranked
+from prcite_index.query.figures import Group, Values, backlog, figure, over_time, ranked
 from prcite_index.query.spans import Resolved, resolve
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog, Entry, Repository
@@ -270,6 +270,8 @@ def _with_figures(result: Result, needed: Expr, scope: Catalog) -> Result:
     if query.sides:
         sides = (_values(query, all_of([needed, side]), None, scope)[""] for side in query.sides)
         return replace(result, groups=[Group.of("", query.measure, values) for values in sides])
+    if query.by == "open-on":
+        return _with_backlog(result, scope)
     values = _values(query, needed, query.by, scope)
     if query.by and FIELDS[query.by].type is Type.DATE and values:
         first_day = min(_values(Query(), EVERY_PULL, query.by, scope))
@@ -281,3 +283,14 @@ def _with_figures(result: Result, needed: Expr, scope: Catalog) -> Result:
     return replace(
         result, value=figure(query.measure, values[""]), other_value=figure(other, values[""]) if other else None
     )
+
+
+def _with_backlog(result: Result, scope: Catalog) -> Result:
+    days, changes = f"substr(created_at, 1, 10), substr({ENDED}, 1, 10), count(*)", Counter[str]()
+    for opened, ended, count in scope.select(days, [sql_of(result.query.where, scope)], "GROUP BY 1, 2"):
+        if opened and ended:
+            changes[opened] += count
+            changes[max(opened, ended)] -= count
+    del changes["~"]
+    groups, step = backlog(result.query, changes, (result.as_of or "")[:10])
+    return replace(result, groups=groups, step=step)

@@ -38,7 +38,7 @@ class Field:
 
     @property
     def is_groupable(self) -> bool:
-        return isinstance(self.source, Terms) or self.type is Type.DATE
+        return isinstance(self.source, Terms) or self.type is Type.DATE or self.key == "open-on"
 
     @property
     def may_be_absent(self) -> bool:

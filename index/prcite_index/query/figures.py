@@ -97,3 +97,13 @@ def over_time(query: Query, daily: Mapping[str, Values], first_day: str, last_da
         )
         for start in starts
     ], step
+
+
+def backlog(query: Query, changes: Counter[str], last_day: str) -> tuple[list[Group], Step]:
+    """How many were open at the end of each step. `changes` has each day's openings less its endings."""
+    groups, step = over_time(query, {day: Counter() for day in changes}, min(changes), last_day)
+    start, levels = start_of(step, _day(max(*changes, last_day))), []
+    for back in reversed(range(len(groups))):
+        end = (start + STEP_LENGTHS[step] * (1 - back)).isoformat()
+        levels.append(sum(change for day, change in changes.items() if day < end))
+    return [group._replace(value=level, size=level) for group, level in zip(groups, levels, strict=True)], step

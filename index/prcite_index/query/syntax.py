@@ -91,6 +91,8 @@ def parse(text: str) -> Query:
         raise BadQuery(text, "it is nested too deeply") from error
     if sum(1 for expr in conditions_of(query) for _ in atoms(expr)) > MOST_CONDITIONS:
         raise BadQuery(text, f"it has more than {MOST_CONDITIONS} conditions")
+    if query.by == "open-on" and (query.of or query.part):
+        raise BadQuery("group:open-on", "the backlog can only be counted")
     return query
 
 

@@ -79,6 +79,14 @@ def test_a_list_is_sorted_by_whether_a_pr_has_something(queue):
     assert numbers(queue, "is:open sort:review:changes_requested")[:3] == [11, 6, 14]
 
 
+def test_the_backlog_over_time_agrees_with_that_of_each_day(tmp_path):
+    late = dict.fromkeys(("merged_at", "closed_at", "updated_at"), "2024-04-02T00:00:00Z")
+    data = indexed(tmp_path, rest(1), merged(2), merged(3, **late), rest(4, created_at="2024-03-31T23:00:00Z"))
+    groups = result(data, "measure:count group:open-on/month").groups
+    ends = ("2024-01-31", "2024-02-29", "2024-03-31", "2024-04-30")
+    assert [group.value for group in groups] == [result(data, f"open-on:{day}").total for day in ends] == [3, 2, 3, 2]
+
+
 def test_without_reviews_nothing_is_said_of_readiness(tmp_path):
     data = indexed(tmp_path, rest(1), merged(2), merged(3), merged(4))
     assert result(data, "is:ready").blind_to == "is:ready"
