@@ -123,6 +123,13 @@ class Chart:
         )
 
 
+class Attachment(NamedTuple):
+    """A file that goes with an answer."""
+
+    name: str
+    content: bytes
+
+
 @dataclass(frozen=True)
 class Answer:
     """`status`, `text` and `as_json()` are public; the rest may change."""
@@ -140,6 +147,7 @@ class Answer:
     subject: PullRequest | None = None  # the one PR that it is about, which a face draws as its heading
     offer: str | None = None  # the partial reading of a question that was not understood
     is_dated: bool = False  # it rests on where the data ends
+    attachment: Attachment | None = None
 
     def __post_init__(self) -> None:
         if self.status is Status.ANSWERED and self.total is None and not isinstance(self.lines[0], Claim):

@@ -4,6 +4,7 @@ import asyncio
 import io
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ import discord
 from prcite_bot.faces import charts
 from prcite_bot.faces.discord.rendering import render, render_plainly
 from prcite_bot.present.declining import refuse
-from prcite_bot.present.model import Answer, Chart
+from prcite_bot.present.model import Answer, Chart, Note
 
 _ALT_TEXT = 1024
 _PICTURE = "chart.png"
+_MAY_NOT_ATTACH = "I can't attach the file here: that takes the Attach Files permission."
+_NOT_ATTACHED = "Discord refused the file, so it is not attached."
 
 Payload = dict[str, Any]  # the arguments that all of discord.py's ways to send have in common
 
@@ -40,6 +43,14 @@ class Outlet(ABC):
         await self._post(self._payload(refuse(words), None), [])
 
     async def send(self, answer: Answer, controls: discord.ui.View, cache: Path) -> int | None:
+        if attachment := answer.attachment:
+            if self.permissions.attach_files:
+                file = discord.File(io.BytesIO(attachment.content), attachment.name)
+                with suppress(discord.HTTPException):
+                    return await self._post(self._payload(answer, controls), [file])
+            # Second, since lines that don't fit are dropped from the end.
+            why = Note(_NOT_ATTACHED if self.permissions.attach_files else _MAY_NOT_ATTACH)
+            answer = replace(answer, lines=(answer.lines[0], why, *answer.lines[1:]))
         if answer.chart and self.permissions.attach_files and self.permissions.embed_links:
             picture, payload = await _picture(answer.chart, cache), self._payload(answer, controls)
             payload["embed"].set_image(url=picture.uri)
