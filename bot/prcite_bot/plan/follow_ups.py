@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.lists import Reading
 from prcite_bot.plan.logic import simplified, slot
+from prcite_bot.plan.notes import NOTES, are_new_notes, edited_notes
 from prcite_bot.plan.sentence import Defaults, Sentence
 from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Between, Expr, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
@@ -39,7 +40,7 @@ def continues(sentence: Sentence) -> bool:
     if first.role in MARKERS or any(token.role is Role.THOSE and token.text != "ones" for token in tokens):
         return True
     is_whole = first.follows("what", "whats") and first.role in (Role.VERB, Role.CONDITION)
-    is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE})
+    is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE}) or are_new_notes(tokens)
     return not (roles & {Role.PULL, Role.PULLS} or is_whole) or tokens[-1].role in (Role.NARROW, Role.WIDEN)
 
 
@@ -74,6 +75,8 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
         query = replace(last, where=where, skip=0)
         query = query if last.sides else replace(query, is_polar=asked.is_polar, expected=asked.expected)
         return replace(query, by=date_field(where)) if last.by in _DATES else query
+    if last.measure == NOTES:
+        return replace(edited_notes(last, asked, roles) or asked, where=where)
     if asked.by and asked.measure == "count" and last.measure not in ("list", "count") and Role.MOST not in roles:
         return replace(last, where=where, by=asked.by, step=asked.step, sides=())  # "and per year?"
     return replace(asked, where=where)

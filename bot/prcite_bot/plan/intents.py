@@ -18,6 +18,7 @@ class Intent(StrEnum):
     APPROVERS = auto()
     OBJECTORS = auto()
     REVIEWERS = auto()
+    SUGGESTED_REVIEWERS = auto()
     FRESH_ACKS = auto()
     PROGRESS = auto()
     LABELS = auto()

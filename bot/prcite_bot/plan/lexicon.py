@@ -121,6 +121,7 @@ _TABLES = {
     "bounds": Role.BOUND,
     "lifts": Role.LIFT,
     "shifts": Role.SHIFT,
+    "documents": Role.LIST,
 }
 
 

@@ -145,6 +145,8 @@ class ListReader:
                 word.role is Role.CONDITION for word in self._words
             )
             return bool(self._atoms or reading.is_asked or is_lifted)
+        if query.measure == "notes":
+            return True
         topic = [atom for atom in self._atoms if atom.field == "about"]
         is_figure = query.measure != "list" or bool(query.sort)
         if self._names_pulls():
@@ -191,6 +193,8 @@ class ListReader:
             return bool(self._atoms or self.reading.is_asked) and judge.odds(self._text).mass(LISTS) > SURE
         if self._words[0].role is Role.PULL and self._words[0].follows("which", "what") and not self._has(Role.SORT):
             return False
+        if self.reading.query.measure == "notes" and all(words_of(one) in meanings() for one in self.reading.unknown):
+            return True  # "release notes by milestone"
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
         if self._names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from dataclasses import replace as changed
 from datetime import date
 from itertools import dropwhile, groupby
 from typing import Any
 
 from msgspec.structs import replace
 
-from prcite_bot.plan import amounts, logic, rereading, values
+from prcite_bot.plan import amounts, logic, notes, rereading, values
 from prcite_bot.plan.asides import without_asides
 from prcite_bot.plan.lexicon import Names, Role
 from prcite_bot.plan.logic import MERGED, slot
@@ -78,6 +79,9 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     for token in sentence.having(Role.LIFT):  # "without any label"
         if token.detail == "label" and (sentence.beside(token, -1).role is Role.NOT or token.follows("with", "have")):
             token.role = Role.CUE
+    wants_notes = notes.asks_for_notes(sentence.tokens)
+    sections = notes.take_grouping(sentence) if wants_notes else None
+    defaults = changed(defaults, date="merged") if wants_notes else defaults
     edits = sentence.take(*_EDITS, *((Role.NOT_JUST, Role.SHIFT) if defaults.is_follow_up else ()))
     bind(sentence, Names.of(catalog), defaults, others)
     expected = amounts.take_expected(sentence) if is_polar and roles.isdisjoint(_RANKING) else None
@@ -100,6 +104,8 @@ def read_list(sentence: Sentence, catalog: Catalog, defaults: Defaults, others: 
     elif is_polar and not (asked.share or asked.rate or Role.LIST in roles):
         query, untold = _for_a_yes_or_no(query, said, expected)
         left += [Token(Role.UNKNOWN, word) for word in untold]
+    if wants_notes:
+        query = notes.as_notes(query, sections)
     return Reading(
         _with_implications(query, catalog),
         _phrases(typed, [*left, *unclear, *asked.unused]),

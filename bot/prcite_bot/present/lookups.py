@@ -14,6 +14,7 @@ from prcite_bot.present.phrasing import short, titled
 from prcite_bot.present.progress import progress
 from prcite_bot.present.purpose import purpose
 from prcite_bot.present.relations import relations
+from prcite_bot.present.suggestions import suggested_reviewers
 from prcite_bot.present.timeline import timeline
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
@@ -151,6 +152,8 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
     match intent:
         case Intent.RELEASE:
             return releases.release(pull, list(aspect.versions), catalog)
+        case Intent.SUGGESTED_REVIEWERS:
+            return suggested_reviewers(pull, catalog)
         case Intent.TIMELINE:
             return timeline(pull, catalog)
         case Intent.OPINION:

@@ -144,6 +144,7 @@ class Answer:
     value: float | None = None
     groups: tuple[tuple[str, float], ...] = ()
     query: str | None = None
+    markdown: str | None = None  # a document that is ready to paste, which Discord gets as the attachment
     subject: PullRequest | None = None  # the one PR that it is about, which a face draws as its heading
     offer: str | None = None  # the partial reading of a question that was not understood
     is_dated: bool = False  # it rests on where the data ends
@@ -205,6 +206,7 @@ class Answer:
             "value": self.value,
             "groups": [{"key": key, "value": value} for key, value in self.groups] or None,
             "query": self.query,
+            "markdown": self.markdown,
             "as_of": self.as_of and self.as_of[:10],
         }  # fmt: skip
 

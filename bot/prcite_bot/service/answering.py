@@ -20,12 +20,13 @@ from prcite_bot.plan.plans import (
     Similar,
     Which,
 )
-from prcite_bot.present import cards, commits, declining, lists, lookups, searching
+from prcite_bot.present import cards, commits, declining, lists, lookups, notes, searching
 from prcite_bot.present.model import Answer, Status
 from prcite_index.query.execute import Verdict, check, execute
 from prcite_index.query.expr import Query
 from prcite_index.query.finding import Finder
 from prcite_index.query.lookup import Match, UnknownPull, look_up
+from prcite_index.query.notes import notes_for
 from prcite_index.query.spans import UnknownSpan
 from prcite_index.search.embedder import Embedder
 from prcite_index.search.passages import Reranker
@@ -55,6 +56,8 @@ class Answerer:
 
     def _run(self, plan: Plan, scope: Catalog) -> Answer:
         match plan:
+            case Query(measure="notes"):
+                return notes.present(plan, notes_for(plan, scope), scope)
             case Query():
                 return lists.present(execute(plan, scope), scope)
             case Search():

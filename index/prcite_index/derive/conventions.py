@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -41,7 +41,7 @@ _STACK_LINES = re.compile(
 # A scrape glues the next paragraph to the stack's last entry: "...structured kernelDifferential Revision:".
 _GLUE = re.compile(r"(?<=[a-z0-9)])(?=[A-Z][a-z]+[ :])")
 _TITLE_PREFIX = re.compile(
-    r"\s*(?:(?P<kinds>[\w/-]{1,30}(?:, ?[\w/-]{1,30}){0,3})(?:\((?P<scopes>[^()]{1,60})\))?!?:(?!:)"
+    r"\s*(?:(?P<kinds>[\w/-]{1,30}(?:, ?[\w/-]{1,30}){0,3})(?:\((?P<scopes>[^()]{1,60})\))?(?P<bang>!)?:(?!:)"
     r"|\[(?P<tag>[\w /.,-]{1,30})\])"
 )
 # In a page's words, in a host's one word, or in the count of an export's runs. Older records count with zeros.
@@ -131,12 +131,26 @@ def _distinct(facts: Iterable[Fact[T]]) -> tuple[Fact[T], ...]:
     return tuple(first.values())
 
 
-def title_prefixes(title: str) -> list[str]:
-    """ "fix(lsp)!: ..." has `fix` and `fix(lsp)`; "wallet, rpc: ..." and "[GPU] ..." have one for each word."""
+class Title(NamedTuple):
+    """`kinds(scopes)!: words`, or `[kinds] words`."""
+
+    kinds: list[str]
+    scopes: list[str]
+    is_breaking: bool
+    words: str
+
+
+def split_title(title: str) -> Title:
     if not (found := _TITLE_PREFIX.match(title)):
-        return []
+        return Title([], [], False, title)
     kinds = [kind.strip() for kind in (found["kinds"] or found["tag"]).split(",")]
     scopes = [scope.strip() for scope in found["scopes"].split(",")] if found["scopes"] else []
+    return Title(kinds, scopes, bool(found["bang"]), title[found.end() :].strip())
+
+
+def title_prefixes(title: str) -> list[str]:
+    """ "fix(lsp)!: ..." has `fix` and `fix(lsp)`; "wallet, rpc: ..." and "[GPU] ..." have one for each word."""
+    kinds, scopes, *_ = split_title(title)
     return kinds + [f"{kind}({scope})" for kind in kinds for scope in scopes]
 
 

@@ -57,7 +57,8 @@ Expr = Union[Is, Between, Has, Versus, And, Or, Not]  # noqa: UP007
 
 EVERY_PULL = And()
 
-Measure = Literal["list", "count", "median", "mean", "sum", "distinct", "share"]
+Measure = Literal["list", "count", "median", "mean", "sum", "distinct", "share", "notes"]
+NOTES_GROUPS = ("prefix", "label", "author")  # what the sections of release notes can go by
 Step = Literal["day", "week", "month", "quarter", "year"]
 
 

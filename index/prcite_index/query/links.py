@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from prcite_index.derive.conventions import split_title
 from prcite_index.derive.links.mentions import mentions
 from prcite_index.derive.links.statements import made, own_commits, reported
 from prcite_index.derive.links.titles import title_name
@@ -120,8 +121,8 @@ def _names_of(pull: PullRequest) -> Iterator[Name]:
     yield from (Name("commit", sha) for sha in _commits(pull))
     if pull.revision:
         yield Name("revision", pull.revision.value)
-    if pull.title and (title := title_name(pull.title.value)):
-        yield title
+    if pull.title:
+        yield from filter(None, map(title_name, (pull.title.value, split_title(pull.title.value).words)))
 
 
 def _commits(pull: PullRequest) -> list[str]:
@@ -166,10 +167,17 @@ def _pull_named(name: Name, holder: PullRequest, catalog: Catalog) -> PullReques
         entries = catalog.by_term(Term.REVISION, name.value)
     else:
         entries = catalog.by_ids(catalog.holding([name.value], "title")[-_MOST_NAMESAKES:])
-        entries = [entry for entry in reversed(entries) if _title_of(entry.pull) == fingerprint(name.value)]
+        entries = [entry for entry in reversed(entries) if _is_titled(entry.pull, name.value, holder)]
         entries.sort(key=lambda entry: value_of(entry.pull.base_branch) != value_of(holder.base_branch))
     landed = (entry.pull for entry in entries if entry.pull.outcome is Outcome.MERGED)
     return next((pull for pull in landed if _is_beside(pull, holder) and _came_first(pull, holder)), None)
+
+
+def _is_titled(pull: PullRequest, words: str, holder: PullRequest) -> bool:
+    """In "revert(server): drain stdin", "revert" takes the place of the type in "fix(server): drain stdin"."""
+    theirs, ours = (split_title(value_of(one.title) or "") for one in (pull, holder))
+    is_retyped = ours.kinds == ["revert"] and ours.scopes == theirs.scopes and theirs.kinds != ours.kinds
+    return fingerprint(words) in (_title_of(pull), is_retyped and fingerprint(theirs.words))
 
 
 def _is_same(one: PullRequest, other: PullRequest) -> bool:

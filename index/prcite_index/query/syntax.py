@@ -11,6 +11,7 @@ from prcite_index.errors import PrciteError
 from prcite_index.query.columns import Terms
 from prcite_index.query.expr import (
     EVERY_PULL,
+    NOTES_GROUPS,
     And,
     Between,
     Expr,
@@ -91,6 +92,8 @@ def parse(text: str) -> Query:
         raise BadQuery(text, "it is nested too deeply") from error
     if sum(1 for expr in conditions_of(query) for _ in atoms(expr)) > MOST_CONDITIONS:
         raise BadQuery(text, f"it has more than {MOST_CONDITIONS} conditions")
+    if query.measure == "notes" and (query.sides or query.part or query.of or query.by not in (None, *NOTES_GROUPS)):
+        raise BadQuery("measure:notes", "release notes take no other figure, and group by prefix, label or author")
     return query
 
 
@@ -144,7 +147,7 @@ class _Reader:
             case "limit":
                 self.options["limit"] = min(max(int(value), 1), MOST_LISTED)
             case "measure":
-                self.options["measure"] = {"count": "count", "list": "list"}[value]
+                self.options["measure"] = {"count": "count", "list": "list", "notes": "notes"}[value]
             case "share":
                 self.options |= {"measure": "share", "part": parse(value).where}
             case "vs":
@@ -236,7 +239,7 @@ def show(query: Query) -> str:
     if query.part:
         words.append(f"share:{_quote(_show(query.part))}")
     elif query.measure != "list":
-        words.append(f"{query.measure}:{query.of}" if query.of else "measure:count")
+        words.append(f"{query.measure}:{query.of}" if query.of else f"measure:{query.measure}")
     words += [f"vs:{_quote(_show(side))}" for side in query.sides]
     if query.by:
         words.append(f"group:{query.by}/{query.step}" if query.step else f"group:{query.by}")

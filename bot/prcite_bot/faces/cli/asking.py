@@ -25,6 +25,8 @@ def show_answer(answer: Answer) -> None:
         show(f"  {source.markers} {source.label}{quoted} · {source.url or source.file}", dim=True)
     if answer.query:
         show(f"  query: {answer.query}", dim=True)
+    if answer.markdown:
+        show(f"\n{answer.markdown.rstrip()}")
 
 
 @click.command(short_help="Answer one question.")
