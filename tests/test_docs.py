@@ -48,6 +48,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_release_notes_shown_are_real(examples):
+    page = (ROOT / "docs" / "release-notes.md").read_text("utf-8")
+    question, text, markdown = re.findall(r"```text\n> (.*?)\n(.*?)\n```\s+```markdown\n(.*?)```", page, re.S)[0]
+    answer = examples.answer(question)
+    assert (answer.text, answer.markdown) == (text, markdown)
+
+
 @pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "questions.md"], ids=lambda page: page.name)
 def test_the_exchanges_shown_are_real(examples, page):
     blocks = re.findall(r"^```text\n(> .*?)\n```", page.read_text("utf-8"), re.S | re.M)

@@ -33,6 +33,13 @@ def test_chat_keeps_conversations_apart_and_survives_bad_lines(prcite, examples,
     assert "priya-venkat" in prcite("chat", "--data", examples_data, stdin="what did #112 fix?\nwho wrote it?\n").stdout
 
 
+def test_release_notes_are_printed_whole(prcite, examples, examples_data):
+    asked = ("ask", "--data", examples_data, "release notes for v1.5")
+    markdown = json.loads(prcite(*asked, "--json").stdout)["markdown"]
+    assert markdown.startswith("## v1.5\n")
+    assert prcite(*asked).stdout.endswith(markdown)
+
+
 def test_the_python_interface(examples, examples_data):
     with Chat(examples_data) as chat:
         chat.ask("what did #112 fix?", conversation="a")
