@@ -122,6 +122,7 @@ _TABLES = {
     "bounds": Role.BOUND,
     "lifts": Role.LIFT,
     "shifts": Role.SHIFT,
+    "documents": Role.LIST,
 }
 
 

@@ -114,7 +114,8 @@ def _ranking(query: Query, groups: list[Group], among: str) -> list[Line]:
     if query.measure in ("list", "count"):
         leads = f"{_ranked(query.by)[0]} the {'fewest' if query.ascending else 'most'} ({score}) of the {among}"
     else:
-        leads = f"{'have' if len(tied) > 1 else 'has'} the {'lowest' if query.ascending else 'highest'} {_measure(query)} ({score}), over {among}"
+        verb, extreme = "have" if len(tied) > 1 else "has", "lowest" if query.ascending else "highest"
+        leads = f"{verb} the {extreme} {_measure(query)} ({score}), over {among}"
     rest = [[f"{short(group.key, 45)} ({_shown(query, group.value)})"] for group in groups if group.value != best]
     return [Note(*series(tied, 100), f" {leads}."), *([Note("Then come ", *series(rest, 700), ".")] if rest else [])]
 
