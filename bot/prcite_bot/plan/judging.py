@@ -32,7 +32,10 @@ class Odds(dict[Intent, float]):
 class Judge:
     """Lives for one question, and remembers what it has classified."""
 
-    def __init__(self, classifier: IntentClassifier, logins: dict[str, str], catalog: Catalog) -> None:
+    def __init__(
+        self, classifier: IntentClassifier, logins: dict[str, str], catalog: Catalog, knows_asker: bool = False
+    ) -> None:
+        self.knows_asker = knows_asker
         self._classifier, self.logins = cache(classifier.probabilities), logins
         self._is_in_a_title = cache(lambda word: bool(catalog.holding([word], "title")))
 

@@ -11,7 +11,7 @@ from prcite_bot.plan.lists import Reading, dated, read_list, sentence_of
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import Context, NotUnderstood, Refusal, Several
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.sentence import ASKER, Defaults
+from prcite_bot.plan.sentence import Defaults
 from prcite_bot.plan.tokens import Token
 from prcite_index.query import syntax
 from prcite_index.query.expr import Between, Has, Is, Query, atoms, conditions_of
@@ -47,14 +47,9 @@ def from_syntax(text: str) -> ListPlan | None:
     if not known or is_sentence or len(words) > 4 * len(known) or PASTED.search(text):
         return None
     try:
-        return _unless_of_asker(syntax.parse(text.strip("` ").rstrip("?")))
+        return syntax.parse(text.strip("` ").rstrip("?"))
     except syntax.BadQuery as error:
         return Refusal("bad query", (error.part, error.cause))
-
-
-def _unless_of_asker(query: Query) -> Query | Refusal:
-    named = (atom for expr in conditions_of(query) for atom in atoms(expr) if isinstance(atom, Is))
-    return Refusal("who is me") if any(atom.value == ASKER for atom in named) else query
 
 
 def may_be_a_list(text: str, context: Context, catalog: Catalog) -> bool:
@@ -97,7 +92,7 @@ class ListReader:
             return Refusal("which ones")
         if self.reading.unknown:
             return NotUnderstood(tuple(self.reading.unknown), dated(query))
-        return _unless_of_asker(dated(query))
+        return dated(query)
 
     def as_two(self) -> Several | None:
         """ "How many are open, and how many were merged?" """

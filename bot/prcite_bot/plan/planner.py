@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 from msgspec.structs import replace
 
-from prcite_bot.plan import home, people, released, requests
+from prcite_bot.plan import asker, files, home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.intents import Intent
 from prcite_bot.plan.judging import PASTED, Judge
@@ -18,6 +19,8 @@ from prcite_bot.plan.plans import (
     Await,
     Card,
     Context,
+    Export,
+    Identify,
     Lookup,
     More,
     NotUnderstood,
@@ -52,9 +55,36 @@ class Planner:
     def __init__(self, classifier: IntentClassifier, today: Callable[[], date]) -> None:
         self._classifier, self._today = classifier, today
 
-    def plan(self, asked: str | Plan, context: Context, catalog: Catalog, default_repo: str | None = None) -> Plan:
-        """`asked` is a plan already where it comes from a control. `default_repo` is a repository's key."""
+    def plan(
+        self,
+        asked: str | Plan,
+        context: Context,
+        catalog: Catalog,
+        default_repo: str | None = None,
+        login: str | None = None,
+    ) -> Plan:
+        """`asked` is a plan already where it comes from a control.
+
+        `default_repo` is a repository's key, and `login` the asker's own.
+        """
         context = released.upgraded(context, lambda turn, earlier: self._replayed(turn, earlier, catalog))
+        said = asker.about_asker(asked, catalog) if isinstance(asked, str) and len(asked) <= QUESTION_LIMIT else None
+        request, question = said or (asked, "")
+
+        def planned(wanted: str | Plan, login: str | None) -> Plan:
+            read = partial(self._plan, context=context, catalog=catalog, default_repo=default_repo, login=login)
+            return asker.bound(_as_file(wanted, context, read) or read(wanted), login)
+
+        if not isinstance(request, Identify):
+            return planned(request, login)
+        if request.login is None:
+            return Identify(login) if login else Refusal("who is me")
+        login = asker.as_spelt(request.login, catalog)
+        return Identify(login, planned(question, login) if question else None)
+
+    def _plan(
+        self, asked: str | Plan, context: Context, catalog: Catalog, default_repo: str | None, login: str | None
+    ) -> Plan:
         repository = home.default_among(default_repo, catalog)
         if not isinstance(asked, str):
             return _requested(asked, context, repository, catalog)
@@ -70,7 +100,7 @@ class Planner:
                 matches = (placed(look_up(one, catalog), text, None, catalog) for one in request.pulls)
                 request = replace(request, pulls=tuple(match.reference for match in matches))
             return _requested(request, context, repository, catalog)
-        plan, is_edit = self._read(text, context, catalog, repository.name if repository else None)
+        plan, is_edit = self._read(text, context, catalog, repository.name if repository else None, login)
         return plan if is_edit else home.settled(plan, repository, catalog)
 
     def _replayed(self, turn: str, context: Context, catalog: Catalog) -> ListPlan:
@@ -84,7 +114,9 @@ class Planner:
         is_relative = any(isinstance(atom, Versus) for atom in atoms(reader.reading.query.where))
         return reader.plan() if is_relative and reader.is_plain() else None
 
-    def _list_and_pull(self, text: str, context: Context, catalog: Catalog, repo: str | None) -> Several | None:
+    def _list_and_pull(
+        self, text: str, context: Context, catalog: Catalog, repo: str | None, login: str | None
+    ) -> Several | None:
         """ "How many PRs are open, and who wrote #12?" """
         parts = two_questions(text)
         of_many = [
@@ -93,17 +125,21 @@ class Planner:
         if len(of_many) != 1:
             return None
         lists = ListReader(of_many[0], Context(), catalog, self._today(), [])
-        read = [lists.plan() if part in of_many else self._read(part, context, catalog, repo)[0] for part in parts]
+        read = [
+            lists.plan() if part in of_many else self._read(part, context, catalog, repo, login)[0] for part in parts
+        ]
         plans = tuple(plan for plan in read if isinstance(plan, Query | Lookup | NotUnderstood | Refusal))
         return Several(plans) if len(plans) == len(read) else None
 
-    def _read(self, text: str, context: Context, catalog: Catalog, repo: str | None) -> tuple[Plan, bool]:
+    def _read(
+        self, text: str, context: Context, catalog: Catalog, repo: str | None, login: str | None
+    ) -> tuple[Plan, bool]:
         """The plan, and whether it is an edit of the last query, whose repository it then keeps."""
         if query := from_syntax(text) or _other_version(text, context):
             return query, False
         today = self._today()
         logins = people.addressed(text) | people.known_people(text, catalog, unless=example_words())
-        judge = Judge(self._classifier, logins, catalog)
+        judge = Judge(self._classifier, logins, catalog, knows_asker=bool(login))
         is_named = _names_a_pull(text)
         is_open = not is_named and may_be_a_list(text, context, catalog)
         lists = ListReader(text, context, catalog, today, []) if is_open else None
@@ -111,7 +147,7 @@ class Planner:
             return two, bool(lists.last)
         if lists and lists.is_plain() and not lists.is_command(judge):
             return lists.plan(), bool(lists.last)
-        if is_named and (mixed := self._list_and_pull(text, context, catalog, repo)):
+        if is_named and (mixed := self._list_and_pull(text, context, catalog, repo, login)):
             return mixed, False
         masked, matches = named_pulls(text, catalog, judge, repo)
         pulls = PullReader(context, catalog, judge, today)
@@ -124,6 +160,22 @@ class Planner:
         if lists and lists.is_meant(judge):
             return lists.plan(), bool(lists.last)
         return unnamed(text, pulls), False
+
+
+def _as_file(asked: str | Plan, context: Context, read: Callable[[str], Plan]) -> Plan | None:
+    """None unless a list is wanted as a file: "which PR saves sessions as JSON?" is a search."""
+    wanted = files.file_wanted(asked) if isinstance(asked, str) else (asked, "") if isinstance(asked, Export) else None
+    if not wanted:
+        return None
+    export, which = wanted
+    plan = read(which) if which else export.query or context.plan
+    if isinstance(plan, Query) and (plan.measure in ("list", "count") or plan.by or plan.sides):
+        return replace(export, query=replace(plan, skip=0, limit=None if export.is_whole else plan.limit))
+    if isinstance(asked, str) and " " not in asked.strip():  # with no list before it, "json" is a word to look for
+        return None
+    if not which or isinstance(plan, Query):
+        return Refusal("no list" if plan or isinstance(asked, str) else "forgotten")
+    return plan if isinstance(plan, NotUnderstood) or (isinstance(plan, Refusal) and plan.details) else None
 
 
 def _names_a_pull(text: str) -> bool:

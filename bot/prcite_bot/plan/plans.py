@@ -102,7 +102,7 @@ class NotUnderstood(Node, frozen=True):
 class Refusal(Node, frozen=True):
     reason: Literal[
         "help", "action", "chatter", "too long", "bad query", "who is me", "unwatch", "one at a time", "no more",
-        "forgotten", "which ones",
+        "forgotten", "which ones", "no such login", "not a login", "no list",
     ]  # fmt: skip
     details: tuple[str, ...] = ()
 
@@ -111,6 +111,24 @@ class Several(Node, frozen=True):
     """Two questions in one message."""
 
     plans: tuple[Query | Lookup | NotUnderstood | Refusal, ...]
+
+
+Format = Literal["csv", "md", "json"]
+
+
+class Export(Node, frozen=True):
+    """A list as a file."""
+
+    format: Format = "csv"
+    query: Query | None = None  # None is the last answer's
+    is_whole: bool = False  # although its question was for the first few
+
+
+class Identify(Node, frozen=True):
+    """The asker's own login. An empty one erases it, and None asks what it is."""
+
+    login: str | None
+    then: "Plan | None" = None  # the question that came with it
 
 
 # These three go on from the last answer, and the planner turns them into one of the others.
@@ -128,7 +146,7 @@ class Accept(Node, frozen=True):
 
 Plan = Union[  # noqa: UP007
     Query, Lookup, Card, Glance, Similar, Await, Search, Overview, Which, NotUnderstood, Refusal, Several, More, Pick,
-    Accept,
+    Accept, Export, Identify,
 ]  # fmt: skip
 
 

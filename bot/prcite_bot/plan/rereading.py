@@ -26,7 +26,14 @@ def bind_asker(sentence: Sentence) -> None:
         said += f"{token.text} "
     for token in sentence.having(Role.ME):
         before, after = sentence.beside(token, -1), sentence.beside(token, 1)
-        word, acts = token.text.lower(), sentence.beside(token, 1, FILLERS).role is Role.VERB
+        word, acts = token.text.lower(), sentence.beside(token, 1, (*FILLERS, Role.NOT)).role is Role.VERB
+        if word == "me" and before.text.lower() in ("mention", "mentions", "mentioning", "mentioned"):
+            token.become(Is("mentions", asker))
+            sentence.tokens.remove(before)
+            continue
+        if word == "i" and acts and "should" in (before.text.lower(), after.text.lower()):
+            token.role, token.text = Role.UNKNOWN, "should I"  # "what should I review" is not what I did review
+            continue
         is_meant = {
             "me": before.text.lower() in ("by", "from") or sentence.beside(token, -1, FILLERS).role is Role.VERB,
             "i": acts

@@ -102,6 +102,8 @@ def read_check(
     where, left = logic.compose(sentence)
     if left or where == EVERY_PULL or not _is_a_yes_or_no(where, masked):
         return None
+    if any(isinstance(atom, Is) and atom.value == ASKER for atom in atoms(where)) and not (judge and judge.knows_asker):
+        return None  # "did I approve it?" then gets all who did
     if has_loose_words and not (is_polar(masked) and any(not isinstance(atom, Has) for atom in atoms(where))):
         return None  # "merge date of #12", "are the ACKs current?"
     if strange and not (judge and is_polar(masked) and _is_borne_out(where, strange, masked, judge)):
@@ -174,8 +176,6 @@ def _read_being_in(sentence: Sentence) -> None:
 def _is_a_yes_or_no(where: Expr, masked: str) -> bool:
     """ "Merged or closed?" is a choice, and "labels on #12" a request."""
     parts = list(atoms(where))
-    if any(isinstance(atom, Is) and atom.value == ASKER for atom in parts):
-        return False
     if isinstance(where, Or) and slot(where) == "state":
         return False
     if any(FIELDS[atom.field].type is Type.TEXT and atom.field not in ("title", "title-starts") for atom in parts):

@@ -24,7 +24,10 @@ _OPENINGS = {
 _REFUSALS = {
     "too long": (Status.UNSUPPORTED, f"That is too long for me. Please keep it to {QUESTION_LIMIT:,} characters."),
     "bad query": (Status.UNSUPPORTED, "I can't use {}: {}."),
-    "who is me": (Status.AMBIGUOUS, 'I don\'t know your GitHub login. Ask again with it in place of "me".'),
+    "who is me": (Status.AMBIGUOUS, "I don't know your GitHub login. Say \"I'm LOGIN\", and ask again."),
+    "no such login": (Status.NO_MATCH, 'No PR here names {0}. If that is your GitHub login, say "I\'m @{0}".'),
+    "not a login": (Status.UNSUPPORTED, "That is no GitHub login: one has up to 39 letters, digits and hyphens."),
+    "no list": (Status.UNSUPPORTED, 'A file holds a list, a ranking or a trend. Try "open PRs as csv".'),
     "which ones": (Status.AMBIGUOUS, "Which PRs do you mean? I have no earlier list to go on from."),
     "unwatch": (Status.UNSUPPORTED, "In Discord, /watches lists what you wait for, and cancels it."),
     "one at a time": (Status.UNSUPPORTED, "Please name one PR at a time."),

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
-from prcite_bot.plan.plans import Context
+from prcite_bot.plan.plans import Context, Export
 from prcite_bot.present.wording import UNPRINTABLE
 from prcite_index.model.record import PullRequest, value_of
 
@@ -148,9 +148,12 @@ class Answer:
     offer: str | None = None  # the partial reading of a question that was not understood
     is_dated: bool = False  # it rests on where the data ends
     attachment: Attachment | None = None
+    export: Export | None = None  # the file that is still to be made
+    login: str | None = None  # what to keep as the asker's own; empty to erase it
 
     def __post_init__(self) -> None:
-        if self.status is Status.ANSWERED and self.total is None and not isinstance(self.lines[0], Claim):
+        needs_a_claim = self.status is Status.ANSWERED and self.total is None and self.login is None
+        if needs_a_claim and not isinstance(self.lines[0], Claim):
             raise ValueError("an answer's first line must be a claim, or a count")
 
     @cached_property

@@ -8,7 +8,9 @@ from prcite_bot.plan.plans import (
     Await,
     Card,
     Check,
+    Export,
     Glance,
+    Identify,
     Lookup,
     NotUnderstood,
     OfPulls,
@@ -20,7 +22,7 @@ from prcite_bot.plan.plans import (
     Similar,
     Which,
 )
-from prcite_bot.present import cards, commits, declining, lists, lookups, searching
+from prcite_bot.present import asker, cards, commits, declining, files, lists, lookups, searching
 from prcite_bot.present.model import Answer, Status
 from prcite_index.query.execute import Verdict, check, execute
 from prcite_index.query.expr import Query
@@ -40,6 +42,13 @@ class Answerer:
 
     def answer(self, plan: Plan, scope: Catalog) -> Answer:
         """Its context holds the plan, for a follow-up to edit. A refusal and an overview leave none."""
+        if isinstance(plan, Identify):
+            return asker.identified(plan.login or "", self.answer(plan.then, scope) if plan.then else None, scope)
+        if isinstance(plan, Export) and plan.query:
+            answer = self.answer(files.summary_of(plan.query), scope)
+            has_rows = answer.total if files.is_of_pulls(plan.query) else answer.groups
+            context = structs.replace(answer.context, plan=plan.query)
+            return replace(answer, context=context, export=plan if has_rows else None)
         try:
             answer = self._run(plan, scope)
         except UnknownSpan as error:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from prcite_bot.plan.plans import Context
+from prcite_bot.plan.plans import Context, Plan
 from prcite_bot.present.cards import News
 from prcite_bot.present.model import Answer, Note
 from prcite_bot.service.engine import Engine
@@ -27,18 +27,23 @@ class Chat:
     ) -> None:
         self._settings = load_settings(Path(config) if config else None, data=data)
         self._opened = ExitStack()
-        self._contexts: dict[Hashable, Context] = {}
+        self._contexts: dict[Hashable, tuple[Context, str | None]] = {}  # each with the login that "me" is
 
     @cached_property
     def _engine(self) -> Engine:
         require_index(self._settings.data)
         return self._opened.enter_context(closing(Engine(self._settings)))
 
-    def ask(self, question: str, conversation: Hashable = None) -> Answer:
+    def ask(self, question: str | Plan, conversation: Hashable = None) -> Answer:
         """Questions with the same `conversation` can follow each other up; one with none stands alone."""
-        answer = self._engine.answer(question, self._contexts.pop(conversation, None), EVERY_REPOSITORY)
+        context, login = self._contexts.pop(conversation, (None, None))
+        answer = self._engine.answer(question, context, EVERY_REPOSITORY, login=login)
+        if answer.export:
+            answer = self._engine.attach(answer, EVERY_REPOSITORY)
         if conversation is not None:
-            self._contexts[conversation] = answer.context
+            self._contexts[conversation] = answer.context, login if answer.login is None else answer.login
+        elif answer.login:
+            answer = replace(answer, lines=(*answer.lines, Note("Only a conversation keeps it for the next question.")))
         if len(self._contexts) > _REMEMBERED:
             del self._contexts[next(iter(self._contexts))]
         if isinstance(answer, News) and not answer.is_due:

@@ -1,7 +1,7 @@
 """The one call behind Discord and the terminal: a question, its context and a scope go in, and an answer comes out."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import lru_cache, partial
@@ -11,6 +11,7 @@ from msgspec import structs
 from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.planner import Planner
 from prcite_bot.plan.plans import Context, Plan
+from prcite_bot.present.files import with_file
 from prcite_bot.present.model import Answer
 from prcite_bot.service.answering import Answerer
 from prcite_bot.settings import Settings
@@ -23,7 +24,7 @@ from prcite_index.search.embedder import Embedder, SentenceEmbedder
 from prcite_index.search.fusion import Searcher
 from prcite_index.search.passages import CrossEncoderReranker, Reranker
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog, Entry, Repository, Scope
-from prcite_index.store.database import open_index
+from prcite_index.store.database import open_index, require_index
 
 ScopeRule = Scope | Callable[[list[Repository]], Scope]  # or the rule that picks it from all that are indexed
 
@@ -61,16 +62,38 @@ class Engine:
         if not Catalog(self._db, scope).select("1", [], "LIMIT 1"):
             raise EmptyIndex(f"The index in {self._data} is empty. Fill it with `prcite index PATH`.")
 
-    def answer(self, asked: str | Plan, context: Context | None, scope: ScopeRule, home: str | None = None) -> Answer:
-        """`home` is the key of the repository that is meant where none is named."""
+    def answer(
+        self,
+        asked: str | Plan,
+        context: Context | None,
+        scope: ScopeRule,
+        home: str | None = None,
+        login: str | None = None,
+    ) -> Answer:
+        """`home` is the key of the repository that is meant where none is named, and `login` is who "me" is.
+
+        An answer with an `export` still lacks its file, which `attach` makes.
+        """
         context = context or Context()
         with self._snapshot(scope) as catalog:
             self.require_data(catalog.scope)
-            answer = self._answerer.answer(self._planner.plan(asked, context, catalog, home), catalog)
+            answer = self._answerer.answer(self._planner.plan(asked, context, catalog, home, login), catalog)
         if answer.context.is_empty:  # a "thanks" in between doesn't end a conversation
             return replace(answer, context=context)
         text = storable(asked) if isinstance(asked, str) else context.text
         return replace(answer, context=structs.replace(answer.context, text=text))
+
+    def attach(self, answer: Answer, scope: ScopeRule) -> Answer:
+        """Any thread may call it."""
+        with self.reading_aside(scope) as catalog:
+            return with_file(answer, catalog)
+
+    @contextmanager
+    def reading_aside(self, scope: ScopeRule) -> Iterator[Catalog]:
+        """A snapshot on a connection of its own, so that another thread can do long work while this one answers."""
+        require_index(self._data)
+        with closing(open_index(self._data)) as db, db.atomic():
+            yield Catalog(db, scope(Catalog(db, EVERY_REPOSITORY).repositories()) if callable(scope) else scope)
 
     def complete(self, typed: str, limit: int, scope: ScopeRule, home: str | None = None) -> list[Entry]:
         with self._snapshot(scope) as catalog:

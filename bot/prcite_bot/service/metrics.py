@@ -24,6 +24,7 @@ class Metrics:
         self.questions = self._counter("questions", "Questions, by their answer's status or why they got none")
         self.votes = self._counter("votes", "Thumbs, up or down")
         self.watches = self._counter("watches", "Watches that came due: sent, or closed to DMs, or an outsider's")
+        self.digests = self._counter("digests", "Digests that came due: posted, empty, unanswered or blocked")
         self.answer_seconds = Histogram(
             "prcite_answer_seconds", "From a question to its answer", buckets=_SECONDS, registry=self.registry
         )

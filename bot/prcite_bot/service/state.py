@@ -50,6 +50,16 @@ def remember_servers_and_people(db: Database) -> None:
     db.table("watches").create_index(["user", "pull", "event"], unique=True)
 
 
+@migrations()
+def remember_logins_and_digests(db: Database) -> None:
+    db.table("logins").create({"user": int, "login": str}, pk="user")
+    # An id stands in menus, so none is used again.
+    db.execute(
+        "CREATE TABLE digests (id INTEGER PRIMARY KEY AUTOINCREMENT, guild INTEGER, channel INTEGER, topic TEXT,"
+        " question TEXT, days INTEGER, first_due INTEGER, due INTEGER, last TEXT, told TEXT)"
+    )
+
+
 @contextmanager
 def if_there_is_room(db: Database, what: str) -> Iterator[None]:
     """A transaction whose failure is only logged, so that a full or damaged disk does not end the bot."""

@@ -10,14 +10,17 @@ from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
-from prcite_bot.plan.plans import Await, Context, Glance, More, Pick, Plan, Search, Similar, by_key
+from prcite_bot.plan.plans import Await, Context, Export, Glance, More, Pick, Plan, Search, Similar, by_key
 from prcite_bot.present.cards import News
 from prcite_bot.present.declining import refuse
 from prcite_bot.present.model import Answer, Note, Status
 from prcite_bot.service.access import scope_at
 from prcite_bot.service.conversations import Conversations, Exchange, Place
+from prcite_bot.service.digesting import QUERIES, Edition, landings
+from prcite_bot.service.digests import Digest, Digests, Topic
 from prcite_bot.service.engine import Engine, ScopeRule
 from prcite_bot.service.feedback import Feedback
+from prcite_bot.service.logins import Logins
 from prcite_bot.service.servers import Servers
 from prcite_bot.service.watches import Watch, Watches
 from prcite_bot.settings import Settings
@@ -26,6 +29,8 @@ from prcite_index.model.record import PullRequest
 from prcite_index.store.catalog import EVERY_REPOSITORY, Entry, Repository
 
 T = TypeVar("T")
+
+NOT_STORED = "I can't store that change right now. My host's log has the details."
 
 _TIDY_EVERY = 600  # seconds
 _DIRECT = Place(0, 0)
@@ -76,9 +81,11 @@ class Worker:
     ) -> None:
         self._make_engine, self._settings = make_engine, settings
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="answers")
+        self._long_work = ThreadPoolExecutor(1, thread_name_prefix="files")  # which no answer should wait for
         self._opened = ExitStack()
-        self._is_reading = is_reading  # while dumps are being stored, a count or a "no" may yet change
+        self.is_reading = is_reading  # while dumps are being stored, a count or a "no" may yet change
         self.servers = Servers(settings.data)
+        self.digests = Digests(settings.data)
         self.is_warm = False
         self.failures = 0  # of questions
         self._turns = WeakValueDictionary[int, asyncio.Lock]()
@@ -105,6 +112,10 @@ class Worker:
     def _watches(self) -> Watches:
         return Watches(self._conversations.db)
 
+    @cached_property
+    def _logins(self) -> Logins:
+        return Logins(self._conversations.db)
+
     async def _run(self, work: Callable[[], T]) -> T:
         def timed() -> T:
             self._busy_since = time.monotonic()
@@ -114,6 +125,9 @@ class Worker:
                 self._busy_since = None
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, timed)
+
+    async def _run_aside(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._long_work, work)
 
     async def _run_in_turn(self, user: int, work: Callable[[], T]) -> T:
         """Each person has one piece of work in the thread's queue at most, so people take turns."""
@@ -145,10 +159,36 @@ class Worker:
 
     async def ask(self, asking: Asking) -> Reply:
         try:
-            return await self._run_in_turn(asking.place.user, lambda: self._ask(asking))
+            reply = await self._run_in_turn(asking.place.user, lambda: self._ask(asking))
+            return reply._replace(answer=await self._with_file(reply.answer, asking.place))
         except Exception:
             self.failures += 1
             raise
+
+    async def _with_file(self, answer: Answer, place: Place) -> Answer:
+        if not answer.export:
+            return answer
+        return await self._run_aside(lambda: self._engine.attach(answer, self._scope_rule(place)))
+
+    async def edition(self, digest: Digest, place: Place, now: float) -> Edition:
+        """Under the place's rules as they are now. Nothing is kept of it."""
+        scope, home = self._scope_rule(place), self._home(place)
+
+        def landed() -> Edition:
+            with self._engine.reading_aside(scope) as catalog:
+                return landings(digest, now, home, catalog)
+
+        if digest.topic is Topic.LANDED:
+            return await self._run_aside(landed)
+        asked = QUERIES.get(digest.topic, digest.question)
+        try:
+            answer = await self._run(lambda: self._engine.answer(asked, None, scope, home))
+        except EmptyIndex:
+            return Edition(None, ())
+        return Edition(await self._with_file(answer, place), ())
+
+    async def forget_login(self, user: int) -> bool:
+        return await self._run_in_turn(user, lambda: self._logins.keep(user, ""))
 
     async def try_answering(self) -> None:
         """Go the way of a question, and raise what it would. Nothing is kept of it."""
@@ -162,16 +202,19 @@ class Worker:
 
     def _ask(self, asking: Asking) -> Reply:
         asked, place, earlier = asking.asked, asking.place, asking.earlier
-        reading = self._is_reading()
+        reading = self.is_reading()
         context = earlier.context if earlier else self._conversations.context_at(place) or Context()
+        login = self._logins.of(place.user)
         try:
-            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place))
+            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place), login)
         except EmptyIndex:
             why = (
                 "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."
             )
             return Reply.notice(why, context, Status.NO_MATCH)
-        if not isinstance(asked, More | Similar | Glance):  # these are asides, and don't change "it"
+        if answer.login not in (None, login) and not self._logins.keep(place.user, answer.login or ""):
+            return Reply.notice(NOT_STORED, context)
+        if not isinstance(asked, More | Similar | Glance | Export):  # these are asides, and don't change "it"
             self._conversations.note_question(place, answer.context)
         hindrance = self._hindrance(answer.pulls[0]) if answer.pulls else None
         if isinstance(answer, News) and not answer.is_due:
@@ -248,3 +291,4 @@ class Worker:
         """Returns once the work that was handed in is done."""
         await self._run(self._opened.close)
         self._thread.shutdown()
+        await asyncio.to_thread(self._long_work.shutdown, cancel_futures=True)

@@ -220,14 +220,23 @@ def _value_of(key: str, scope: Catalog) -> str:
 
 
 def _with_entries(result: Result, scope: Catalog) -> Result:
-    query, where = result.query, sql_of(result.query.where, scope)
+    query = result.query
+    return replace(
+        result, entries=scope.by_ids(ids_in_order(query, scope)), order=query.sort or date_field(query.where)
+    )
+
+
+def ids_in_order(query: Query, scope: Catalog) -> list[int]:
+    """Of one page of a list, with no record read."""
+    scope = _narrowed(query.where, scope)
+    where = sql_of(query.where, scope)
     key, way = query.sort or date_field(query.where), "ASC" if query.ascending else "DESC"
     # Within a repository, numbers rise with time.
     is_undated = key == "created" and scope.select("1", [where, Clause("created_at IS NULL")], "LIMIT 1")
     order = "" if is_undated else f"{_value_of(key, scope)} {way} NULLS LAST, "
     page = f"LIMIT {int(query.limit or LISTED)} OFFSET {int(query.skip)}"
     rows = scope.select("pulls.id", [where], f"ORDER BY {order}number {way}, key {page}")
-    return replace(result, entries=scope.by_ids([row[0] for row in rows]), order=key)
+    return [row[0] for row in rows]
 
 
 def _values(query: Query, where: Expr, by: str | None, scope: Catalog) -> dict[str, Values]:

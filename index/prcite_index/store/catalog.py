@@ -95,6 +95,11 @@ class Catalog:
         entries = {row[0]: Entry(row[0], row[1], records.decode(row[2])) for row in rows}
         return [entries[pull_id] for pull_id in ids if pull_id in entries]
 
+    def keys_of(self, ids: Sequence[int]) -> dict[int, str]:
+        """In the order given."""
+        keys = dict(self.select("id, key", [Clause(f"id IN {ANY}", [json.dumps(ids)])]))
+        return {pull_id: keys[pull_id] for pull_id in ids if pull_id in keys}
+
     def by_key(self, key: str) -> Entry | None:
         return next(iter(self._entries([Clause("key = ?", [self.present_key(key)])])), None)
 

@@ -9,11 +9,16 @@ import click
 
 from prcite_bot.faces.charts import draw
 from prcite_bot.faces.cli.console import index_options, show, start
+from prcite_bot.plan.plans import Export, Format
 from prcite_bot.present.declining import refuse
+from prcite_bot.present.files import MOST_ROWS
 from prcite_bot.present.model import Answer
 from prcite_bot.present.sources import heading_of, sources_of
 from prcite_bot.service.chat import Chat
 from prcite_index.errors import PrciteError
+from prcite_index.query.expr import Query
+
+_FORMATS: dict[str, Format] = {".md": "md", ".csv": "csv", ".json": "json"}
 
 
 def show_answer(answer: Answer) -> None:
@@ -36,8 +41,21 @@ def show_answer(answer: Answer) -> None:
     metavar="FILE",
     help="Save the chart of a trend or a ranking, as .png, .svg or .pdf.",
 )
+@click.option(
+    "--export",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help=f"Save the whole list, of up to {MOST_ROWS:,} PRs, as .md, .csv or .json.",
+)
 @index_options
-def ask(question: tuple[str, ...], as_json: bool, chart: Path | None, data: Path | None, config: Path | None) -> None:
+def ask(
+    question: tuple[str, ...],
+    as_json: bool,
+    chart: Path | None,
+    export: Path | None,
+    data: Path | None,
+    config: Path | None,
+) -> None:
     """Answer QUESTION once. Put it in quotes, since a shell takes # for the start of a comment.
 
     \b
@@ -46,15 +64,46 @@ def ask(question: tuple[str, ...], as_json: bool, chart: Path | None, data: Path
     """
     if chart and chart.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise click.BadParameter("its name must end in .png, .svg or .pdf", param_hint="--chart")
+    if export and export.suffix.lower() not in _FORMATS:
+        raise click.BadParameter("its name must end in .md, .csv or .json", param_hint="--export")
     settings = start(config, data=data)
     with Chat(data, config) as session:
         answer = session.ask(" ".join(question))
+        file = _file_of(answer, export.suffix.lower(), session) if export else None
     if as_json:
         click.echo(json.dumps(answer.as_json()))
     else:
         show_answer(answer)
     if chart:
         _save_chart(answer, chart, settings.cache)
+    if export:
+        _save_file(file, export)
+    else:
+        _say_how_to_save(answer)
+
+
+def _file_of(answer: Answer, suffix: str, session: Chat) -> Answer | None:
+    if answer.attachment and answer.attachment.name.endswith(suffix):
+        return answer
+    query = answer.context.plan
+    return session.ask(Export(_FORMATS[suffix], query)) if isinstance(query, Query) else None
+
+
+def _save_file(answer: Answer | None, file: Path) -> None:
+    if not (answer and answer.attachment):
+        raise PrciteError(f'{file} was not written: the answer has no list, or an empty one. Try "open PRs".')
+    try:
+        file.write_bytes(answer.attachment.content)
+    except OSError as error:
+        raise PrciteError(f"Cannot write {file}: {error.strerror}.") from error
+    # Its own words tell of the order, and of the limit if the list met it.
+    held = [line for line in answer.text.split("\n") if answer.attachment.name in line]
+    show(held[-1].replace(answer.attachment.name, str(file), 1) if held else f"Saved {file}.", err=True)
+
+
+def _say_how_to_save(answer: Answer) -> None:
+    if answer.attachment:
+        show(f"No file was written. To save it, use `prcite ask` with --export {answer.attachment.name}.", err=True)
 
 
 def _save_chart(answer: Answer, file: Path, cache: Path) -> None:
@@ -107,5 +156,6 @@ def converse(session: Chat) -> None:
     with suppress(EOFError, KeyboardInterrupt):
         while (question := input("> " if interactive else "").strip()).lower() not in ("quit", "exit"):
             if question:
-                show_answer(session.ask(question, "terminal"))
+                show_answer(answer := session.ask(question, "terminal"))
+                _say_how_to_save(answer)
                 click.echo()

@@ -5,16 +5,18 @@ from typing import Any
 
 import discord
 
-from prcite_bot.faces.discord.controls import Control, follow_up_form
+from prcite_bot.faces.discord.controls import FILES, Control, follow_up_form
+from prcite_bot.faces.discord.digest_commands import remove_digests
 from prcite_bot.faces.discord.escaping import asked_caption
 from prcite_bot.faces.discord.outlets import InteractionOutlet, tell
 from prcite_bot.faces.discord.responder import Responder
 from prcite_bot.faces.discord.watching import show_watches
 from prcite_bot.plan.planner import QUESTION_LIMIT
-from prcite_bot.plan.plans import Accept, Await, More, Pick, Plan, Similar
+from prcite_bot.plan.plans import Accept, Await, Export, More, Pick, Plan, Similar
 from prcite_bot.service.worker import Asking
 
 _PLANS: dict[Control, Plan] = {Control.MORE: More(), Control.SIMILAR: Similar(), Control.WATCH: Await()}
+_PLANS |= {control: Export(form, is_whole=True) for control, form in FILES.items()}
 
 
 async def on_control(responder: Responder, interaction: discord.Interaction) -> None:
@@ -26,12 +28,13 @@ async def on_control(responder: Responder, interaction: discord.Interaction) -> 
         return
     is_asker, is_private = int(argument) == interaction.user.id, message.flags.ephemeral
     match control := Control(name):
-        case Control.MORE | Control.SIMILAR | Control.WATCH:  # browsing is one person's business
+        case _ if control in _PLANS:  # browsing is one person's business
             await responder.interact(interaction, _PLANS[control], private=True)
         case Control.ACCEPT:
             await responder.interact(interaction, Accept(), private=is_private or not is_asker)
-        case Control.UNWATCH:
-            await show_watches(responder, interaction, cancelled=[int(value) for value in data["values"]])
+        case Control.UNWATCH | Control.UNSCHEDULE:
+            cancel = show_watches if control is Control.UNWATCH else remove_digests
+            await cancel(responder, interaction, [int(value) for value in data["values"]])
         case Control.FOLLOW_UP:
             await interaction.response.send_modal(follow_up_form(QUESTION_LIMIT))
         case Control.FOLLOWED_UP:

@@ -8,6 +8,7 @@ from discord import app_commands
 
 from prcite_bot.faces.discord.clicks import on_control
 from prcite_bot.faces.discord.commands import add_commands
+from prcite_bot.faces.discord.digest_commands import DigestCommands
 from prcite_bot.faces.discord.messages import Messages
 from prcite_bot.faces.discord.outlets import tell
 from prcite_bot.faces.discord.rendering import render_report
@@ -49,6 +50,7 @@ class PrciteClient(discord.Client):
         )
         add_commands(self.tree, self.responder)
         self.tree.add_command(ServerSettings(self.responder))
+        self.tree.add_command(DigestCommands(self.responder))
 
     async def setup_hook(self) -> None:
         assert self.application

@@ -1,9 +1,10 @@
-"""`/ask`, `/pr`, `/help`, `/status`, `/watches`, and "Find the PR" on a message."""
+"""`/ask`, `/pr`, `/help`, `/status`, `/watches`, `/me`, and "Find the PR" on a message."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import discord
 from discord import app_commands
@@ -14,12 +15,14 @@ from prcite_bot.faces.discord.messages import NO_ATTACHMENTS
 from prcite_bot.faces.discord.outlets import InteractionOutlet, Payload, tell
 from prcite_bot.faces.discord.responder import Responder
 from prcite_bot.faces.discord.watching import show_watches
+from prcite_bot.plan.asker import login_typed
 from prcite_bot.plan.planner import QUESTION_LIMIT
-from prcite_bot.plan.plans import Overview
+from prcite_bot.plan.plans import Identify, Overview
 from prcite_bot.plan.requests import card_for, search_for
+from prcite_bot.present.asker import FORGOTTEN
 from prcite_bot.present.model import Answer, Note
 from prcite_bot.service.conversations import Place
-from prcite_bot.service.worker import Asking
+from prcite_bot.service.worker import NOT_STORED, Asking
 
 _COMPLETION_SECONDS = 2  # of Discord's three
 _WAYS = (
@@ -27,6 +30,7 @@ _WAYS = (
     "GitHub's search syntax works too: is:open label:bug -is:draft.",
     'For a pasted error, right-click the message and choose Apps, then "Find the PR".',
     'Say "tell me when #12 lands" or "is released" for a direct message then; /watches lists those.',
+    'Say "I\'m LOGIN" or use /me, and "my PRs" works. End a list with "as csv" to get all of it as a file.',
     "Edit your question and I'll answer anew; delete it and my answer goes too.",
 )
 
@@ -70,6 +74,8 @@ def add_commands(tree: app_commands.CommandTree, responder: Responder) -> None:
     async def watches(interaction: discord.Interaction) -> None:
         await show_watches(responder, interaction, cancelled=[])
 
+    tree.add_command(_me_command(responder))
+
     @tree.context_menu(name="Find the PR")
     async def find_the_pr(interaction: discord.Interaction, message: discord.Message) -> None:
         # A CI's webhook puts its error in an embed, and a forward in a snapshot.
@@ -85,6 +91,23 @@ def add_commands(tree: app_commands.CommandTree, responder: Responder) -> None:
             await responder.interact(interaction, search_for(text), caption=f"-# For {message.jump_url}")
         else:
             await tell(interaction, NO_ATTACHMENTS if message.attachments else "That message has no text to look for.")
+
+
+def _me_command(responder: Responder) -> app_commands.Command[Any, ..., None]:
+    @app_commands.command(description='Set, show or erase the GitHub login that "me" and "my" mean')
+    @app_commands.describe(login="Yours, on GitHub", forget="Erase the one that I keep")
+    async def me(
+        interaction: discord.Interaction, login: app_commands.Range[str, 1, 100] | None = None, forget: bool = False
+    ) -> None:
+        if forget:  # it shows no PR data, so it works even for someone who may no longer ask
+            await interaction.response.defer(thinking=True, ephemeral=True)
+            await tell(
+                interaction, FORGOTTEN if await responder.worker.forget_login(interaction.user.id) else NOT_STORED
+            )
+        else:
+            await responder.interact(interaction, login_typed(login) if login else Identify(None), private=True)
+
+    return me
 
 
 async def suggestions(

@@ -9,12 +9,14 @@ from enum import StrEnum, auto
 import discord
 
 from prcite_bot.faces.discord.rendering import subject_of
-from prcite_bot.plan.plans import Overview
+from prcite_bot.plan.plans import Export, Format, Overview
 from prcite_bot.present.cards import News
+from prcite_bot.present.files import is_of_pulls
 from prcite_bot.present.model import Answer, Status, printable
 from prcite_bot.present.phrasing import short
 from prcite_bot.service.worker import Asking, Reply
 from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_index.query.expr import Query
 
 MOST_CHOICES, CHOICE_LENGTH = 25, 100
 
@@ -38,11 +40,18 @@ class Control(StrEnum):
     WATCH = auto()
     UNWATCH = auto()
     ACCEPT = auto()  # the partial reading of a question
+    CSV = auto()
+    MARKDOWN = auto()
+    JSON = auto()
+    UNSCHEDULE = auto()
 
     def id(self, asker: int = 0) -> str:
         return f"{self}:{asker}"
 
 
+FILES: dict[Control, Format] = {Control.CSV: "csv", Control.MARKDOWN: "md", Control.JSON: "json"}
+
+_FORMAT_NAMES = {Control.CSV: "CSV", Control.MARKDOWN: "Markdown", Control.JSON: "JSON"}
 _THUMBS = (Control.LIKE, "\N{THUMBS UP SIGN}"), (Control.DISLIKE, "\N{THUMBS DOWN SIGN}")
 
 
@@ -59,6 +68,10 @@ def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
     ]
     if not asking.place.private:  # Discord has its own for those
         judging.append(Button(label="Dismiss", custom_id=Control.DISMISS.id(asker)))
+    files = _files(answer, asking)
+    if files and len(exploring + judging) == _ROW and reply.takes_feedback:
+        del judging[0]  # a long list's file is worth more than its thumbs up; the thumbs down stays
+    exploring += files[: max(0, _ROW - len(exploring + judging))]
     rows = [exploring + judging] if len(exploring + judging) <= _ROW else [exploring, judging]
     return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] if choices else [], *rows)
 
@@ -81,6 +94,17 @@ def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
         yield Button(label="Ask a follow-up", custom_id=Control.FOLLOW_UP.id())
 
 
+def _files(answer: Answer, asking: Asking) -> list[Button]:
+    """A list offers one format, and that file offers the others."""
+    if isinstance(asked := asking.asked, Export) and answer.attachment:
+        others = (control for control, form in FILES.items() if form != asked.format)
+        return [Button(label=f"As {_FORMAT_NAMES[control]}", custom_id=control.id()) for control in others]
+    plan = answer.context.plan
+    is_list = answer.query and isinstance(plan, Query) and is_of_pulls(plan) and (answer.total or 0) > 1
+    is_offered = is_list and not (answer.attachment or subject_of(answer))
+    return [Button(label="Whole list", custom_id=Control.CSV.id())] if is_offered else []
+
+
 def _menu(custom_id: str, placeholder: str, options: list[discord.SelectOption], most: int = 1) -> Item:
     return discord.ui.Select(custom_id=custom_id, placeholder=placeholder, options=options, max_values=most)
 
@@ -95,8 +119,8 @@ def _view(*rows: Sequence[Item]) -> discord.ui.View:
     return view
 
 
-def cancelling_menu(options: list[discord.SelectOption]) -> discord.ui.View:
-    return _view([_menu(Control.UNWATCH.id(), "Cancel…", options, len(options))] if options else [])
+def cancelling_menu(options: list[discord.SelectOption], control: Control = Control.UNWATCH) -> discord.ui.View:
+    return _view([_menu(control.id(), "Cancel…", options, len(options))] if options else [])
 
 
 def _choices(answer: Answer) -> list[discord.SelectOption]:

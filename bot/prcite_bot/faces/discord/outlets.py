@@ -112,6 +112,17 @@ class DirectOutlet(Outlet):
         return (await self._channel.send(**_given(payload), files=files)).id
 
 
+class ChannelOutlet(Outlet):
+    """Of posts with the same `nonce` within a few minutes, Discord keeps one."""
+
+    def __init__(self, channel: discord.TextChannel, caption: str, nonce: str) -> None:
+        self._channel, self.caption, self._nonce = channel, caption, nonce
+        self.permissions = channel.permissions_for(me) if (me := channel.guild.me) else discord.Permissions.all()
+
+    async def _post(self, payload: Payload, files: list[discord.File]) -> int | None:
+        return (await self._channel.send(**_given(payload), files=files, nonce=self._nonce)).id
+
+
 class InteractionOutlet(Outlet):
     """`in_place` replaces the message whose control was used."""
 

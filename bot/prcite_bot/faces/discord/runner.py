@@ -9,6 +9,7 @@ from contextlib import nullcontext, suppress
 
 from prcite_bot.faces.discord.client import PrciteClient
 from prcite_bot.faces.discord.connecting import connect
+from prcite_bot.faces.discord.digest_posts import DigestPoster
 from prcite_bot.faces.discord.watching import Notifier
 from prcite_bot.service import state
 from prcite_bot.service.admission import Admission
@@ -86,6 +87,7 @@ class Service:
             tasks.create_task(self._importer.run())
             tasks.create_task(self._refresher.run())
             tasks.create_task(Notifier(self._client.responder).run())
+            tasks.create_task(DigestPoster(self._client.responder).run())
             tasks.create_task(self._worker.keep_tidy())
             if channel := self._settings.report_channel:
                 tasks.create_task(self._client.post_reports(channel, self._reporter.outbox))

@@ -47,15 +47,7 @@ class ServerSettings(app_commands.Group):
         self._responder = responder
 
     async def interaction_check(self, interaction: discord.Interaction) -> bool:
-        """A server can hand a command to anyone, so the permission is checked here too."""
-        if not interaction.guild_id or not self._responder.serves(interaction.guild_id):
-            await tell(interaction, NOT_HERE)
-        elif not interaction.permissions.manage_guild:
-            await tell(interaction, "Changing my settings takes the Manage Server permission.")
-        else:
-            await interaction.response.defer(thinking=True, ephemeral=True)
-            return True
-        return False
+        return await is_manager(self._responder, interaction)
 
     @app_commands.command(description="Show this server's settings")
     async def show(self, interaction: discord.Interaction) -> None:
@@ -140,6 +132,18 @@ class ServerSettings(app_commands.Group):
         if preferences.cards and not self._responder.settings.message_content:
             lines.append(_NO_INTENT)
         return "\n".join(lines)
+
+
+async def is_manager(responder: Responder, interaction: discord.Interaction) -> bool:
+    """Defers if so, and says why if not. A server can hand a command to anyone, so the permission is checked here."""
+    if not interaction.guild_id or not responder.serves(interaction.guild_id):
+        await tell(interaction, NOT_HERE)
+    elif not interaction.permissions.manage_guild:
+        await tell(interaction, "Changing my settings takes the Manage Server permission.")
+    else:
+        await interaction.response.defer(thinking=not interaction.message, ephemeral=True)
+        return True
+    return False
 
 
 def _channels(ids: Collection[int]) -> str:
