@@ -5,10 +5,10 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from msgspec.structs import replace
 
-from prcite_bot.plan.lexicon import Role
+from prcite_bot.plan.lexicon import PERSON, Role
 from prcite_bot.plan.lists import Reading
 from prcite_bot.plan.logic import simplified, slot
-from prcite_bot.plan.sentence import Defaults, Sentence
+from prcite_bot.plan.sentence import ASKER, Defaults, Sentence
 from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Between, Expr, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
 from prcite_index.query.fields import FIELDS, Type
@@ -39,6 +39,8 @@ def continues(sentence: Sentence) -> bool:
     if first.role in MARKERS or any(token.role is Role.THOSE and token.text != "ones" for token in tokens):
         return True
     is_whole = first.follows("what", "whats") and first.role in (Role.VERB, Role.CONDITION)
+    is_of_asker = any(token.values.get(PERSON) == ASKER for token in tokens) and bool(roles & {Role.VERB, Role.CUE})
+    is_whole = is_whole or (first.follows("what", "whats") and is_of_asker)  # "what needs my review?"
     is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE})
     return not (roles & {Role.PULL, Role.PULLS} or is_whole) or tokens[-1].role in (Role.NARROW, Role.WIDEN)
 
@@ -67,7 +69,7 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     if opener is Role.OR or (roles & {Role.WIDEN, Role.NOT_JUST} and not roles & {Role.NARROW, Role.NOT_AFTER}):
         where = _widened(kept, new)
     else:
-        narrows = bool(roles & {Role.NARROW, Role.THOSE}) or not (Role.SWAP in roles or opener is Role.AND)
+        narrows = Role.NARROW in roles or reading.is_among_those or not (Role.SWAP in roles or opener is Role.AND)
         where = _changed(kept, new, narrows and not (Role.SWAP in roles and Role.NARROW not in roles))
     where, asked = simplified(where), reading.query
     if not reading.is_asked or (asked.measure == "count" and last.by and not asked.by and Role.COUNT not in roles):

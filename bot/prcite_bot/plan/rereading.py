@@ -36,14 +36,15 @@ def bind_asker(sentence: Sentence) -> None:
             continue
         is_meant = {
             "me": before.text.lower() in ("by", "from") or sentence.beside(token, -1, FILLERS).role is Role.VERB,
-            "i": acts
+            "my": sentence.beside(token, 1, (Role.PULL, *FILLERS)).role is not Role.PULL_NAMED,  # "did my #12 land?"
+            "i": (acts or (before.text.lower() == "am" and sentence.beside(token, 1, FILLERS).role is Role.CUE))
             and after.text.lower() not in ("can", "could", "should", "want", "need", "would")
             and before.text.lower() not in ("may", "might", "can", "could"),
             "ive": acts,
         }.get(word, True)
         token.role = Role.VALUE if is_meant else Role.FILLER
         token.values = {PERSON: asker} if is_meant else {}
-        if word == "my":
+        if word == "my" and is_meant:
             sentence.tokens.insert(sentence.tokens.index(token) + 1, Token(Role.OWNS, ""))
 
 
@@ -123,6 +124,9 @@ def _reread_phrases(sentence: Sentence) -> None:
             token.become(Is("about", token.text))
     if len(sentence.tokens) > 1 and sentence.tokens[0].text.lower() == "wait":
         sentence.tokens[0].role, sentence.tokens[0].text = Role.FILLER, ""
+    for token in sentence.having(Role.DATE, Role.SWAP):  # "what can I merge today?"
+        if token.text.lower() in ("today", "now") and sentence.beside(token, -1).detail == "is:ready":
+            token.role = Role.FILLER
     for token in sentence.tokens[:3]:
         if token.text.lower() == "make it" and sentence.beside(token, -1).role in (Role.STOP, Role.SWAP, Role.COMMA):
             token.role = Role.SWAP

@@ -12,13 +12,14 @@ from prcite_bot.present.tables import Row, Table, encoded
 from prcite_bot.present.wording import plural
 from prcite_index.model.record import PullRequest, value_of
 from prcite_index.query import syntax
-from prcite_index.query.execute import date_field, execute, ids_in_order
+from prcite_index.query.execute import execute, ids_in_order, order_of
 from prcite_index.query.expr import Query
 from prcite_index.query.fields import FIELDS, Type
 from prcite_index.store.catalog import Catalog
 
 MOST_ROWS = 10_000  # as JSON, about half of the 10 MiB that Discord takes
 
+_ENDS = {Type.DATE: ("newest", "oldest"), Type.NUMBER: ("highest", "lowest")}
 _BATCH = 100  # records in memory at once; each holds its whole thread
 
 
@@ -45,10 +46,10 @@ def with_file(answer: Answer, catalog: Catalog) -> Answer:
 def _pulls(export: Export, query: Query, answer: Answer, catalog: Catalog) -> tuple[Attachment, str]:
     listed = structs.replace(query, measure="list", skip=0)
     ids, total = ids_in_order(structs.replace(listed, limit=query.limit or MOST_ROWS), catalog), answer.total or 0
-    key = query.sort or date_field(query.where)
-    ends = ("newest", "oldest") if FIELDS[key].type is Type.DATE else ("highest", "lowest")
+    field = FIELDS[order_of(query)]
+    first = f", the {_ENDS[field.type][query.ascending]} first" if field.type in _ENDS else ""
     held = f"the first {len(ids):,}" if len(ids) < total else f"all {len(ids):,}"
-    held = f"{held}, by {FIELDS[key].noun}, the {ends[query.ascending]} first." if total > 1 else "it."
+    held = f"{held}, by {field.noun}{first}." if total > 1 else "it."
     if len(ids) == MOST_ROWS < total:
         held += f" A file is limited to {MOST_ROWS:,} PRs: ask for a year at a time to get the rest."
     title = f"{total:,} {describe(query.where, total)}{_as_of(answer.as_of)}. This file holds {held}"

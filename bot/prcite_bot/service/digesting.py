@@ -13,7 +13,7 @@ from prcite_index.query.execute import ids_in_order
 from prcite_index.query.expr import And, Between, Has, Query
 from prcite_index.store.catalog import Catalog
 
-QUERIES = {Topic.READY: "is:open review:approved", Topic.UNANSWERED: "is:open -is:draft -is:bot is:unanswered"}
+QUERIES = {Topic.READY: "is:ready", Topic.UNANSWERED: "is:open -is:draft -is:bot is:unanswered"}
 
 _NEWS_FOR = 30 * DAY
 

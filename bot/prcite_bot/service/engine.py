@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from msgspec import structs
 
 from prcite_bot.plan.classifier import IntentClassifier
+from prcite_bot.plan.home import with_acks
 from prcite_bot.plan.planner import Planner
 from prcite_bot.plan.plans import Context, Plan
 from prcite_bot.present.files import with_file
@@ -68,16 +69,18 @@ class Engine:
         context: Context | None,
         scope: ScopeRule,
         home: str | None = None,
+        acks: int = 1,
         login: str | None = None,
     ) -> Answer:
-        """`home` is the key of the repository that is meant where none is named, and `login` is who "me" is.
+        """`home` is the key of the repository that is meant where none is named. `acks` make a PR ready.
 
-        An answer with an `export` still lacks its file, which `attach` makes.
+        `login` is who "me" is. An answer with an `export` still lacks its file, which `attach` makes.
         """
         context = context or Context()
         with self._snapshot(scope) as catalog:
             self.require_data(catalog.scope)
-            answer = self._answerer.answer(self._planner.plan(asked, context, catalog, home, login), catalog)
+            plan = with_acks(self._planner.plan(asked, context, catalog, home, login), acks)
+            answer = self._answerer.answer(plan, catalog)
         if answer.context.is_empty:  # a "thanks" in between doesn't end a conversation
             return replace(answer, context=context)
         text = storable(asked) if isinstance(asked, str) else context.text

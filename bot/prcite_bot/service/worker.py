@@ -172,7 +172,7 @@ class Worker:
 
     async def edition(self, digest: Digest, place: Place, now: float) -> Edition:
         """Under the place's rules as they are now. Nothing is kept of it."""
-        scope, home = self._scope_rule(place), self._home(place)
+        scope, home, acks = self._scope_rule(place), self._home(place), self.servers.of(place.guild).acks
 
         def landed() -> Edition:
             with self._engine.reading_aside(scope) as catalog:
@@ -182,7 +182,7 @@ class Worker:
             return await self._run_aside(landed)
         asked = QUERIES.get(digest.topic, digest.question)
         try:
-            answer = await self._run(lambda: self._engine.answer(asked, None, scope, home))
+            answer = await self._run(lambda: self._engine.answer(asked, None, scope, home, acks))
         except EmptyIndex:
             return Edition(None, ())
         return Edition(await self._with_file(answer, place), ())
@@ -206,7 +206,8 @@ class Worker:
         context = earlier.context if earlier else self._conversations.context_at(place) or Context()
         login = self._logins.of(place.user)
         try:
-            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place), login)
+            acks = self.servers.of(place.guild).acks
+            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place), acks, login)
         except EmptyIndex:
             why = (
                 "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."

@@ -69,7 +69,7 @@ async def every_way_in(bot, where, old_answers):
     thread = await bot.thread_from(await bot.member.send(where, "hello"), where)
     for question in QUESTIONS:
         answer = await through("mention", bot.mention(question, where))
-        for label in {"More results", "Similar PRs"}.intersection(labels(answer)):
+        for label in {"More results", "Similar PRs", "Whole list"}.intersection(labels(answer)):
             await through("buttons", bot.press(answer, label))
         await through("ask", bot.slash("ask", where, question=question, private=True))
         await through("thread", bot.mention(question, thread))
