@@ -61,8 +61,8 @@ def embedder(isolated_settings):
 class HostEngine(Engine):
     """Sees every repository unless a test says otherwise."""
 
-    def answer(self, asked, context=None, scope=EVERY_REPOSITORY, home=None, login=None):
-        return super().answer(asked, context, scope, home, login)
+    def answer(self, asked, context=None, scope=EVERY_REPOSITORY, *place, **named):
+        return super().answer(asked, context, scope, *place, **named)
 
     def repositories(self, scope=EVERY_REPOSITORY):
         return super().repositories(scope)

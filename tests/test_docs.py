@@ -2,14 +2,18 @@
 
 import re
 import tomllib
+from datetime import UTC, datetime
 
 import pytest
 
 import prcite_bot
 import prcite_index
 from prcite_bot.faces.cli import main
+from prcite_bot.service.digesting import landings
+from prcite_bot.service.digests import Digest, Topic
 from prcite_bot.settings import Settings
 from prcite_index.query.fields import FIELDS
+from prcite_index.store.catalog import EVERY_REPOSITORY
 from tests.builders import FIXTURES, ROOT
 
 COMMANDS = (ROOT / "docs" / "commands.md").read_text("utf-8")
@@ -48,13 +52,33 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "questions.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [ROOT / "README.md", *(ROOT / "docs" / name for name in ("questions.md", "files.md"))],
+    ids=lambda page: page.name,
+)
 def test_the_exchanges_shown_are_real(examples, page):
     blocks = re.findall(r"^```text\n(> .*?)\n```", page.read_text("utf-8"), re.S | re.M)
     assert blocks
     for block in blocks:
-        answer = None
+        answer = login = None
         for question, shown in re.findall(r"^> (.*)\n((?:(?!> ).*\n?)*)", block, re.M):
-            answer = examples.answer(question, answer and answer.context)
+            answer = examples.answer(question, answer and answer.context, login=login)
+            login = login if answer.login is None else answer.login
+            answer = examples.attach(answer, EVERY_REPOSITORY) if answer.export else answer
             said = [line for line in shown.strip().split("\n") if not line.startswith("  [")]
             assert answer.text.split("\n")[: len(said)] == said
+
+
+def test_the_file_shown_is_real(examples):
+    page = (ROOT / "docs" / "files.md").read_text("utf-8")
+    question, shown = re.findall(r'`prcite ask "([^"]*)".*\n\n```csv\n([^`]*)', page)[0]
+    file = examples.attach(examples.answer(f"{question} as csv"), EVERY_REPOSITORY).attachment
+    assert file.content.decode("utf-8-sig").splitlines() == shown.splitlines()
+
+
+def test_the_digest_shown_is_real(examples):
+    due = int(datetime(2025, 6, 23, 9, tzinfo=UTC).timestamp())
+    with examples.reading_aside(EVERY_REPOSITORY) as catalog:
+        edition = landings(Digest(1, 2, Topic.LANDED, "", 7, due, due), due, None, catalog)
+    assert f"what landed\n{edition.answer.text}\n```" in (ROOT / "docs" / "digests.md").read_text("utf-8")

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from prcite_bot.plan.plans import Context
 from prcite_bot.present.files import pulls_file
+from prcite_bot.present.lookups import dated
 from prcite_bot.present.model import Answer, Claim, Line, Note, Part, Status
+from prcite_bot.present.outcomes import in_a_word
 from prcite_bot.present.phrasing import cite, on_day, short, titled
 from prcite_bot.present.wording import plural
 from prcite_index.model.record import PullRequest
@@ -19,7 +21,7 @@ def newly_merged(ids: Sequence[int], catalog: Catalog) -> Answer:
     pulls = tuple(entry.pull for entry in entries)
     lines = (Note(f"{what}; the {LISTED} newest:" if file else f"{what}:"), *map(_item, pulls))
     context = Context(tuple(entry.key for entry in entries))
-    return Answer(Status.ANSWERED, lines, pulls, len(ids), catalog.as_of(), context, attachment=file)
+    return dated(Answer(Status.ANSWERED, lines, pulls, len(ids), catalog.as_of(), context, attachment=file))
 
 
 def _item(pull: PullRequest) -> Line:
@@ -28,4 +30,6 @@ def _item(pull: PullRequest) -> Line:
         parts += [f" by {short(pull.author.value, 40)}", cite(pull, "author", pull.author)]
     if pull.merged_at:
         parts += [f", merged{on_day(pull.merged_at.value)}", cite(pull, "merged_at", pull.merged_at)]
+    else:
+        parts += [", ", *in_a_word(pull)]
     return Claim(*parts)

@@ -10,7 +10,7 @@ from prcite_bot.present.landings import newly_merged
 from prcite_bot.present.model import Answer, Status
 from prcite_bot.service.digests import DAY, Digest, Topic
 from prcite_index.query.execute import ids_in_order
-from prcite_index.query.expr import And, Between, Has, Query
+from prcite_index.query.expr import And, Between, Has, Or, Query
 from prcite_index.store.catalog import Catalog
 
 QUERIES = {Topic.READY: "is:ready", Topic.UNANSWERED: "is:open -is:draft -is:bot is:unanswered"}
@@ -26,7 +26,8 @@ class Edition(NamedTuple):
 def landings(digest: Digest, now: float, home: str | None, catalog: Catalog) -> Edition:
     """It goes by which PRs it has told of, and not by a time: a dump may bring Monday's merge on Wednesday."""
     start = max(digest.first_due - digest.days * DAY, now - _NEWS_FOR)
-    since = Between("merged", datetime.fromtimestamp(start, UTC).date().isoformat())
+    day = datetime.fromtimestamp(start, UTC).date().isoformat()
+    since = Or((Between("merged", day), Between("closed", day)))  # a PR that a bot landed may only have been closed
     query = settled(Query(And((Has("is:merged"), since)), limit=MOST_ROWS), default_among(home, catalog), catalog)
     assert isinstance(query, Query)
     keys = catalog.keys_of(ids_in_order(query, catalog))

@@ -58,7 +58,7 @@ def test_the_first_turn_is_the_next_such_hour(hour, weekday, expected):
 
 
 async def test_each_landing_is_told_once_however_late_its_dump_and_across_restarts(serving, stock):
-    old = merged(10, merged_at="2024-01-20T00:00:00Z")
+    old = merged(10, merged_at="2024-01-20T00:00:00Z", closed_at="2024-01-20T00:00:00Z")
     async with serving(stock(old, landed(11, 1, title="@everyone <@1>"), rest(12))) as bot:
         assert "every day at 09:00 UTC" in said(await digest(bot, about="landed"))
         assert await posts(bot, at(1, 8)) == []
@@ -73,6 +73,15 @@ async def test_each_landing_is_told_once_however_late_its_dump_and_across_restar
         (post,) = await posts(bot, at(9, 12))  # a week of turns was missed
         assert (numbers(post), await posts(bot, at(9, 13))) == ([13, 12], [])
         assert "dev-a" in said(await bot.follow_up(post, "who wrote the first one?"))
+
+
+async def test_a_pr_that_a_bot_landed_counts_from_its_closing(serving, monkeypatch):
+    now = datetime(2025, 3, 31, 9, tzinfo=UTC).timestamp()
+    monkeypatch.setattr("prcite_bot.faces.discord.digest_commands.time", SimpleNamespace(time=lambda: now - 1))
+    async with serving() as bot:
+        await digest(bot, about="landed")
+        (post,) = await posts(bot, now)
+        assert 119 in numbers(post)
 
 
 async def test_many_landings_come_as_a_file_and_from_the_default_repository(serving, stock):
@@ -97,7 +106,7 @@ async def test_what_is_ready_who_is_unanswered_and_a_saved_question(serving, sto
         ready, unanswered, saved = await posts(bot, at(1))
         assert (numbers(ready), numbers(unanswered), bot.file_of(saved)[0]) == ([12], [13], "prs.csv")
         assert saved.content == r"-# Daily digest: \*open\* PRs as csv"
-        await bot.slash("settings acks", who=bot.admin, number=2)
+        await bot.slash("settings acks", who=bot.admin, count=2)
         assert [post.content for post in await posts(bot, at(2))] == [unanswered.content, saved.content]
 
 
@@ -166,8 +175,8 @@ async def test_what_could_never_be_posted_is_refused_at_once(serving, stock):
             assert "Not scheduled" in said(await digest(bot, question=question))
         for options in ({}, {"about": "ready", "question": "open PRs"}):
             assert "either" in said(await digest(bot, **options))
-        unseen = {bot.admin: discord.PermissionOverwrite(view_channel=False)}
-        for channel in (bot.denying(send_messages=True), bot.guild.create_text_channel("staff", overwrites=unseen)):
+        muted = {bot.admin: discord.PermissionOverwrite(send_messages=False)}
+        for channel in (bot.denying(send_messages=True), bot.guild.create_text_channel("staff", overwrites=muted)):
             assert "can't post there" in said(await digest(bot, about="landed", channel=channel))
         assert ("no digests" in said(await digest(bot, "list")), await bot.worker.watches()) == (True, [])
 

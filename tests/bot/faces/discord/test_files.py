@@ -72,7 +72,7 @@ async def test_a_file_obeys_the_rules_of_the_moment(serving, data):
             assert [row["number"] for row in rows_of(bot, answer)] == ["50"]
 
 
-async def test_a_file_that_cannot_be_attached_is_not_said_to_be_there(serving, data):
+async def test_the_answer_says_why_its_file_is_missing(serving, data):
     async with serving(data) as bot:
         denied = await bot.mention("open PRs as csv", bot.denying(attach_files=True))
         assert ("Attach Files" in said(denied), denied.attachments) == (True, [])
