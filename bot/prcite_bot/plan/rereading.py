@@ -4,7 +4,7 @@ import re
 
 from prcite_bot.plan.lexicon import PERSON, Role, word_list
 from prcite_bot.plan.periods import COUNTS
-from prcite_bot.plan.sentence import ASKER, LINKS, NOUNS, TO_A_BRANCH, Sentence
+from prcite_bot.plan.sentence import ASKER, LINKS, NOUNS, OPEN, TO_A_BRANCH, Sentence
 from prcite_bot.plan.tokens import FILLERS, Token
 from prcite_index.query.expr import Expr, Is, all_of
 from prcite_index.query.fields import FIELDS, Type
@@ -13,6 +13,9 @@ from prcite_index.search.words import word_set
 _BEFORE_A_TOPIC = word_set("""
     the a an word does do is has have with contain contains containing include includes including : -
 """)
+_BEFORE_A_DEED = (*FILLERS, Role.NOT, Role.NARROW, Role.LIFT, Role.RECENT)  # "I haven't ever", "I just"
+_TO_REVIEW = re.compile(r"(?:still )?(?:need|have(?: anything| any prs| prs| left)?) to review\W*", re.I)
+_DUTY = re.compile(r"\b(?:should|must|(?:need|have|got) to)\b", re.I)
 _INTRODUCTIONS = re.compile(r"\b(?:im|i am|this is|(?:name|login|handle|username) is) $", re.I)
 
 
@@ -24,28 +27,65 @@ def bind_asker(sentence: Sentence) -> None:
         if PERSON in token.values and (_INTRODUCTIONS.search(said) or after.text.lower() == "here"):
             asker, token.role = token.values[PERSON], Role.FILLER
         said += f"{token.text} "
-    for token in sentence.having(Role.ME):
-        before, after = sentence.beside(token, -1), sentence.beside(token, 1)
-        word, acts = token.text.lower(), sentence.beside(token, 1, (*FILLERS, Role.NOT)).role is Role.VERB
-        if word == "me" and before.text.lower() in ("mention", "mentions", "mentioning", "mentioned"):
+    for token in list(sentence.tokens):
+        word, before = token.text.lower(), sentence.beside(token, -1)
+        if _is_awaited(sentence, token):
+            token.become(all_of([OPEN, Is("review-requested", asker)]))
+        elif token.role is not Role.ME and word != "im":
+            continue
+        elif word == "me" and before.text.lower() in ("mention", "mentions", "mentioning", "mentioned"):
             token.become(Is("mentions", asker))
             sentence.tokens.remove(before)
-            continue
-        if word == "i" and acts and "should" in (before.text.lower(), after.text.lower()):
-            token.role, token.text = Role.UNKNOWN, "should I"  # "what should I review" is not what I did review
-            continue
-        is_meant = {
-            "me": before.text.lower() in ("by", "from") or sentence.beside(token, -1, FILLERS).role is Role.VERB,
-            "my": sentence.beside(token, 1, (Role.PULL, *FILLERS)).role is not Role.PULL_NAMED,  # "did my #12 land?"
-            "i": (acts or (before.text.lower() == "am" and sentence.beside(token, 1, FILLERS).role is Role.CUE))
-            and after.text.lower() not in ("can", "could", "should", "want", "need", "would")
-            and before.text.lower() not in ("may", "might", "can", "could"),
-            "ive": acts,
-        }.get(word, True)
-        token.role = Role.VALUE if is_meant else Role.FILLER
-        token.values = {PERSON: asker} if is_meant else {}
-        if word == "my" and is_meant:
-            sentence.tokens.insert(sentence.tokens.index(token) + 1, Token(Role.OWNS, ""))
+        elif word == "i" and _is_a_duty(sentence, token):
+            token.role = Role.UNKNOWN  # what I should review is not what I did review
+        elif _means_asker(sentence, token):
+            token.role, token.values = Role.VALUE, {PERSON: asker}
+            if word == "my":
+                sentence.tokens.insert(sentence.tokens.index(token) + 1, Token(Role.OWNS, ""))
+        else:
+            token.role, token.values = Role.FILLER, {}
+
+
+def _is_awaited(sentence: Sentence, token: Token) -> bool:
+    """ "Waiting for me", "PRs I have to review": elsewhere, "for me" and "to review" are filler."""
+    at, word = sentence.tokens.index(token), token.text.lower()
+    if word == "for me":
+        return sentence.beside(token, -1).text.lower().endswith("waiting")
+    return word == "i" and bool(_TO_REVIEW.fullmatch(" ".join(other.text for other in sentence.tokens[at + 1 :])))
+
+
+def _is_a_duty(sentence: Sentence, token: Token) -> bool:
+    """ "Should I review", "I still have to review"."""
+    deed = sentence.beside(token, 1, _BEFORE_A_DEED)
+    if deed.role is not Role.VERB:
+        return False
+    at = sentence.tokens.index(token)
+    words = " ".join(other.text for other in sentence.tokens[max(0, at - 1) : sentence.tokens.index(deed) + 1])
+    return bool(_DUTY.search(words))
+
+
+def _means_asker(sentence: Sentence, token: Token) -> bool:
+    before, after = (sentence.beside(token, step).text.lower() for step in (-1, 1))
+    match token.text.lower():
+        case "me":
+            is_object = before.endswith(("waiting for", "waiting on")) or (before, after) == ("with", "as")
+            return is_object or before in ("by", "from", "or") or sentence.beside(token, -1, FILLERS).role is Role.VERB
+        case "my":  # in "did my #12 land?" it sets no condition
+            return sentence.beside(token, 1, (Role.PULL, *FILLERS)).role is not Role.PULL_NAMED
+        case "i" | "ive" | "im" as word:
+            if after in ("can", "could", "should", "want", "need", "would") or before in (
+                "may",
+                "might",
+                "can",
+                "could",
+            ):
+                return False
+            deed = sentence.beside(token, 1, _BEFORE_A_DEED)
+            is_of_pulls = before in ("did", "am", "where") or sentence.beside(token, -1, FILLERS).role in NOUNS
+            if is_of_pulls and deed.role in (Role.VERB, Role.CUE, Role.CONDITION):
+                return True
+            return (before, after) == ("do", "have") or (word != "im" and deed.role is Role.VERB)
+    return True
 
 
 def bind_topics(sentence: Sentence) -> None:
