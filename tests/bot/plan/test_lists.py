@@ -34,7 +34,7 @@ def unordered(query):
         ("PRs reviewed by mira-okafor but not by hana-novak", "reviewed-by:mira-okafor -reviewed-by:hana-novak"),
         ("PRs that jun-takeda hasn't approved", "-approved-by:jun-takeda"),
         ("how many reviews did jun-takeda do", "reviewed-by:jun-takeda measure:count"),
-        ("I'm hana-novak. Which PRs need my review?", "is:open review-requested:hana-novak"),
+        ("hana-novak here. Which PRs need my review?", "is:open review-requested:hana-novak"),
         ("PRs by jun and lucas", "author:jun-takeda,lucas-abara"),
         ("PRs by relay-deps", "author:relay-deps[bot]"),
         ("PRs by nobody-known", "author:nobody-known"),
