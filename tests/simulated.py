@@ -85,6 +85,16 @@ class Bot:
     def answers(self, where=None):
         return [message for message in (where or self.channel).history() if message.author.id == self.client.user.id]
 
+    def file_of(self, message):
+        """The name and the text of its one attachment."""
+        (file,) = message.attachments
+        return file.filename, self.env.backend.cdn.get(file.url).decode("utf-8-sig")
+
+    def denying(self, **permissions):
+        """A channel in which the bot lacks these."""
+        overwrite = discord.PermissionOverwrite(**dict.fromkeys(permissions, False))
+        return self.guild.create_text_channel("strict", overwrites={self.client.user: overwrite})
+
     def sent_since(self, start):
         """All that went to Discord, as text."""
         return json.dumps([request.json for request in self.env.http_requests[start:]], default=str)

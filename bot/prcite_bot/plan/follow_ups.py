@@ -5,12 +5,12 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from msgspec.structs import replace
 
-from prcite_bot.plan.lexicon import Role
+from prcite_bot.plan.lexicon import PERSON, Role
 from prcite_bot.plan.lists import Reading
 from prcite_bot.plan.logic import simplified, slot
 from prcite_bot.plan.measures import with_sides
 from prcite_bot.plan.notes import NOTES, are_new_notes, edited_notes
-from prcite_bot.plan.sentence import Defaults, Sentence
+from prcite_bot.plan.sentence import ASKER, Defaults, Sentence
 from prcite_index.query.execute import date_field
 from prcite_index.query.expr import Between, Expr, Has, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
 from prcite_index.query.fields import FIELDS, Type
@@ -43,6 +43,8 @@ def continues(sentence: Sentence) -> bool:
         return True
     is_whole = first.follows("what", "whats") and first.role in (Role.VERB, Role.CONDITION)
     is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE}) or are_new_notes(tokens)
+    is_of_asker = any(token.values.get(PERSON) == ASKER for token in tokens) and bool(roles & {Role.VERB, Role.CUE})
+    is_whole = is_whole or (first.follows("what", "whats") and is_of_asker)  # "what needs my review?"
     return not (roles & {Role.PULL, Role.PULLS} or is_whole) or tokens[-1].role in (Role.NARROW, Role.WIDEN)
 
 

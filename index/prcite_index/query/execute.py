@@ -220,6 +220,10 @@ def _usual_order(where: Expr) -> str:
     return "current-acks" if Has("is:ready") in conjuncts(where) else date_field(where)
 
 
+def order_of(query: Query) -> str:
+    return query.sort or _usual_order(query.where)
+
+
 def _value_of(key: str, scope: Catalog) -> str:
     source = FIELDS[key].source
     assert isinstance(source, Column)
@@ -227,8 +231,15 @@ def _value_of(key: str, scope: Catalog) -> str:
 
 
 def _with_entries(result: Result, scope: Catalog) -> Result:
-    query, where = result.query, sql_of(result.query.where, scope)
-    key, way = query.sort or _usual_order(query.where), "ASC" if query.ascending else "DESC"
+    query = result.query
+    return replace(result, entries=scope.by_ids(ids_in_order(query, scope)), order=order_of(query))
+
+
+def ids_in_order(query: Query, scope: Catalog) -> list[int]:
+    """Of one page of a list, with no record read."""
+    scope = _narrowed(query.where, scope)
+    where = sql_of(query.where, scope)
+    key, way = order_of(query), "ASC" if query.ascending else "DESC"
     # Within a repository, numbers rise with time.
     is_undated = key == "created" and scope.select("1", [where, Clause("created_at IS NULL")], "LIMIT 1")
     # Of anything but a date or a number, what counts is whether a PR has it.
@@ -238,7 +249,7 @@ def _with_entries(result: Result, scope: Catalog) -> Result:
     page = f"LIMIT {int(query.limit or LISTED)} OFFSET {int(query.skip)}"
     columns = Clause(f"pulls.id, {value.sql}", value.parameters)
     rows = scope.select(columns, [where], f"ORDER BY {order}number {way if is_amount else 'DESC'}, key {page}")
-    return replace(result, entries=scope.by_ids([row[0] for row in rows]), order=key)
+    return [row[0] for row in rows]
 
 
 def _values(query: Query, where: Expr, by: str | None, scope: Catalog) -> dict[str, Values]:

@@ -2,7 +2,6 @@
 
 import io
 
-import discord
 import pytest
 from PIL import Image
 
@@ -109,14 +108,9 @@ async def test_a_ranking_gets_a_chart_with_alt_text(serving, way):
         assert answer.embeds[0].image.url.endswith("chart.png")
 
 
-def denying(bot, **permissions):
-    overwrite = discord.PermissionOverwrite(**dict.fromkeys(permissions, False))
-    return bot.guild.create_text_channel("strict", overwrites={bot.client.user: overwrite})
-
-
 async def test_without_attach_files_the_figures_stand_alone(serving):
     async with serving() as bot:
-        channel, question = denying(bot, attach_files=True), "merged PRs per month in 2025"
+        channel, question = bot.denying(attach_files=True), "merged PRs per month in 2025"
         for answer in (await bot.mention(question, channel), await bot.slash("ask", channel, question=question)):
             assert ("2025-03: 4" in said(answer), answer.attachments, answer.embeds[0].image.url) == (True, [], None)
 
@@ -137,7 +131,7 @@ async def test_a_chart_that_discord_refuses_is_left_out(serving, status):
 
 async def test_without_embeds_or_history_the_answer_is_plain(serving):
     async with serving() as bot:
-        answer = await bot.mention("who wrote #112?", denying(bot, embed_links=True, read_message_history=True))
+        answer = await bot.mention("who wrote #112?", bot.denying(embed_links=True, read_message_history=True))
         assert "opened by priya-venkat [1]" in answer.content
         assert "-# [1]" in answer.content
         assert (answer.embeds, answer.reference) == ([], None)
@@ -145,7 +139,7 @@ async def test_without_embeds_or_history_the_answer_is_plain(serving):
 
 async def test_where_it_cannot_speak_the_host_is_told(serving, caplog):
     async with serving() as bot:
-        await bot.mention("who wrote #112?", channel := denying(bot, send_messages=True))
+        await bot.mention("who wrote #112?", channel := bot.denying(send_messages=True))
         assert bot.answers(channel) == []
         assert "It needs View Channel and Send Messages" in caplog.text
         assert "priya-venkat" in said(await bot.slash("ask", channel, question="who wrote #112?"))

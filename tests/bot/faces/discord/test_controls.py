@@ -24,8 +24,7 @@ def numbers(message):
     [
         ("what did #112 fix?", ["Open on GitHub", "Similar PRs", "Ask a follow-up"]),
         ("which PR made disk writes faster?", ["Open on GitHub", "Similar PRs", "More results", "Ask a follow-up"]),
-        ("list the merged PRs", ["More results", "Ask a follow-up"]),
-        ("how many PRs were merged?", ["Ask a follow-up"]),
+        ("how many PRs were merged?", ["Ask a follow-up", "Whole list"]),
         ("who wrote #999?", []),
         ("what's the weather like?", []),
     ],
