@@ -1,4 +1,4 @@
-"""python -m tests.bench DUMP... [--questions FILE] [--growth SMALL LARGE | --soak QUESTIONS], or CLONE..."""
+"""python -m tests.bench DUMP... [--questions FILE] [--growth | --lists | --soak ...], or CLONE..."""
 
 import compileall
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from prcite_index.sources.finding import is_clone
-from tests.bench import clones, growth, side_by_side, soak
+from tests.bench import clones, growth, lists, side_by_side, soak
 from tests.bench.dumps import read_rows
 from tests.bench.measuring import Sheet, ask_all, prcite
 from tests.builders import ROOT
@@ -26,7 +26,14 @@ _QUESTIONS = 200
 )
 @click.option("--growth", "sizes", type=(int, int), help="Instead of txtai, compare two sizes, such as 20000 200000.")
 @click.option("--soak", "count", type=click.IntRange(100), help="Instead of txtai, serve this many questions.")
-def main(dumps, questions, sizes, count):
+@click.option(
+    "--lists",
+    "beside",
+    type=(int, click.Path(exists=True, dir_okay=False)),
+    metavar="SIZE PRCITE",
+    help="Instead of txtai, time lists and figures at this size, beside the counts of another release's command.",
+)
+def main(dumps, questions, sizes, count, beside):
     """Measure prcite on DUMPS beside txtai, or on clones beside git. Exits with 1 if a target is missed."""
     sheet = Sheet()
     # An installed package has its bytecode. A checkout lacks it where PYTHONDONTWRITEBYTECODE is set.
@@ -52,6 +59,8 @@ def main(dumps, questions, sizes, count):
         ask_all(examples, ["how was #112 tried on staging?"])
         if sizes:
             growth.measure(sheet, Path(scratch), rows, searches, sizes)
+        elif beside:
+            lists.measure(sheet, Path(scratch), rows, *beside)
         elif count:
             soak.measure(sheet, Path(scratch), rows, searches, count)
         else:

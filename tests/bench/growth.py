@@ -29,13 +29,28 @@ class RandomEmbedder:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def measure(sheet, scratch, rows, searches, sizes):
-    sample = [rows[at] for at in np.unique(np.linspace(0, len(rows) - 1, sizes[0]).astype(int))]
+def sample_of(rows, size):
+    return [rows[at] for at in np.unique(np.linspace(0, len(rows) - 1, size).astype(int))]
+
+
+def counts_about(sample):
     authors = [name for name, _ in Counter(row.author for row in sample if row.author).most_common(10)]
+    of_authors = [f"how many PRs did {name} {what}?" for name in authors for what in ("open", "get merged in 2024")]
+    return [*of_authors, "how many PRs are open?", "who reviewed the most PRs?"]
+
+
+def grown(scratch, sample, size):
+    # Each copy has titles of its own, so that no two PRs share a vector.
+    copies = product(range(math.ceil(size / len(sample))), sample)
+    lines = (row.retitled(_copy(row.repo, copy), f"{row.title} ({copy}.{row.number})") for copy, row in copies)
+    return write_lines(scratch / "grown.jsonl", islice(lines, size))
+
+
+def measure(sheet, scratch, rows, searches, sizes):
+    sample = sample_of(rows, sizes[0])
     questions = {
         "look-up": [f"who wrote {_copy(row.repo, 0)}#{row.number}?" for row in sample[:: len(sample) // 100 + 1]],
-        "count": [f"how many PRs did {name} {what}?" for name in authors for what in ("open", "get merged in 2024")]
-        + ["how many PRs are open?", "who reviewed the most PRs?"],
+        "count": counts_about(sample),
         "search": searches,
     }
     small, large = (_build_and_ask(sheet, scratch, sample, size, questions) for size in sizes)
@@ -52,10 +67,7 @@ def _copy(repo, number):
 
 
 def _build_and_ask(sheet, scratch, sample, size, questions):
-    # Each copy has titles of its own, so that no two PRs share a vector.
-    copies = product(range(math.ceil(size / len(sample))), sample)
-    lines = (row.retitled(_copy(row.repo, copy), f"{row.title} ({copy}.{row.number})") for copy, row in copies)
-    dump, data = write_lines(scratch / "grown.jsonl", islice(lines, size)), scratch / str(size)
+    dump, data = grown(scratch, sample, size), scratch / str(size)
     indexed = prcite("index", dump, "--no-vectors", "--data", data)
     with writing(data) as db:
         embed_pending(db, RandomEmbedder())

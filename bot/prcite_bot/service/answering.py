@@ -25,7 +25,7 @@ from prcite_bot.plan.plans import (
 from prcite_bot.present import asker, cards, commits, declining, files, lists, lookups, notes, searching
 from prcite_bot.present.model import Answer, Status
 from prcite_index.query.execute import Verdict, check, execute
-from prcite_index.query.expr import Query
+from prcite_index.query.expr import Has, Query, all_of
 from prcite_index.query.finding import Finder
 from prcite_index.query.lookup import Match, UnknownPull, look_up
 from prcite_index.query.notes import notes_for
@@ -46,10 +46,7 @@ class Answerer:
         if isinstance(plan, Identify):
             return asker.identified(plan.login or "", self.answer(plan.then, scope) if plan.then else None, scope)
         if isinstance(plan, Export) and plan.query:
-            answer = self.answer(files.summary_of(plan.query), scope)
-            has_rows = answer.total if files.is_of_pulls(plan.query) else answer.groups
-            context = structs.replace(answer.context, plan=plan.query)
-            return replace(answer, context=context, export=plan if has_rows else None)
+            return self._export(plan, plan.query, scope)
         try:
             answer = self._run(plan, scope)
         except UnknownSpan as error:
@@ -62,6 +59,16 @@ class Answerer:
         if isinstance(kept, OfPulls) and answer.status in (Status.AMBIGUOUS, Status.NO_MATCH):
             kept = structs.replace(kept, pulls=())  # it waits to hear which PR is meant
         return lookups.dated(replace(answer, context=structs.replace(answer.context, plan=kept)))
+
+    def _export(self, plan: Export, query: Query, scope: Catalog) -> Answer:
+        if query.measure == "notes":  # they come as Markdown already; in another format, their PRs are meant
+            if plan.format == "md":
+                return self.answer(query, scope)
+            query = Query(all_of([Has("is:merged"), query.where]))
+        answer = self.answer(files.summary_of(query), scope)
+        has_rows = answer.total if files.is_of_pulls(query) else answer.groups
+        context = structs.replace(answer.context, plan=query)
+        return replace(answer, context=context, export=structs.replace(plan, query=query) if has_rows else None)
 
     def _run(self, plan: Plan, scope: Catalog) -> Answer:
         match plan:

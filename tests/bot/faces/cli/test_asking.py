@@ -44,5 +44,14 @@ def test_export_says_why_there_is_no_file(over_examples, tmp_path, question, nam
     assert (result.exit_code, words in result.stderr, (tmp_path / name).exists()) == (status, True, False)
 
 
+@pytest.mark.parametrize("question", ["release notes for v1.5", "release notes for v1.5 as markdown"])
+def test_release_notes_are_saved_as_notes_in_markdown_and_as_their_prs_otherwise(over_examples, tmp_path, question):
+    over_examples("ask", question, "--export", tmp_path / "notes.md")
+    over_examples("ask", question, "--export", tmp_path / "notes.json")
+    assert (tmp_path / "notes.md").read_text().startswith("## v1.5")
+    pulls = json.loads((tmp_path / "notes.json").read_text())["pull_requests"]
+    assert [pull["outcome"] for pull in pulls] == ["merged"] * 8
+
+
 def test_words_alone_write_nothing_in_a_terminal(over_examples):
     assert "--export prs.csv" in over_examples("ask", "open PRs as csv").stderr
