@@ -7,6 +7,7 @@ import re
 from itertools import pairwise
 
 from prcite_bot.plan.lexicon import PERSON, Role, word_list, words_of
+from prcite_bot.plan.sentence import ASKER
 from prcite_bot.plan.tokens import FILLERS, Token
 
 Clause = list[Token]
@@ -30,7 +31,7 @@ def without_asides(tokens: list[Token]) -> list[Token]:
     question = [token for at in clean or asking[-1:] for token in clauses[at]]
     kept: list[Token] = []
     for at, clause in enumerate(clauses):
-        if at not in asking and _is_small_talk(clause):
+        if (at not in asking and _is_small_talk(clause)) or (at < asking[-1] and _is_own_news(clause, clauses[-1])):
             continue
         if Role.UNKNOWN not in _roles(clause) or (not clean and at == asking[-1]):
             kept += clause
@@ -85,6 +86,19 @@ def _is_small_talk(clause: Clause) -> bool:
     """ "I am new to reviewing." has only our words, and sets nothing."""
     is_of_asker = _words(clause)[:1] == ("im",) or _words(clause)[:2] == ("i", "am")
     return is_of_asker and clause[-1].role is Role.STOP and not _roles(clause) & (_VALUES | _RESTRICTING | {Role.NOT})
+
+
+def _is_own_news(clause: Clause, last: Clause) -> bool:
+    """ "I'm about to send my first PR." comes before a whole question that doesn't refer back to it."""
+    is_told = _words(clause)[:1] in [("i",), ("im",), ("ive",)] and clause[-1].text in (".", "!")
+    values = [
+        token
+        for before, token in pairwise(clause)
+        if token.role in _VALUES and token.values.get(PERSON) != ASKER and _words([before])[-1:] != ("to",)  # "to open"
+    ]
+    refers_back = _roles(last) & {Role.THOSE, Role.HIS, Role.THEN} or not _roles(last) & _NAMING
+    is_wish = _roles(clause) & (_RESTRICTING | {Role.NOT, Role.NARROW, Role.PULL_NAMED, Role.PULLS})
+    return is_told and _is_question(last) and not (values or refers_back or is_wish)
 
 
 def _is_interjection(clause: Clause) -> bool:

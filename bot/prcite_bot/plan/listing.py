@@ -24,7 +24,7 @@ _LONGEST = 500  # characters
 _LONGEST_TOPIC = 3  # words; more describe one PR, which a search finds better
 _ASKS = (
     r"(?:(?:(?:tell me )?(?:how many|who|which|whats?|when)|number of|count of|list the)\b"
-    r"|(?:is|was|did|does|has) (?:\S+ ){0,2}#\d)"
+    r"|(?:is|was|did|does|has) (?:\S+ ){0,2}#\d|the (?!same)(?:\w+ ){1,3}(?:of|on|for) #\d)"
 )
 _SECOND = re.compile(rf"(?:,? (?:and|n|[&+]|plus)(?: also)?|[?;](?: and| also)?,?|,? also) +(?={_ASKS})", re.I)
 _OPENS_A_QUESTION = re.compile(rf"(?:[^?]{{0,40}}\W)?(?:{_ASKS}|list|show|count)\b", re.I)

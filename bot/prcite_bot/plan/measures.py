@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from prcite_bot.plan import logic
 from prcite_bot.plan.lexicon import Role
 from prcite_bot.plan.logic import CLOSED, MERGED, slot
-from prcite_bot.plan.sentence import OPEN, Defaults, Sentence
+from prcite_bot.plan.ordering import SORTING, Order
+from prcite_bot.plan.sentence import NOUNS, OPEN, Defaults, Sentence
 from prcite_bot.plan.tokens import Token
-from prcite_index.query.expr import EVERY_PULL, Expr, Has, Or, Query, all_of, conjuncts
+from prcite_index.query.expr import EVERY_PULL, Expr, Or, Query, all_of, conjuncts
 from prcite_index.query.fields import Type
-from prcite_index.query.syntax import MOST_LISTED
 
 _COMPARING = (Role.COMPARE, Role.MORE, Role.FEWER, Role.FASTER, Role.SLOWER)
-_CROWDS = ("people", "folks", "ppl")  # "PRs by people" is no grouping
+_CROWDS = ("people", "persons", "folks", "ppl")  # "PRs by people" is no grouping
 _RELATIVES = (("that",), ("which",), ("with",), ("having",))
 _ADDED_UP = ("size", "additions", "deletions", "commits")  # "who changed the most lines"
 _OF_TIME = ("longest", "shortest", "fastest", "quickest", "slowest")
@@ -34,8 +34,8 @@ class Asked:
 
     def read(self) -> dict[str, Any]:
         sentence = self._sentence
-        options: dict[str, Any] = self._limit()
-        flag = self._sorting_flag()
+        order = Order(sentence)
+        options: dict[str, Any] = {"limit": order.limit} if order.limit else {}
         extremes = list(sentence.having(Role.MOST, Role.LEAST))
         for token in sentence.having(Role.SORT):  # "the biggest contributors"
             if token.detail == "size-desc" and (noun := sentence.beside(token, 1).cue) and noun.type is Type.PERSON:
@@ -43,8 +43,7 @@ class Asked:
                 extremes.append(token)
         is_bare_noun = len(sentence.tokens) == 1 and self._defaults.is_ranking  # "what about reviewers?"
         group = self._group(bool(extremes) or is_bare_noun)
-        is_sorted = any(token.follows("sorted", "sort", "ordered") for token in sentence.tokens)
-        number = self._number(is_sorted)
+        number = self._number(order.is_asked)
         counts, statistics = sentence.take(Role.COUNT), sentence.take(Role.STATISTIC)
         steps, sorts = sentence.take(Role.STEP), sentence.take(Role.SORT)
         number = number or (self._defaults.measured if statistics else "")  # "the mean instead"
@@ -54,7 +53,8 @@ class Asked:
         ]
         is_chart = bool(sentence.take(Role.CHART))
         sentence.take(Role.MOST, Role.LEAST, Role.LIST, Role.WHO, Role.DISTINCT, *_COMPARING)
-        if any(token.role in (Role.LEAST, Role.FEWER, Role.FASTER) for token in extremes + self.comparing):
+        is_rising = any(token.detail == "*-asc" for token in sorts)
+        if is_rising or any(token.role in (Role.LEAST, Role.FEWER, Role.FASTER) for token in extremes + self.comparing):
             options["ascending"] = True
         if steps or (is_chart and not group and not self.comparing):
             self.unused += steps if group else []
@@ -62,27 +62,18 @@ class Asked:
         is_counted = not (number or self.share or self.rate)
         options |= self._as_backlog(group) if is_counted and (steps or is_chart) else group
         self.unused += self._ambiguous_states() if steps or self.comparing else []
-        if number and (statistics or group or not (extremes or sorts or is_sorted)):
+        if number and (statistics or group or not (extremes or sorts or order.is_asked)):
             is_total = (counts or (group and extremes and number in _ADDED_UP)) and not statistics
             is_total = is_total and not number.startswith("time")
             measure = statistics[-1].detail if statistics else "sum" if is_total else "median"
             return options | {"measure": measure, "of": number}
         self.unused += [] if group else statistics
-        if group or (counts and not sorts):
+        if group or (counts and not (sorts or number)):
             self.unused += [] if group else extremes
             return {"measure": "count"} | options
-        return options | ({"sort": flag} if flag else self._order(sorts, extremes, number, "limit" in options))
-
-    def _sorting_flag(self) -> str:
-        """ "Sorted by conflicts" and "drafts first" leave no PR out."""
-        sentence = self._sentence
-        for token in sentence.having(Role.CONDITION):
-            after = sentence.beside(token, 1, (Role.THOSE, Role.PULLS))
-            is_first = after.text.lower() == "first" and sentence.beside(token, -1).role is Role.COMMA
-            if isinstance(token.expr, Has) and (is_first or token.follows("sorted", "sort", "ordered", "order")):
-                sentence.drop(token, *([after] if is_first else []))
-                return token.expr.field
-        return ""
+        sorting = order.options(sorts, extremes, number)
+        self.unused += [] if sorting or order.limit else extremes  # "the top 10" are the first ten
+        return options | sorting
 
     def _as_backlog(self, group: dict[str, Any]) -> dict[str, Any]:
         """ "The backlog per month" is what was open then, and not what is open now by its month of opening."""
@@ -108,42 +99,14 @@ class Asked:
             )
         ]
 
-    def _limit(self) -> dict[str, int]:
-        for token in self._sentence.having(Role.NUMBER):
-            beside = {self._sentence.beside(token, step).role for step in (-1, 1)}
-            is_asked = beside & {Role.SORT, Role.MOST, Role.LEAST, Role.LIST} or token.follows("which", "what")
-            if self._sentence.beside(token, -1).role is Role.WHO:  # "who are the three people with the most"
-                is_asked = any(self._sentence.having(Role.MOST, Role.LEAST))
-            if token.low == token.high and is_asked:
-                self._sentence.drop(token)
-                return {"limit": min(max(int(token.low or 1), 1), MOST_LISTED)}
-        return {}
-
-    def _order(self, sorts: list[Token], extremes: list[Token], number: str, has_limit: bool) -> dict[str, Any]:
-        options: dict[str, Any] = {}
-        if sorts:
-            key, _, way = sorts[-1].detail.rpartition("-")
-            options = {"sort": key or number or "date", "ascending": way == "asc"}
-        elif number:
-            options = {"sort": number}
-        elif any(token.text.lower() == "longest" for token in extremes) and self._has(OPEN):
-            options = {"sort": "created", "ascending": True}
-        elif not has_limit:  # "the top 10" are the first ten
-            self.unused += extremes
-        is_plural = any(
-            token.role is Role.PULLS or token.text.lower() in ("ones", "drafts") for token in self._sentence.tokens
-        ) or any(" first" in token.text or token.follows("by") for token in sorts)
-        return options | {"limit": 1} if options and not (has_limit or is_plural) else options
-
-    def _has(self, expr: Expr) -> bool:
-        return any(token.expr == expr for token in self._sentence.tokens)
-
     def _group(self, is_ranking: bool) -> dict[str, Any]:
         """ "By author", "top reviewers", "who reviews the most"; and "how many people", which counts the groups."""
         sentence = self._sentence
         for token in sentence.having(Role.CUE):
             before, field = sentence.beside(token, -1, (Role.DISTINCT,)), token.cue
-            key = "path" if token.detail == "files" and (before.role is Role.MOST or token.follows("which")) else ""
+            is_of_pulls = any(other.role in NOUNS for other in sentence.tokens[: sentence.tokens.index(token)])
+            is_ranked = (before.role is Role.MOST and not is_of_pulls) or token.follows("which")
+            key = "path" if token.detail == "files" and is_ranked else ""
             if not field or not (key or field.is_groupable) or before.role is Role.NOT:
                 continue
             is_plain = not token.follows("with", "have", "has", "a") and not token.text.lower().endswith("ed")
@@ -169,7 +132,8 @@ class Asked:
     def _is_described(self, noun: Token) -> bool:
         """ "By people who ..." says something of them, which no field holds."""
         after = self._sentence.beside(noun, 1)
-        return after.role in (Role.UNKNOWN, Role.WHO) or after.lead[:1] in _RELATIVES
+        is_aged = after.expr is not None and slot(after.expr) == "age" and not after.lead
+        return after.role in (Role.UNKNOWN, Role.WHO) or after.lead[:1] in _RELATIVES or is_aged
 
     def _is_bare_ranking(self) -> bool:
         """ "Leaderboard for 2020" and "most PRs opened" rank authors."""
@@ -208,26 +172,29 @@ class Asked:
         for token in sentence.having(Role.CUE, Role.VERB):
             key = token.verb.counts if token.verb else token.detail if token.cue and token.cue.unit else ""
             before = sentence.beside(token, -1, (Role.COUNT,) if token.verb else ())
+            after = sentence.beside(token, 1)
             is_named = (
                 before.role in (Role.MOST, Role.LEAST)
                 or (token.verb and before.role is Role.STATISTIC)
                 or (sentence.beside(token, -1).role is Role.COUNT and token.text.lower().endswith("s"))
                 or token.lead[-1:] == ("by",)
+                or token.follows(*SORTING)
+                or (after.role in (Role.MOST, Role.LEAST) and sentence.beside(after, 1).role not in NOUNS)
             )
-            is_adjective = sentence.beside(token, 1).role is Role.PULLS and not sentence.beside(token, 1).lead
+            is_adjective = after.role is Role.PULLS and not after.lead
             if token.cue and not is_adjective:  # as it is in "how many big PRs"
                 is_named = is_named or before.role is Role.COUNT or any(sentence.having(Role.STATISTIC))
             if key.startswith("time") or (key and is_measured and is_named):
                 sentence.drop(*(unit for unit in sentence.having(Role.CUE) if unit.detail == key))  # "size in lines"
                 sentence.drop(token, *sentence.having(Role.HOW_LONG))
-                sentence.drop(*(word for word in sentence.tokens if word.detail in ("wait", "touch")))
+                sentence.drop(*(word for word in sentence.tokens if word.detail == "touch"), *self._waiting())
                 return key
         verb = next((word for word in sentence.having(Role.VERB) if word.verb and word.verb.date == "merged"), None)
         reply = next((word for word in sentence.having(Role.VERB) if word.detail == "reply"), None)
         is_of_merged = self._defaults.date == "merged" and not any(sentence.having(Role.VERB, Role.CUE))
         if not timing or not (verb or reply or is_of_merged):
             return ""
-        sentence.drop(*sentence.having(Role.HOW_LONG), *(word for word in sentence.tokens if word.detail == "wait"))
+        sentence.drop(*sentence.having(Role.HOW_LONG), *self._waiting())
         if awaited := reply or verb:  # "before merge", "until the first reply"
             ending = sentence.beside(awaited, -1)
             is_ending = ending.detail == "<=date" or (reply and ending.text.lower() == "first")
@@ -235,6 +202,13 @@ class Asked:
         for word in sentence.having(Role.VERB):
             word.lead = tuple(lead for lead in word.lead if lead != "to")
         return "time-to-response" if reply else "time-to-merge"
+
+    def _waiting(self) -> list[Token]:
+        """Beside a measure of time, "people wait" and "time" say nothing more."""
+        sentence = self._sentence
+        waits = [word for word in sentence.tokens if word.detail in ("wait", "time")]
+        subjects = (sentence.beside(word, -1, (Role.STATISTIC,)) for word in waits)
+        return waits + [word for word in subjects if word.cue and word.detail == "author"]
 
 
 def _is_of_then(state: Token) -> bool:

@@ -47,7 +47,7 @@ from prcite_index.store.catalog import Catalog, Repository
 
 QUESTION_LIMIT = 4000
 
-_MANY = re.compile(r"\b(?:prs|pull requests)\b", re.I)
+_MANY = re.compile(r"\b(?:prs|pull requests|drafts)\b", re.I)
 _DISCORD_TAGS = re.compile(r"<(?:@[!&]?|#|a?:\w+:|t:|/[\w -]+:)\d+(?::\w)?>")
 
 

@@ -44,7 +44,9 @@ _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, I
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
-_WHICH_PULL = re.compile(r"\b(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)\b", re.I)
+_WHICH_PULL = re.compile(
+    r"\b(?:(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)|pr number)\b", re.I
+)
 _WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
 _CLAUSE_END = re.compile(

@@ -27,8 +27,10 @@ _STACK_FRAME = re.compile(
 )
 _URL = re.compile(r"(?:https?://|\bgithub\.com/)[^\s<>)]+")
 _COMMIT_URL = re.compile(r"/commit/([0-9a-f]{7,40})")
+# In "an issue #12 fixes" and "which bug #12 was for", the number is not the issue's.
+_SOME = "".join(rf"(?<!\b{word} )" for word in ("a", "an", "any", "what", "which"))
 _HASHED = re.compile(
-    rf"(?:\b(?:(?P<issue>issue|bug|ticket)|{_PULL_WORD}s?)(?: number| no\.?)?\s*|(?<![\w/.&-])"
+    rf"(?:\b(?:{_SOME}(?P<issue>issue|bug|ticket)|{_PULL_WORD}s?)(?: number| no\.?)?\s*|(?<![\w/.&-])"
     rf"(?P<repo>{REPO}|[\w.-]+))?"
     rf"(?:(?<!&)# ?|(?<!!)!)(?P<number>{NUMBER})(?![\w-]|\.\d)",
     re.I,

@@ -17,6 +17,7 @@ _PREDICATES = ("need", "wait", "await", "fail", "up for")
 _BEFORE_A_DEED = (*FILLERS, Role.NOT, Role.NARROW, Role.LIFT, Role.RECENT)  # "I haven't ever", "I just"
 _TO_REVIEW = re.compile(r"(?:still )?(?:need|have(?: anything| any prs| prs| left)?) to review\W*", re.I)
 _DUTY = re.compile(r"\b(?:should|must|(?:need|have|got) to)\b", re.I)
+_REPLIES = ("reply", "comment", "review")
 _INTRODUCTIONS = re.compile(r"\b(?:im|i am|this is|(?:name|login|handle|username) is) $", re.I)
 
 
@@ -122,6 +123,8 @@ def _read_topic(sentence: Sentence, cue: Token, edge: Token, step: int) -> None:
         while is_word(other := sentence.beside(run[-1], step)) and "quoted" not in (token.detail, other.detail):
             run.append(other)
         colon = sentence.beside(run[-1], 1)
+        if cue.text.lower() == "titled" and (token.text.endswith(":") or (colon.text == ":" and colon.is_joined)):
+            cue.detail = "title-starts"
         ending = [colon] if colon.text == ":" and colon.is_joined and cue.detail == "title-starts" else []
         words = " ".join(part.text for part in run[::step]) + "".join(part.text for part in ending)
         sentence.tokens[:] = [part for part in sentence.tokens if part not in run[1:] + ending]
@@ -145,6 +148,7 @@ def reread_words(sentence: Sentence) -> None:
     _reread_phrases(sentence)
     _promote_words(sentence)
     _split_bounds(sentence)
+    _reread_at_least_one(sentence)
     _demote_words(sentence)
     _reread_particles(sentence)
     _forgive_glossed(sentence)
@@ -165,9 +169,7 @@ def _reread_phrases(sentence: Sentence) -> None:
             token.become(Is("about", token.text))
     if len(sentence.tokens) > 1 and sentence.tokens[0].text.lower() == "wait":
         sentence.tokens[0].role, sentence.tokens[0].text = Role.FILLER, ""
-    for token in sentence.having(Role.DATE, Role.SWAP):  # "what can I merge today?"
-        if token.text.lower() in ("today", "now") and sentence.beside(token, -1).detail == "is:ready":
-            token.role = Role.FILLER
+    _reread_the_present(sentence)
     for token in sentence.tokens[:3]:
         if token.text.lower() == "make it" and sentence.beside(token, -1).role in (Role.STOP, Role.SWAP, Role.COMMA):
             token.role = Role.SWAP
@@ -177,6 +179,17 @@ def _reread_phrases(sentence: Sentence) -> None:
         is_bare = is_bare and not after.text.lower().startswith(_PREDICATES)  # "have ACKs but need a rebase"
         if token.text.lower() == "but" and is_bare and (after.role is Role.VALUE or after.text in ("drafts", "bots")):
             token.role = Role.EXCEPT if sentence.beside(after, 1).role is not Role.VERB else token.role
+
+
+def _reread_the_present(sentence: Sentence) -> None:
+    """ "What can I merge today?" and "how many are open today?" name no date of opening."""
+    has_dated_verb = any(token.verb and token.verb.date for token in sentence.tokens)
+    for token in sentence.having(Role.DATE, Role.SWAP):
+        before = sentence.beside(token, -1, NOUNS)
+        is_state = before.detail in ("is:open", "is:draft", "is:stale") and token.role is Role.DATE
+        is_done = has_dated_verb or any(other.text.lower() in ("did", "new") for other in sentence.tokens)
+        if token.text.lower() in ("today", "now") and (before.detail == "is:ready" or (is_state and not is_done)):
+            token.role = Role.FILLER
 
 
 def _demote_words(sentence: Sentence) -> None:
@@ -196,7 +209,8 @@ def _demote_words(sentence: Sentence) -> None:
             describes = describes or (
                 before.role in (Role.VERB, Role.NOT) and token.text.lower() not in ("date", "dates")
             )
-            is_unclear = describes and token.text.lower() in word_list("fillers", "weak")
+            is_topic = isinstance(after.expr, Is) and FIELDS[after.expr.field].type is Type.TEXT  # 'with word "x"'
+            is_unclear = describes and not is_topic and token.text.lower() in word_list("fillers", "weak")
         token.role = Role.UNKNOWN if is_unclear else token.role
 
 
@@ -244,6 +258,17 @@ def _split_bounds(sentence: Sentence) -> None:
             sentence.drop(*than)
 
 
+def _reread_at_least_one(sentence: Sentence) -> None:
+    """Of what isn't counted, "at least one reviewer requested" is "a reviewer requested"."""
+    for token in sentence.having(Role.COMPARISON):
+        one = sentence.beside(token, 1)
+        thing = sentence.beside(one, 1) if one.text.lower() in ("one", "1") else one
+        is_counted = thing.verb.counts if thing.verb else not thing.cue or thing.cue.type is Type.NUMBER
+        if token.detail == ">=" and thing is not one and not is_counted:
+            token.role = one.role = Role.FILLER
+            token.text, one.text = "", "a"
+
+
 def _drop_exchanged(sentence: Sentence) -> None:
     """ "Swap docs for tests" is "tests instead"."""
     for token in sentence.having(Role.EXCHANGE):
@@ -256,13 +281,16 @@ def _drop_exchanged(sentence: Sentence) -> None:
 
 def _drop_definition_of_silence(sentence: Sentence) -> None:
     """A reply is never the author's or a bot's, so "no reply, except from the author or bots" adds nothing."""
-    reply = next((token for token in sentence.tokens if token.detail in ("reply", "is:unanswered")), None)
+    reply = next((token for token in sentence.tokens if token.detail in (*_REPLIES, "is:unanswered")), None)
     rest = sentence.tokens[sentence.tokens.index(reply) + 1 :] if reply else []
-    said = [token for token in rest if token.role not in (*FILLERS, *LINKS, Role.STOP)]
+    said = [token for token in rest if token.role not in (*FILLERS, *LINKS, Role.STOP, Role.LIFT)]
+    said = [token for token in said if token.detail not in _REPLIES]
     ruled_out = [token for token in said if token.detail in ("author", "is:bot")]
     markers = [token for token in said if token.role in (Role.EXCEPT, Role.NOT_AFTER)]
     is_all = all(token in ruled_out + markers or token.text.lower() == "own" for token in said)
-    if markers and is_all and any(token.detail == "author" for token in ruled_out):
+    if reply and markers and is_all and any(token.detail == "author" for token in ruled_out):
+        is_of_reviews = reply.detail == "review" and not any(token.detail in _REPLIES for token in rest)
+        reply.detail = "reply" if reply.verb and not is_of_reviews else reply.detail
         sentence.drop(*rest)
 
 

@@ -9,6 +9,7 @@ from prcite_bot.plan.listing import ListReader
 from prcite_bot.plan.plans import Context, More, NotUnderstood, Pick, Refusal, Several
 from prcite_index.query.expr import conjuncts
 from prcite_index.query.syntax import parse, show
+from tests.builders import merged, rest
 
 
 def unordered(query):
@@ -35,6 +36,15 @@ def unordered(query):
         ("PRs that jun-takeda hasn't approved", "-approved-by:jun-takeda"),
         ("how many reviews did jun-takeda do", "reviewed-by:jun-takeda measure:count"),
         ("hana-novak here. Which PRs need my review?", "is:open review-requested:hana-novak"),
+        ("open PRs that have at least one assignee", "is:open has:assignee"),
+        ("PRs with no comment or review from anyone except the author and bots", "is:unanswered"),
+        ('PRs with word "retry" in title', "title:retry"),
+        ('PRs titled "ci:" something', "title-starts:ci:"),
+        ("how many drafts are open today?", "is:draft is:open measure:count"),
+        ("how long do people usually wait for a first reply?", "median:time-to-response"),
+        ("mean time until first response", "mean:time-to-response"),
+        ("I'm about to open my first PR. How many PRs are open?", "is:open measure:count"),
+        ("open pr numbers by jun-takeda", "is:open author:jun-takeda"),
         ("PRs by jun and lucas", "author:jun-takeda,lucas-abara"),
         ("PRs by relay-deps", "author:relay-deps[bot]"),
         ("PRs by nobody-known", "author:nobody-known"),
@@ -144,6 +154,7 @@ def test_a_question_is_planned_with_no_model(plan, question, query):
         (["open PRs", "and the ones labelled bug, leave those out too"], "is:open -label:bug"),
         (["open bug PRs", "and the docs ones?"], "is:open label:docs"),
         (["open bug PRs", "remove the bug filter"], "is:open"),
+        (["bug PRs by jun-takeda", "now the same from any author"], "label:bug"),
         (["open PRs sorted by size", "just the top 3"], "is:open sort:size-desc limit:3"),
         (["top 3 authors", "what about reviewers"], "measure:count group:reviewed-by limit:3"),
         (["median size of bug PRs", "mean instead", "vs docs"], "mean:size vs:label:bug vs:label:docs"),
@@ -166,6 +177,7 @@ def test_a_follow_up_edits_the_last_query(plan, turns, query):
 @pytest.mark.parametrize(
     ("question", "words", "understood"),
     [
+        ("open PRs by persons younger than 25 years", "persons", "is:open age:<=9125"),
         ("open PRs by people in Portugal", "people in Portugal", "is:open"),
         ("how many PRs were merged on tuesdays?", "tuesdays", "is:merged"),
         ("bug PRs written by students", "students", "label:bug"),
@@ -210,6 +222,11 @@ def test_a_list_may_be_asked_for_a_yes_or_a_no(plan, question, is_polar):
 def test_a_message_may_ask_of_many_pulls_and_of_one(plan):
     count, lookup = plan("how many PRs are open, and also is #112 merged?").plans
     assert (count, lookup.pulls[0].value) == (parse("is:open measure:count"), "112")
+
+
+def test_a_second_question_may_be_a_bare_noun(engine_over):
+    answer = engine_over(merged(12), rest(34), vectors=False).answer("number of open PRs, and the merge date of #12")
+    assert answer.text.startswith("1 open PR") and "#12 was merged" in answer.text
 
 
 def test_two_questions_are_two_queries(plan):

@@ -17,6 +17,7 @@ from tests.builders import merged, rest
         ("who wrote #12?\n```\nx = 1 #34\n```", ["#12"]),
         ("who wrote #12? `x = 1 #34`", ["#12"]),
         ("which PR set the border to #12ab9f?", []),
+        ("is there an issue #12 resolves", ["#12"]),
         ("colour #000034", []),
         ("which PR mentions https://example.org/guide#12", []),
         ("crash:\n#1 0x55d1 in pool_get pool.c:40\n#2 0x55d2 in main", []),
