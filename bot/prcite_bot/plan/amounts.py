@@ -194,6 +194,10 @@ def _binds_backlog(sentence: Sentence, token: Token) -> bool:
     """ "Open on 1 January" is of that day; "were open in 2020" could be several things."""
     assert token.period
     state = next((other for other in sentence.nearest(token) if other.expr == OPEN), None)
+    earlier = sentence.beside(token, -1, LINKS).expr
+    if isinstance(earlier, Is) and earlier.field == "open-on" and token.period.first == token.period.last:
+        token.become(Is("open-on", str(token.period.last)))
+        return True
     if not state or any(other.verb and other.verb.date for other in sentence.tokens):
         return False
     is_day = token.period.first == token.period.last and token.period.word in ("on", "at", "as of")

@@ -81,6 +81,7 @@ class Role(Enum):
     LEAST = auto()
     DISTINCT = auto()
     VERSUS = auto()
+    REST = auto()
     COMPARE = auto()
     MORE = auto()
     FEWER = auto()

@@ -222,7 +222,11 @@ def _pair_sides(sentence: Sentence) -> None:
         at = sentence.tokens.index(link)
         said = [token.expr for token in sentence.tokens[:at] if token.expr]
         sentence.drop(*(token for token in sentence.tokens[at:] if token.expr in said))  # "than open docs PRs"
-        right = sentence.beside(link, 1)
+        right, before = sentence.beside(link, 1), sentence.beside(link, -1)
+        if right.role is Role.REST and before.expr:  # "newcomers vs everyone else"
+            before.expr = Or((before.expr, negate(before.expr)))
+            sentence.drop(link, right)
+            continue
         alike = (token for token in sentence.nearest(link) if token is not right and _slots(token) == _slots(right))
         if right.expr and (left := next(alike, None)) and left.expr:
             left.expr = any_of([left.expr, right.expr])

@@ -67,7 +67,8 @@ class Asked:
             is_total = is_total and not number.startswith("time")
             measure = statistics[-1].detail if statistics else "sum" if is_total else "median"
             return options | {"measure": measure, "of": number}
-        self.unused += [] if group else statistics
+        # A trend tells its average, and a ranking doesn't.
+        self.unused += [] if group and (steps or self.share or self.rate or "of" in group) else statistics
         if group or (counts and not (sorts or number)):
             self.unused += [] if group else extremes
             return {"measure": "count"} | options

@@ -8,6 +8,7 @@ from prcite_bot.plan.sentence import ASKER, LINKS, NOUNS, OPEN, TO_A_BRANCH, Sen
 from prcite_bot.plan.tokens import FILLERS, Token
 from prcite_index.query.expr import Expr, Is, all_of
 from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.syntax import condition
 from prcite_index.search.words import word_set
 
 _BEFORE_A_TOPIC = word_set("""
@@ -170,6 +171,7 @@ def _reread_phrases(sentence: Sentence) -> None:
     if len(sentence.tokens) > 1 and sentence.tokens[0].text.lower() == "wait":
         sentence.tokens[0].role, sentence.tokens[0].text = Role.FILLER, ""
     _reread_the_present(sentence)
+    _reread_beside_figures(sentence)
     for token in sentence.tokens[:3]:
         if token.text.lower() == "make it" and sentence.beside(token, -1).role in (Role.STOP, Role.SWAP, Role.COMMA):
             token.role = Role.SWAP
@@ -190,6 +192,21 @@ def _reread_the_present(sentence: Sentence) -> None:
         is_done = has_dated_verb or any(other.text.lower() in ("did", "new") for other in sentence.tokens)
         if token.text.lower() in ("today", "now") and (before.detail == "is:ready" or (is_state and not is_done)):
             token.role = Role.FILLER
+
+
+def _reread_beside_figures(sentence: Sentence) -> None:
+    """A figure that "changes" is a trend, and who has "the most stale PRs" has the most of them."""
+    has_figure = any(
+        token.role in (Role.STATISTIC, Role.MERGE_RATE) or token.detail.startswith("time-") for token in sentence.tokens
+    )
+    for token in sentence.having(Role.VERB, Role.SORT):
+        at, word = sentence.tokens.index(token), token.text.lower()
+        asks_how = any(other.text.lower() == "how" for other in sentence.tokens[:at])
+        if word in ("change", "changed") and has_figure and asks_how and not any(sentence.having(Role.STEP)):
+            token.role, token.detail = Role.STEP, ""
+        elif word == "most stale" and any(sentence.having(Role.WHO, Role.CUE)):
+            token.become(condition("is:stale"))
+            sentence.tokens.insert(at, Token(Role.MOST, "most"))
 
 
 def _demote_words(sentence: Sentence) -> None:
@@ -305,7 +322,7 @@ def _promote_words(sentence: Sentence) -> None:
         if (is_cued and token.role is not Role.FILLER) or is_attribute or is_branch:
             token.role = Role.VALUE if token.detail not in ("label", "base", "milestone") else token.role
         if count := COUNTS.get(token.text.lower()):
-            unit = sentence.beside(token, 1, () if len(token.text) < 3 else FILLERS)
+            unit = sentence.beside(token, 1, () if len(token.text) < 3 else (*FILLERS, Role.BOUND))
             is_counted = (unit.cue and unit.cue.type is Type.NUMBER) or (unit.verb and unit.verb.counts)
             is_limit = count > 1 and {unit.role, before.role} & {Role.SORT, Role.MOST, Role.PULLS, Role.CUE}
             if unit.role is Role.TIME or is_limit or (is_counted and len(token.text) > 2):

@@ -85,10 +85,13 @@ def _single(result: Result, among: str) -> Line:
     return Note(f"{shown} is the {_measure(query)}, over {among}.{beside}")
 
 
-def _side_name(side: Expr) -> str:
+def _dated(side: Expr) -> Between | None:
     parts = conjuncts(side)
-    dated = next((part for part in parts if isinstance(part, Between) and FIELDS[part.field].type is Type.DATE), None)
-    if dated:
+    return next((part for part in parts if isinstance(part, Between) and FIELDS[part.field].type is Type.DATE), None)
+
+
+def _side_name(side: Expr) -> str:
+    if dated := _dated(side):
         return period(dated).removeprefix("in ").removeprefix("on ")
     return side.value if isinstance(side, Is) else phrase(side).removesuffix(" with no merge recorded")
 
@@ -99,9 +102,13 @@ def _comparison(query: Query, groups: list[Group], among: str) -> list[Line]:
     is_tie = best.value == rest[0].value if rest else False
     verdict = ("Yes: " if best is groups[0] and not is_tie else "No: ") if query.is_polar else ""
     rank = "the same" if is_tie else f"the {'low' if query.ascending else 'high'}{'er' if len(rest) == 1 else 'est'}"
-    others = series([[f"{_shown(query, group.value)} for {short(group.key, 45)}"] for group in rest], 170)
-    lead = f"{verdict}{short(best.key, 60)} has {rank} {_measure(query)}, {_shown(query, best.value)}"
-    pairs = zip(groups, query.sides, strict=True)
+    pairs = list(zip(groups, query.sides, strict=True))
+    described = {group.key: "PRs that are " for group, side in pairs if not isinstance(side, Is) and not _dated(side)}
+    others = series(
+        [[f"{_shown(query, one.value)} for {described.get(one.key, '')}{short(one.key, 45)}"] for one in rest], 170
+    )
+    leader = f"{described.get(best.key, '')}{short(best.key, 60)} {'have' if best.key in described else 'has'}"
+    lead = f"{verdict}{leader} {rank} {_measure(query)}, {_shown(query, best.value)}"
     sides = series([[f"{group.size:,} {short(phrase(side), 80)}"] for group, side in pairs], 600)
     return [Note(lead, *([", against ", *others] if rest else []), "."), Note(f"That is over {among}: ", *sides, ".")]
 
