@@ -57,8 +57,8 @@ class Asked:
         if is_rising or any(token.role in (Role.LEAST, Role.FEWER, Role.FASTER) for token in extremes + self.comparing):
             options["ascending"] = True
         if steps or (is_chart and not group and not self.comparing):
-            self.unused += steps if group else []
-            group = group or {"by": "date", "step": steps[0].detail or None if steps else None}
+            self.unused += steps if "by" in group else []
+            group |= {} if "by" in group else {"by": "date", "step": steps[0].detail or None if steps else None}
         is_counted = not (number or self.share or self.rate)
         options |= self._as_backlog(group) if is_counted and (steps or is_chart) else group
         self.unused += self._ambiguous_states() if steps or self.comparing else []

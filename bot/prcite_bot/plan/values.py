@@ -175,7 +175,11 @@ def _person_field(sentence: Sentence, run: list[Token]) -> tuple[str, list[Token
 def _is_passive(verb: Token, person: Token) -> bool:
     """ "Merged by ana", "an ACK from ana" and "assigned to ana"; but what is "merged from ana" is hers."""
     assert verb.verb
-    return person.follows("by") or (person.follows("from", "to", "of") and not verb.verb.date)
+    return (
+        person.follows("by")
+        or verb.text.lower() in ("involving", "involve", "involves")
+        or (person.follows("from", "to", "of") and not verb.verb.date)
+    )
 
 
 def _active_field(sentence: Sentence, person: Token, verb: Token, owns: bool) -> tuple[str, list[Token]]:

@@ -15,12 +15,13 @@ from prcite_index.query.lookup import pull_written
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
-from prcite_index.store.sql import ANY, Clause, path_needle, text_match
+from prcite_index.store.sql import ANY, Clause, among, path_needle, text_match
 from prcite_index.store.terms import LINK_TERMS, Term
 
 ENDED = "CASE WHEN outcome IN ('open', 'draft') THEN '~' ELSE coalesce(merged_at, closed_at) END"
 
 _TIES = {Kind.BACKPORT: Tie.PICKS, Kind.REVERT: Tie.REVERTS}
+_WANTS_A_BACKPORT = re.compile(r"(?!.*(?:done|backported)).*(?:backport|cherry.pick)", re.I)
 _OTHER_IS_OPEN = "other.outcome IN ('open', 'draft')"
 _DAYS = {"created": "created_at", "merged": "merged_at", "closed": "closed_at", "updated": "updated_at"}
 
@@ -57,9 +58,14 @@ class Terms:
                 theirs = f"SELECT value FROM terms WHERE kind IN {ANY} AND pull_id = ?"
                 matching = Clause(f"value IN ({theirs})", [json.dumps(self.kinds), pull_written(other, scope).id])
             case _:
-                matching = Clause("1")
+                having = scope.remembered(self.kinds, lambda: self._having_any(scope))
+                return Clause(_true_or_unknown(having.sql, self.known), having.parameters)
         found = f"pulls.id IN (SELECT pull_id FROM terms WHERE kind IN {ANY} AND {matching.sql})"
         return Clause(_true_or_unknown(found, self.known), [json.dumps(self.kinds), *matching.parameters])
+
+    def _having_any(self, scope: Catalog) -> Clause:
+        listed = f"SELECT json_group_array(pull_id) FROM terms WHERE kind IN {ANY}"
+        return among(set(json.loads(scope.db.execute(listed, [json.dumps(self.kinds)]).fetchone()[0])))
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ class Column:
 
     sql: str
     absent: str = "0"  # SQL for when NULL means that there is none, as for an open PR's merge date
+    is_slow: bool = False  # it is tested last, on the PRs that are left
 
     def value(self, scope: Catalog) -> str:
         if "{now}" not in self.sql:
@@ -91,6 +98,8 @@ class Column:
                 test = Clause(compared, [pull_written(other, scope).id])
             case _:
                 test = Clause(f"{value} != 0")
+        if self.absent == "0":
+            return test
         return Clause(f"coalesce({test.sql}, CASE WHEN {self.absent} THEN 0 END)", test.parameters)
 
 
@@ -124,7 +133,9 @@ def title_holds(words: str, _: Catalog) -> Clause:
     """At the start of a word: "fuzz" is in "fuzzer", but "ui" is not in "build"."""
     if CJK.match(words):  # which is written without spaces
         return Clause("instr(title, ?) > 0", [words])
-    return Clause("' ' || lower(title) GLOB '*[^a-z0-9]' || lower(?) || '*'", [_glob(words)])
+    # LIKE is far quicker, and rules out most titles.
+    exact = "' ' || lower(title) GLOB '*[^a-z0-9]' || lower(?) || '*'"
+    return Clause(f"CASE title LIKE ? WHEN 1 THEN {exact} WHEN 0 THEN 0 END", [f"%{words}%", _glob(words)])
 
 
 def title_starts(words: str, _: Catalog) -> Clause:
@@ -138,6 +149,15 @@ def mentions(login: str, _: Catalog) -> Clause:
     return Clause(sql, [*named.parameters, _glob(login)])
 
 
+def for_backport(_: str, scope: Catalog) -> Clause:
+    """Some projects put such a label on the backport itself, which targets a numbered branch."""
+    labels = [label for label in scope.values(Term.LABEL) if _WANTS_A_BACKPORT.match(label)]
+    labelled = f"pulls.id IN (SELECT pull_id FROM terms WHERE kind = 'label' AND value IN {ANY})"
+    numbered = "SELECT 1 FROM terms WHERE pull_id = pulls.id AND +kind = 'base' AND value GLOB '*[0-9]*'"
+    sql = f"CASE WHEN {labelled} THEN NOT EXISTS ({numbered}) WHEN {carries('labels')} THEN 0 END"
+    return Clause(sql, [json.dumps(labels)])
+
+
 def in_repository(name: str, scope: Catalog) -> Clause:
     keys = [repo.key for repo in scope.repositories() if name.lower() in repo.names]
     return Clause(f"CASE WHEN repo_key != '' THEN repo_key IN {ANY} END", [json.dumps(keys)])
@@ -147,17 +167,13 @@ def open_on(day: str, _: Catalog) -> Clause:
     return Clause(f"(created_at < ? AND {ENDED} > ?)", [f"{day}~"] * 2)
 
 
-def _among(ids: list[int]) -> Clause:
-    return Clause(f"pulls.id IN {ANY}", [json.dumps(ids)])
-
-
 def in_span(span: str, scope: Catalog) -> Clause:
-    return _among(spans.resolve(span, scope).ids)
+    return among(spans.resolve(span, scope).ids)
 
 
 def on_trunk(_: str, scope: Catalog) -> Clause:
-    aside = _among([pull_id for history in histories(scope) for pull_id in history.pulls_off_trunk()])
-    return Clause(f"NOT {aside.sql}", aside.parameters)
+    aside = among([pull_id for history in histories(scope) for pull_id in history.pulls_off_trunk()])
+    return Clause(f"NOT ({aside.sql})", aside.parameters)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 """Run a query, or check a condition on one PR. Results hold values and what the data lacked, and no English."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from prcite_index.query.columns import ENDED, Column, Terms
+from prcite_index.query.columns import ENDED, Terms
 from prcite_index.query.expr import (
-    EVERY_PULL,
     And,
     Atom,
     Between,
@@ -27,10 +27,11 @@ from prcite_index.query.expr import (
 )
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
 from prcite_index.query.figures import Group, Values, backlog, figure, over_time, ranked
+from prcite_index.query.matching import Holders, Matches, column, count_unknown, holders, matching, sql_of, value_sql
 from prcite_index.query.spans import Resolved, resolve
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog, Entry, Repository
-from prcite_index.store.sql import Clause
+from prcite_index.store.sql import Clause, among
 from prcite_index.store.terms import Term
 
 LISTED = 10
@@ -71,20 +72,6 @@ class Verdict(NamedTuple):
     reasons: dict[Atom, bool | None]  # the comparisons that decide it, each with its own truth
 
 
-def sql_of(expr: Expr, scope: Catalog) -> Clause:
-    """SQL's own AND, OR and NOT are three-valued, with NULL for unknown."""
-    match expr:
-        case And(items) | Or(items):
-            parts = [sql_of(item, scope) for item in items]
-            sql = (" AND " if isinstance(expr, And) else " OR ").join(f"({part.sql})" for part in parts)
-            return Clause(sql or "1", [parameter for part in parts for parameter in part.parameters])
-        case Not(item):
-            inner = sql_of(item, scope)
-            return Clause(f"NOT ({inner.sql})", inner.parameters)
-        case _:
-            return FIELDS[expr.field].source.test(expr, scope)
-
-
 def check(expr: Expr, entry: Entry, scope: Catalog) -> Verdict:
     def truth(part: Expr) -> bool | None:
         ((value,),) = scope.select(sql_of(part, scope), [Clause("pulls.id = ?", [entry.id])])
@@ -108,8 +95,11 @@ def execute(query: Query, scope: Catalog) -> Result:
     resolved = {atom.value: resolve(atom.value, scope) for atom in named if atom.field == "release"}
     as_of = max((span.history.summary.as_of for span in resolved.values()), default=scope.as_of())
     needed = all_of([query.where, *_prerequisites(query)])
-    total, unknown = _count(needed, scope)
-    lacking = _lacking(query, needed, scope) if unknown or query.by or query.of or query.sort else {}
+    found, inside = matching(needed, scope), set[int]()
+    if query.part:
+        found, inside = _with_part(query.part, found, scope)
+    grouped = holders(query.by, found.true, scope) if query.by and query.by != "open-on" else {}
+    total, lacking = len(found.true), _lacking(query, needed, found, grouped, scope)
     starts = (part.low for part in conjuncts(query.where) if isinstance(part, Between))
     result = Result(
         query,
@@ -126,8 +116,10 @@ def execute(query: Query, scope: Catalog) -> Result:
     if result.blind_to or result.is_too_early or not total:
         return result
     if query.by or query.sides or query.measure not in ("list", "count"):
-        return _with_figures(result, needed, scope)
-    return _with_entries(result, scope) if query.measure == "list" else result
+        return _with_figures(result, found.true, inside, grouped, scope)
+    if query.measure == "count":
+        return result
+    return replace(result, entries=scope.by_ids(_page(query, found.true, scope)), order=order_of(query))
 
 
 def _narrowed(where: Expr, scope: Catalog) -> Catalog:
@@ -142,52 +134,53 @@ def _prerequisites(query: Query) -> list[Expr]:
     needs: list[Expr] = [Or(query.sides)] if query.sides else []
     if query.of and FIELDS[query.of].type is Type.NUMBER:
         needs.append(Between(query.of, 0))
-    if query.part:
-        needs.append(Or((query.part, Not(query.part))))
     return needs
 
 
-def _count(expr: Expr, scope: Catalog) -> tuple[int, int]:
-    """How many PRs match, and of how many the data cannot tell."""
-    test = sql_of(expr, scope)
-    possible = Clause(f"({test.sql}) IS NOT FALSE", test.parameters)  # which stops at the first part that fails
-    counts = dict(scope.select(Clause(f"{test.sql}, count(*)", test.parameters), [possible], "GROUP BY 1"))
-    return counts.get(1, 0), counts.get(None, 0)
+def _with_part(part: Expr, found: Matches, scope: Catalog) -> tuple[Matches, set[int]]:
+    """The PRs of which a share can be told, and those of them that are in it."""
+    inside = matching(part, scope, found.true)
+    untold = set(inside.unknown)
+    return Matches([one for one in found.true if one not in untold], found.unknown + inside.unknown), set(inside.true)
 
 
 def _presence(key: str) -> Atom:
     return {Type.DATE: Between(key, "0"), Type.NUMBER: Between(key, 0)}.get(FIELDS[key].type, Has(key))
 
 
-def _lacking(query: Query, needed: Expr, scope: Catalog) -> dict[str, int]:
-    def unknown(expr: Expr) -> Clause:
-        test = sql_of(expr, scope)
-        return Clause(f"({test.sql}) IS NULL", test.parameters)
-
-    tests = {atom.field: [unknown(atom), unknown(needed)] for atom in atoms(needed)}
-    for key in filter(None, (query.by, query.of, query.sort)):
-        tests.setdefault(key, [sql_of(needed, scope), unknown(_presence(key))])
-    counts = {key: scope.count(*clauses) for key, clauses in tests.items()}
+def _lacking(query: Query, needed: Expr, found: Matches, grouped: Holders, scope: Catalog) -> dict[str, int]:
+    named = [atom for expr in filter(None, (needed, query.part)) for atom in atoms(expr)]
+    tested = {atom.field: atom for atom in named}
+    unknown = [len(found.unknown)] if len(named) == 1 else count_unknown([*tested.values()], found.unknown, scope)
+    counts = dict(zip(tested, unknown, strict=True))
     # Where PRs lack a creation date, their numbers give the order.
-    if query.sort == "created" and all(atom.field != "created" for atom in atoms(needed)):
-        del counts["created"]
+    for key in (query.by, query.of, None if query.sort == "created" else query.sort):
+        if key and key not in counts:
+            unplaced = set(found.true).difference(*grouped.values()) if key == query.by else found.true
+            (counts[key],) = count_unknown([_presence(key)], unplaced, scope)
     return {key: count for key, count in counts.items() if count}
 
 
 def _blinds(key: str, query: Query, total: int, lacking: int, scope: Catalog) -> bool:
     """Where most PRs carry the field, a caveat is enough."""
     if total and key in (query.by, query.sort):
-        return _count(all_of([query.where, _presence(key)]), scope)[0] == 0 and lacking >= total
-    source, named = FIELDS[key].source, (atom for expr in conditions_of(query) for atom in atoms(expr))
+        return lacking >= total and not _is_any(sql_of(all_of([query.where, _presence(key)]), scope), scope)
     if not total and key in _OF_OPEN_PULLS:
-        return 2 * _count(Between("current-acks", 0), scope)[1] >= scope.size()
+        return 2 * len(matching(Between("current-acks", 0), scope).unknown) >= scope.size()
+    source, named = FIELDS[key].source, (atom for expr in conditions_of(query) for atom in atoms(expr))
     if isinstance(source, Terms):
-        unknown = scope.count(Clause(f"NOT ({source.known})"))
+        known = Clause(source.known)
     else:
-        unknown = _count(next((atom for atom in named if atom.field == key), _presence(key)), scope)[1]
+        test = sql_of(next((atom for atom in named if atom.field == key), _presence(key)), scope)
+        known = Clause(f"({test.sql}) IS NOT NULL", test.parameters)
     if total:
-        return unknown == scope.size() and lacking > total
-    return 2 * unknown >= scope.size() or (isinstance(source, Terms) and not _count(Has(key), scope)[0])
+        return lacking > total and not _is_any(known, scope)
+    is_mostly_unknown = 2 * scope.count(Clause(f"NOT ({known.sql})", known.parameters)) >= scope.size()
+    return is_mostly_unknown or (isinstance(source, Terms) and not _is_any(sql_of(Has(key), scope), scope))
+
+
+def _is_any(test: Clause, scope: Catalog) -> bool:
+    return bool(scope.select("1", [test], "LIMIT 1"))
 
 
 def _stranger(atom: Is, scope: Catalog) -> Stranger | None:
@@ -224,27 +217,20 @@ def order_of(query: Query) -> str:
     return query.sort or _usual_order(query.where)
 
 
-def _value_of(key: str, scope: Catalog) -> str:
-    source = FIELDS[key].source
-    assert isinstance(source, Column)
-    return source.value(scope)
-
-
-def _with_entries(result: Result, scope: Catalog) -> Result:
-    query = result.query
-    return replace(result, entries=scope.by_ids(ids_in_order(query, scope)), order=order_of(query))
-
-
 def ids_in_order(query: Query, scope: Catalog) -> list[int]:
     """Of one page of a list, with no record read."""
     scope = _narrowed(query.where, scope)
-    where = sql_of(query.where, scope)
+    return _page(query, matching(query.where, scope).true, scope)
+
+
+def _page(query: Query, ids: list[int], scope: Catalog) -> list[int]:
+    where = among(ids)
     key, way = order_of(query), "ASC" if query.ascending else "DESC"
     # Within a repository, numbers rise with time.
     is_undated = key == "created" and scope.select("1", [where, Clause("created_at IS NULL")], "LIMIT 1")
     # Of anything but a date or a number, what counts is whether a PR has it.
     is_amount = FIELDS[key].type in (Type.DATE, Type.NUMBER)
-    value = Clause(_value_of(key, scope)) if is_amount else sql_of(Has(key), scope)
+    value = Clause(value_sql(key, scope)) if is_amount else sql_of(Has(key), scope)
     order = "" if is_undated else f"2 {way} NULLS LAST, "
     page = f"LIMIT {int(query.limit or LISTED)} OFFSET {int(query.skip)}"
     columns = Clause(f"pulls.id, {value.sql}", value.parameters)
@@ -252,56 +238,50 @@ def ids_in_order(query: Query, scope: Catalog) -> list[int]:
     return [row[0] for row in rows]
 
 
-def _values(query: Query, where: Expr, by: str | None, scope: Catalog) -> dict[str, Values]:
-    """For each group, how many PRs have each value of the measure."""
-    clauses, joined = [sql_of(where, scope)], ""
-
-    def read(key: str, alias: str) -> str:
-        nonlocal joined
-        if not isinstance(source := FIELDS[key].source, Terms):
-            return _value_of(key, scope)
-        joined += f" JOIN terms AS {alias} ON {alias}.pull_id = pulls.id"
-        clauses.append(Clause(f"+{alias}.kind = ?", [source.kinds[0]]))
-        return f"{alias}.value"
-
-    group = read(by, "grouped") if by else "''"
-    if by and FIELDS[by].type is Type.DATE:
-        group = f"substr({group}, 1, 10)"
-    value = sql_of(query.part, scope) if query.part else Clause(read(query.of, "measured") if query.of else "1")
-    found: dict[str, Values] = defaultdict(Counter)
-    columns = Clause(f"min({group}), {value.sql} AS measure, count(*)", value.parameters)
-    for key, measured, count in scope.select(columns, clauses, f"GROUP BY {group}, measure", joined):
-        if key is not None:
-            found[key][measured] += count
-    return found
+def _measurer(query: Query, ids: list[int], inside: set[int], scope: Catalog) -> Callable[[list[int]], Values]:
+    """What gives, for any of those PRs, how many have each value of the measure."""
+    if query.part:
+        return lambda some: Counter(map(inside.__contains__, some))
+    if not query.of:
+        return lambda some: Counter({1: len(some)} if some else {})
+    if not isinstance(FIELDS[query.of].source, Terms):
+        values = column(value_sql(query.of, scope), ids, scope)
+        return lambda some: Counter(map(values.__getitem__, some))
+    named: dict[int, list[str]] = defaultdict(list)
+    for name, having in holders(query.of, ids, scope).items():
+        for pull_id in having:
+            named[pull_id].append(name)
+    return lambda some: Counter(chain.from_iterable(filter(None, map(named.get, some))))
 
 
-def _with_figures(result: Result, needed: Expr, scope: Catalog) -> Result:
+def _with_figures(result: Result, ids: list[int], inside: set[int], grouped: Holders, scope: Catalog) -> Result:
     query = result.query
-    if query.sides:
-        sides = (_values(query, all_of([needed, side]), None, scope)[""] for side in query.sides)
-        return replace(result, groups=[Group.of("", query.measure, values) for values in sides])
     if query.by == "open-on":
-        return _with_backlog(result, scope)
-    values = _values(query, needed, query.by, scope)
-    if query.by and FIELDS[query.by].type is Type.DATE and values:
-        first_day = min(_values(Query(), EVERY_PULL, query.by, scope))
-        groups, step = over_time(query, values, first_day, (result.as_of or "")[:10])
-        return replace(result, groups=groups, step=step)
-    if query.by:
-        return replace(result, groups=ranked(query, values))
-    other = {"median": "mean", "mean": "median", "share": "sum"}.get(query.measure)
-    return replace(
-        result, value=figure(query.measure, values[""]), other_value=figure(other, values[""]) if other else None
-    )
+        return _with_backlog(result, ids, scope)
+    values_of = _measurer(query, ids, inside, scope)
+    if query.sides:
+        sides = (values_of(matching(side, scope, ids).true) for side in query.sides)
+        return replace(result, groups=[Group.of("", query.measure, values) for values in sides])
+    if not query.by:
+        values, other = values_of(ids), {"median": "mean", "mean": "median", "share": "sum"}.get(query.measure)
+        return replace(
+            result, value=figure(query.measure, values), other_value=figure(other, values) if other else None
+        )
+    by_key = {key: values for key, some in grouped.items() if (values := values_of(some))}
+    if FIELDS[query.by].type is not Type.DATE or not by_key:
+        return replace(result, groups=ranked(query, by_key))
+    earliest = f"substr(min({value_sql(query.by, scope)}), 1, 10)"
+    first_day = scope.remembered(earliest, lambda: scope.select(earliest, [])[0][0])
+    groups, step = over_time(query, by_key, first_day, (result.as_of or "")[:10])
+    return replace(result, groups=groups, step=step)
 
 
-def _with_backlog(result: Result, scope: Catalog) -> Result:
-    days, changes = f"substr(created_at, 1, 10), substr({ENDED}, 1, 10), count(*)", Counter[str]()
-    for opened, ended, count in scope.select(days, [sql_of(result.query.where, scope)], "GROUP BY 1, 2"):
-        if opened and ended:
-            changes[opened] += count
-            changes[max(opened, ended)] -= count
+def _with_backlog(result: Result, ids: list[int], scope: Catalog) -> Result:
+    days, changes = f"substr(created_at, 1, 10) || substr({ENDED}, 1, 10)", Counter[str]()
+    for both, count in Counter(filter(None, column(days, ids, scope).values())).items():
+        opened, ended = both[:10], both[10:]
+        changes[opened] += count
+        changes[max(opened, ended)] -= count
     del changes["~"]
     groups, step = backlog(result.query, changes, (result.as_of or "")[:10])
     return replace(result, groups=groups, step=step)

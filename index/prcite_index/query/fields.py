@@ -61,29 +61,16 @@ _FIRST_TIME = (
     f" WHEN author IS NOT NULL THEN created_at <= coalesce(({_FIRST_MERGE}), '~') END"
 )
 _READY = f"outcome = 'open' AND current_acks > 0 AND NOT held_up AND NOT {columns.waiting_for_another()}"
-# Some projects put such a label on the backport itself, which targets a numbered branch.
-_FOR_BACKPORT = (
-    "CASE WHEN pulls.id IN (SELECT pull_id FROM terms WHERE kind = 'label' AND value NOT LIKE '%done%'"
-    " AND value NOT LIKE '%backported%' AND (value LIKE '%backport%' OR value LIKE '%cherry_pick%'))"
-    " THEN NOT EXISTS (SELECT 1 FROM terms WHERE pull_id = pulls.id AND +kind = 'base' AND value GLOB '*[0-9]*')"
-    f" WHEN {carries('labels')} THEN 0 END"
-)
 _COMMENTERS = (Term.COMMENTER, Term.BOT_COMMENTER)
 
 
 def _days_since(column: str) -> Column:
     """Rounded up, so that "more than 90" starts just after the 90th day."""
-    return Column(f"CAST(julianday({{now}}) - julianday({column}) + 0.99999 AS INTEGER)")
+    return Column(f"CAST(julianday({{now}}) - julianday({column}) + 0.99999 AS INTEGER)", is_slow=True)
 
 
 def _hours_until(column: str, absent: str) -> Column:
-    return Column(f"max(0, 24 * (julianday({column}) - julianday(created_at)))", absent)
-
-
-def _number_of(term: Term, known: str) -> Column:
-    return Column(
-        f"CASE WHEN {known} THEN (SELECT count(*) FROM terms WHERE pull_id = pulls.id AND +kind = '{term}') END"
-    )
+    return Column(f"max(0, 24 * (julianday({column}) - julianday(created_at)))", absent, is_slow=True)
 
 
 def _any(known: str, term: Term) -> Computed:
@@ -112,7 +99,7 @@ _ROWS = [
           "draft, drafts, draft status/state/mode, wips, work in progress"),
     Field("is:bot", FLAG, Column("by_bot"), "by a bot", "author",
           "bot, bots, robot, robots, automated, automation, bot account/accounts, machines", "author", "author"),
-    Field("is:first-time", FLAG, Column(_FIRST_TIME), "by a first-time contributor", "author",
+    Field("is:first-time", FLAG, Column(_FIRST_TIME, is_slow=True), "by a first-time contributor", "author",
           "first time (contributor/contributors/contribs/author/authors), first timer/timers, firsttimers, newcomer,"
           " (people/folks/authors) (who) contribute/contributing/contributed for (the) first time,"
           " newcomers, newbie, newbies, new contributor/contributors/people/folks/authors/faces/devs, rookies",
@@ -120,7 +107,7 @@ _ROWS = [
     Field("is:unanswered", FLAG, Column("responses = 0"), "unanswered", "comments", "unanswered, unreplied, ignored"),
     Field("is:conflicting", FLAG, Column("conflicts"), "in conflict with the base", "mergeability",
           "conflicting, conflicted, (merge) conflict/conflicts", "mergeable", "mergeable"),
-    Field("is:ready", FLAG, Column(_READY), "ready to merge", "reviews of the latest push",
+    Field("is:ready", FLAG, Column(_READY, is_slow=True), "ready to merge", "reviews of the latest push",
           "ready, ready to/for (be) (a) merge/merged/merging/land/landing, ready/good to go (in), rfm, merge ready,"
           " (can/could) be merged, can/could/should i/we merge, safe to merge"),
     Field("is:waiting-on-author", FLAG, Column("awaits_author"), "waiting on the author", "reviews",
@@ -128,7 +115,7 @@ _ROWS = [
           " await/awaits/awaiting (the/their/its) author/authors,"
           " need/needs/needing (the) author action/attention/input,"
           " need/needs/needing action/work/changes from/by (the/their/its) author/authors"),
-    Field("is:for-backport", FLAG, Column(_FOR_BACKPORT), "labelled for backport", "labels",
+    Field("is:for-backport", FLAG, Computed(columns.for_backport), "labelled for backport", "labels",
           "labelled/labeled/marked/tagged/flagged for/to (a/be) backport/backporting/backported, backport candidates",
           "labels", "labels"),
     Field("is:merged-same-day", FLAG, Column("substr(merged_at, 1, 10) = substr(created_at, 1, 10)", _UNMERGED),
@@ -231,12 +218,12 @@ _ROWS = [
     Field("commits", NUMBER, Column("commits"), "with {}", "number of commits", "commit, commits",
           "commit_count", "size", True, "commit"),
     Field("comments", NUMBER, Column("comments"), "with {}", "comments", single=True, unit="comment"),
-    Field("acks", NUMBER, _number_of(Term.ACKER, _STANCES), "with {}", "reviews", single=True, unit="ACK"),
+    Field("acks", NUMBER, Column("acks"), "with {}", "reviews", single=True, unit="ACK"),
     Field("current-acks", NUMBER, Column("current_acks"), "with {} on the latest push", "reviews of the latest push",
           "current/fresh/valid ack/acks/approval/approvals,"
           " ack/acks/approval/approvals on/for/of (the/their/its) latest/last/current/newest push/commit/head/version",
           single=True, unit="ACK"),
-    Field("approvals", NUMBER, _number_of(Term.APPROVER, _REVIEWS), "with {}", "reviews", single=True, unit="approval"),
+    Field("approvals", NUMBER, Column("approvals"), "with {}", "reviews", single=True, unit="approval"),
     Field("idle", NUMBER, _days_since("updated_at"), "idle for {}", "date updated",
           "idle (time), inactive, inactivity, untouched, quiet, dormant, silent, rotting, stalled, neglected, stagnant,"
           " gathering/collecting dust, asleep, sleeping, dead, forgotten, languishing",

@@ -87,7 +87,7 @@ def over_time(query: Query, daily: Mapping[str, Values], first_day: str, last_da
     step = query.step or next((step for step in steps if first + STEP_LENGTHS[step] * _EASILY_READ > last), "year")
     length, buckets = STEP_LENGTHS[step], defaultdict[date, Values](Counter)
     for day, values in daily.items():
-        buckets[start_of(step, _day(day))] += values
+        buckets[start_of(step, _day(day))].update(values)
     starts = [start_of(step, last)]
     while len(starts) < _MOST_STEPS and starts[0] > first:
         starts.insert(0, starts[0] - length)

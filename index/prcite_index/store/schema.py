@@ -111,3 +111,9 @@ def add_query_columns(db: Database) -> None:
         db.table("pulls").add_column(name, kind)
     db.execute("ALTER TABLE pulls ADD COLUMN author TEXT COLLATE NOCASE")
     db.table("pulls").create_index(["author", "repo_key", "merged_at"])
+
+
+@migrations()
+def count_acks(db: Database) -> None:
+    for name in ("acks", "approvals"):
+        db.table("pulls").add_column(name, int)

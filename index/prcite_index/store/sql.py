@@ -1,16 +1,28 @@
 """Pieces of SQL. Values only ever travel as parameters."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from prcite_index.model.text import spaced
 
 ANY = "(SELECT value FROM json_each(?))"
 
+_SEEK = 10  # rows of a scan that take as long as finding one by its id
+
 
 class Clause(NamedTuple):
     sql: str
     parameters: Sequence[object] = ()
+
+
+def among(ids: Collection[int]) -> Clause:
+    if _SEEK * len(ids) <= (highest := max(ids, default=0)):
+        return Clause(f"pulls.id IN {ANY}", [json.dumps(list(ids))])
+    marks = bytearray(highest)
+    for pull_id in ids:
+        marks[pull_id - 1] = 1
+    return Clause("substr(?, pulls.id, 1) = x'01'", [bytes(marks)])
 
 
 def quoted(words: str) -> str:

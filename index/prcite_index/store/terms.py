@@ -139,7 +139,9 @@ def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | N
     author, association = value_of(pull.author), value_of(pull.association)
     has_thread, responses = bool(pull.comments) or "comments" in pull.complete, pull.responses
     is_open, current = pull.outcome in (Outcome.OPEN, Outcome.DRAFT), current_acks(pull, held)
-    has_reviews = bool(current or pull.reviews) or "reviews" in pull.complete
+    has_verdicts = bool(pull.reviews) or "reviews" in pull.complete
+    has_reviews = bool(current) or has_verdicts
+    ackers = {stance.author for stance in held if _STANCE_TERMS.get(stance.position) is Term.ACKER}
     is_owed = is_open and any(owed_by_author(pull))
     copied = ("title", "author", "created_at", "updated_at", "merged_at", "closed_at", "changed_files")
     return {name: value_of(getattr(pull, name)) for name in copied} | {
@@ -154,6 +156,8 @@ def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | N
         "marked_first": association.upper().startswith("FIRST_TIME") if association else None,
         "checks": check_outcome(pull),
         "conflicts": has_conflicts(pull),
+        "acks": len(ackers) if has_thread and has_verdicts else None,
+        "approvals": len({review.author for review in pull.approvals if review.author}) if has_verdicts else None,
         "current_acks": len(current) if has_reviews and current is not None else None,
         "held_up": is_open and any(obstacles(pull)),
         "awaits_author": None if is_open and not (is_owed or has_reviews) else is_owed,

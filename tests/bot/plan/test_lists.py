@@ -51,6 +51,8 @@ def unordered(query):
         ("how did the median time to merge of PRs change in 2025", "created:2025 median:time-to-merge group:created"),
         ("median time to merge, newcomers vs the rest", "median:time-to-merge vs:is:first-time vs:-is:first-time"),
         ("backlog on 2025-03-01 vs 2025-04-01", "measure:count vs:open-on:2025-03-01 vs:open-on:2025-04-01"),
+        ("PRs involving jun-takeda", "involves:jun-takeda"),
+        ("how many different reviewers per year?", "distinct:reviewed-by group:created/year"),
         ("PRs by jun and lucas", "author:jun-takeda,lucas-abara"),
         ("PRs by relay-deps", "author:relay-deps[bot]"),
         ("PRs by nobody-known", "author:nobody-known"),
