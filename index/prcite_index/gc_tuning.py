@@ -1,4 +1,4 @@
-"""Reading and importing make many objects and hardly a cycle, so the search for cycles is mostly wasted."""
+"""Imports and large queries make many objects and hardly a cycle, so the search for cycles is mostly wasted."""
 
 import gc
 from collections.abc import Iterator

@@ -67,8 +67,9 @@ class Asked:
             is_total = is_total and not number.startswith("time")
             measure = statistics[-1].detail if statistics else "sum" if is_total else "median"
             return options | {"measure": measure, "of": number}
-        # A trend tells its average, and a ranking doesn't.
-        self.unused += [] if group and (steps or self.share or self.rate or "of" in group) else statistics
+        # A trend tells its average, and a ranking doesn't. "Who usually reviews" asks for none.
+        averages = [token for token in statistics if token.detail == "mean" or token.text.lower() == "median"]
+        self.unused += statistics if not group else [] if steps or not is_counted else averages
         if group or (counts and not (sorts or number)):
             self.unused += [] if group else extremes
             return {"measure": "count"} | options

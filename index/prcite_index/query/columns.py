@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from prcite_index.model.history import Tie
 from prcite_index.model.links import Kind
@@ -15,8 +16,8 @@ from prcite_index.query.lookup import pull_written
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
-from prcite_index.store.sql import ANY, Clause, among, path_needle, text_match
-from prcite_index.store.terms import LINK_TERMS, Term
+from prcite_index.store.sql import ANY, Clause, among, marked, path_needle, text_match
+from prcite_index.store.terms import LINK_TERMS, Term, carried_bit
 
 ENDED = "CASE WHEN outcome IN ('open', 'draft') THEN '~' ELSE coalesce(merged_at, closed_at) END"
 
@@ -27,7 +28,7 @@ _DAYS = {"created": "created_at", "merged": "merged_at", "closed": "closed_at", 
 
 
 def carries(name: str) -> str:
-    return f"instr(carries, ' {name} ')"
+    return f"(carried & {carried_bit(name)} != 0)"
 
 
 def _true_or_unknown(test: str, known: str) -> str:
@@ -49,6 +50,11 @@ class Terms:
     spellings: Callable[[str], list[str]] = lambda value: [value]
 
     def test(self, atom: Atom, scope: Catalog) -> Clause:
+        find = partial(self._having, atom, scope)
+        having = scope.remembered(self.kinds, find) if isinstance(atom, Has) else find()
+        return Clause(_true_or_unknown(having.sql, self.known), having.parameters)
+
+    def _having(self, atom: Atom, scope: Catalog) -> Clause:
         match atom:
             case Is(value=path) if Term.PATH in self.kinds:
                 matching = Clause("instr('./' || value || '/', ?)", [path_needle(path)])
@@ -58,14 +64,10 @@ class Terms:
                 theirs = f"SELECT value FROM terms WHERE kind IN {ANY} AND pull_id = ?"
                 matching = Clause(f"value IN ({theirs})", [json.dumps(self.kinds), pull_written(other, scope).id])
             case _:
-                having = scope.remembered(self.kinds, lambda: self._having_any(scope))
-                return Clause(_true_or_unknown(having.sql, self.known), having.parameters)
-        found = f"pulls.id IN (SELECT pull_id FROM terms WHERE kind IN {ANY} AND {matching.sql})"
-        return Clause(_true_or_unknown(found, self.known), [json.dumps(self.kinds), *matching.parameters])
-
-    def _having_any(self, scope: Catalog) -> Clause:
-        listed = f"SELECT json_group_array(pull_id) FROM terms WHERE kind IN {ANY}"
-        return among(set(json.loads(scope.db.execute(listed, [json.dumps(self.kinds)]).fetchone()[0])))
+                matching = Clause("1")
+        listed = f"SELECT json_group_array(pull_id) FROM terms WHERE kind IN {ANY} AND {matching.sql}"
+        (ids,) = scope.db.execute(listed, [json.dumps(self.kinds), *matching.parameters]).fetchone()
+        return marked(json.loads(ids))
 
 
 @dataclass(frozen=True)
@@ -152,10 +154,9 @@ def mentions(login: str, _: Catalog) -> Clause:
 def for_backport(_: str, scope: Catalog) -> Clause:
     """Some projects put such a label on the backport itself, which targets a numbered branch."""
     labels = [label for label in scope.values(Term.LABEL) if _WANTS_A_BACKPORT.match(label)]
-    labelled = f"pulls.id IN (SELECT pull_id FROM terms WHERE kind = 'label' AND value IN {ANY})"
+    labelled = Terms((Term.LABEL,), carries("labels"), lambda _: labels).test(Is("label", ""), scope)
     numbered = "SELECT 1 FROM terms WHERE pull_id = pulls.id AND +kind = 'base' AND value GLOB '*[0-9]*'"
-    sql = f"CASE WHEN {labelled} THEN NOT EXISTS ({numbered}) WHEN {carries('labels')} THEN 0 END"
-    return Clause(sql, [json.dumps(labels)])
+    return Clause(f"CASE {labelled.sql} WHEN 1 THEN NOT EXISTS ({numbered}) WHEN 0 THEN 0 END", labelled.parameters)
 
 
 def in_repository(name: str, scope: Catalog) -> Clause:

@@ -1,13 +1,15 @@
 """Run a query, or check a condition on one PR. Results hold values and what the data lacked, and no English."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
+from prcite_index.gc_tuning import fewer_collections
 from prcite_index.query.columns import ENDED, Terms
 from prcite_index.query.expr import (
     And,
@@ -26,12 +28,22 @@ from prcite_index.query.expr import (
     conjuncts,
 )
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
-from prcite_index.query.figures import Group, Values, backlog, figure, over_time, ranked
-from prcite_index.query.matching import Holders, Matches, column, count_unknown, holders, matching, sql_of, value_sql
+from prcite_index.query.figures import Group, Measurer, backlog, figure, over_time, ranked
+from prcite_index.query.matching import (
+    Holders,
+    Matches,
+    column,
+    count_unknown,
+    holders,
+    matching,
+    only,
+    sql_of,
+    value_sql,
+)
 from prcite_index.query.spans import Resolved, resolve
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog, Entry, Repository
-from prcite_index.store.sql import Clause, among
+from prcite_index.store.sql import Clause
 from prcite_index.store.terms import Term
 
 LISTED = 10
@@ -88,6 +100,7 @@ def check(expr: Expr, entry: Entry, scope: Catalog) -> Verdict:
     return Verdict(truth(expr), dict(reasons(expr)))
 
 
+@fewer_collections()
 def execute(query: Query, scope: Catalog) -> Result:
     """Raises `UnknownSpan` or `UnknownPull` where the query names a version or a PR that the scope lacks."""
     scope = _narrowed(query.where, scope)
@@ -224,22 +237,21 @@ def ids_in_order(query: Query, scope: Catalog) -> list[int]:
 
 
 def _page(query: Query, ids: list[int], scope: Catalog) -> list[int]:
-    where = among(ids)
+    where = only(ids, scope)
     key, way = order_of(query), "ASC" if query.ascending else "DESC"
     # Within a repository, numbers rise with time.
-    is_undated = key == "created" and scope.select("1", [where, Clause("created_at IS NULL")], "LIMIT 1")
+    is_undated = key == "created" and scope.select("1", [*where, Clause("created_at IS NULL")], "LIMIT 1")
     # Of anything but a date or a number, what counts is whether a PR has it.
     is_amount = FIELDS[key].type in (Type.DATE, Type.NUMBER)
     value = Clause(value_sql(key, scope)) if is_amount else sql_of(Has(key), scope)
     order = "" if is_undated else f"2 {way} NULLS LAST, "
     page = f"LIMIT {int(query.limit or LISTED)} OFFSET {int(query.skip)}"
     columns = Clause(f"pulls.id, {value.sql}", value.parameters)
-    rows = scope.select(columns, [where], f"ORDER BY {order}number {way if is_amount else 'DESC'}, key {page}")
+    rows = scope.select(columns, where, f"ORDER BY {order}number {way if is_amount else 'DESC'}, key {page}")
     return [row[0] for row in rows]
 
 
-def _measurer(query: Query, ids: list[int], inside: set[int], scope: Catalog) -> Callable[[list[int]], Values]:
-    """What gives, for any of those PRs, how many have each value of the measure."""
+def _measurer(query: Query, ids: list[int], inside: set[int], scope: Catalog) -> Measurer:
     if query.part:
         return lambda some: Counter(map(inside.__contains__, some))
     if not query.of:
@@ -267,12 +279,12 @@ def _with_figures(result: Result, ids: list[int], inside: set[int], grouped: Hol
         return replace(
             result, value=figure(query.measure, values), other_value=figure(other, values) if other else None
         )
-    by_key = {key: values for key, some in grouped.items() if (values := values_of(some))}
-    if FIELDS[query.by].type is not Type.DATE or not by_key:
+    if FIELDS[query.by].type is not Type.DATE or not grouped:
+        by_key = {key: values for key, some in grouped.items() if (values := values_of(some))}
         return replace(result, groups=ranked(query, by_key))
     earliest = f"substr(min({value_sql(query.by, scope)}), 1, 10)"
-    first_day = scope.remembered(earliest, lambda: scope.select(earliest, [])[0][0])
-    groups, step = over_time(query, by_key, first_day, (result.as_of or "")[:10])
+    first_day = partial(scope.remembered, earliest, lambda: str(scope.select(earliest, [])[0][0]))
+    groups, step = over_time(query, grouped, values_of, first_day, (result.as_of or "")[:10])
     return replace(result, groups=groups, step=step)
 
 

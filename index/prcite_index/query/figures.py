@@ -11,6 +11,7 @@ from dateutil.relativedelta import relativedelta
 from prcite_index.query.expr import Between, Query, Step, conjuncts
 
 Values = Counter[Any]  # how many PRs have each value
+Measurer = Callable[[list[int]], Values]  # from the ids of some PRs
 
 STEP_LENGTHS = {
     "day": relativedelta(days=1),
@@ -77,22 +78,24 @@ def _day(text: str) -> date:
     return date.fromisoformat(min(text, _LAST_DAY))
 
 
-def over_time(query: Query, daily: Mapping[str, Values], first_day: str, last_day: str) -> tuple[list[Group], Step]:
+def over_time(
+    query: Query, daily: Mapping[str, list[int]], values_of: Measurer, first_day: Callable[[], str], last_day: str
+) -> tuple[list[Group], Step]:
     """The last steps that were asked about and that the data, from `first_day` to `last_day`, reaches."""
     ranges = (part for part in conjuncts(query.where) if isinstance(part, Between) and part.field == query.by)
     asked = next(ranges, Between(""))
-    first = _day(max(str(asked.low), first_day) if asked.low else min(daily))
+    first = _day(max(str(asked.low), first_day()) if asked.low else min(daily))
     last = _day(max(max(daily), min(str(asked.high or _LAST_DAY), last_day)))
     steps: tuple[Step, ...] = ("day", "week", "month", "quarter")
     step = query.step or next((step for step in steps if first + STEP_LENGTHS[step] * _EASILY_READ > last), "year")
-    length, buckets = STEP_LENGTHS[step], defaultdict[date, Values](Counter)
-    for day, values in daily.items():
-        buckets[start_of(step, _day(day))].update(values)
+    length, buckets = STEP_LENGTHS[step], defaultdict[date, list[int]](list)
+    for day, ids in daily.items():
+        buckets[start_of(step, _day(day))] += ids
     starts = [start_of(step, last)]
     while len(starts) < _MOST_STEPS and starts[0] > first:
         starts.insert(0, starts[0] - length)
     return [
-        Group.of(_STEP_NAMES[step](start), query.measure, buckets[start])._replace(
+        Group.of(_STEP_NAMES[step](start), query.measure, values_of(buckets[start]))._replace(
             is_partial=(bool(asked.low) and start < first) or start + length > last + timedelta(1)
         )
         for start in starts
@@ -101,7 +104,7 @@ def over_time(query: Query, daily: Mapping[str, Values], first_day: str, last_da
 
 def backlog(query: Query, changes: Counter[str], last_day: str) -> tuple[list[Group], Step]:
     """How many were open at the end of each step. `changes` has each day's openings less its endings."""
-    groups, step = over_time(query, {day: Counter() for day in changes}, min(changes), last_day)
+    groups, step = over_time(query, {day: [] for day in changes}, Counter, lambda: min(changes), last_day)
     start, levels = start_of(step, _day(max(*changes, last_day))), []
     for back in reversed(range(len(groups))):
         end = (start + STEP_LENGTHS[step] * (1 - back)).isoformat()

@@ -46,6 +46,11 @@ def value_sql(key: str, scope: Catalog) -> str:
     return source.value(scope)
 
 
+def only(ids: Collection[int], scope: Catalog) -> list[Clause]:
+    """The ids are of PRs in the scope, so as many as it has are all."""
+    return [] if len(ids) == scope.size() else [among(ids)]
+
+
 def matching(expr: Expr, scope: Catalog, ids: Collection[int] | None = None) -> Matches:
     """Of those PRs, or of all."""
     tests = [sql_of(part, scope) for part in sorted(conjuncts(expr), key=_is_slow)]
@@ -53,7 +58,9 @@ def matching(expr: Expr, scope: Catalog, ids: Collection[int] | None = None) -> 
     possible = [Clause(f"({test.sql}) IS NOT FALSE", test.parameters) for test in tests[:-1]]
     whole = _joined(" AND ", tests)
     signed = f"group_concat(CASE ({whole.sql}) WHEN 1 THEN pulls.id WHEN 0 THEN NULL ELSE -pulls.id END)"
-    ((found,),) = scope.select(Clause(signed, whole.parameters), possible if ids is None else [among(ids), *possible])
+    ((found,),) = scope.select(
+        Clause(signed, whole.parameters), possible if ids is None else only(ids, scope) + possible
+    )
     listed: list[int] = json.loads(f"[{found or ''}]")
     return Matches([one for one in listed if one > 0], [-one for one in listed if one < 0])
 
@@ -69,11 +76,11 @@ def count_unknown(exprs: Sequence[Expr], ids: Collection[int], scope: Catalog) -
         return [0] * len(exprs)
     tests = [sql_of(expr, scope) for expr in exprs]
     sums = ", ".join(f"sum(({test.sql}) IS NULL)" for test in tests)
-    return list(scope.select(Clause(sums, [one for test in tests for one in test.parameters]), [among(ids)])[0])
+    return list(scope.select(Clause(sums, [one for test in tests for one in test.parameters]), only(ids, scope))[0])
 
 
 def column(sql: str, ids: Collection[int], scope: Catalog) -> dict[int, Any]:
-    ((keys, values),) = scope.select(f"json_group_array(pulls.id), json_group_array({sql})", [among(ids)])
+    ((keys, values),) = scope.select(f"json_group_array(pulls.id), json_group_array({sql})", only(ids, scope))
     return dict(zip(json.loads(keys), json.loads(values), strict=True))
 
 

@@ -39,7 +39,7 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         "number": pull.number,
         "outcome": pull.outcome,
         "private": bool(pull.private),
-        "carries": f" {' '.join(carried(pull))} ",
+        "carried": carried(pull),
         "text_hash": texts.gist_hash,
         "as_of": pull.as_of,
     } | columns_of(pull, held)

@@ -5,6 +5,8 @@ import zlib
 
 from sqlite_utils import Database, Migrations
 
+from prcite_index.store.terms import CARRIED_FIELDS, carried_bit
+
 # Raise it when a reader, the merge or the record changes what the same payloads give: indexes then rebuild themselves.
 DERIVATION = 3
 
@@ -117,3 +119,11 @@ def add_query_columns(db: Database) -> None:
 def count_acks(db: Database) -> None:
     for name in ("acks", "approvals"):
         db.table("pulls").add_column(name, int)
+
+
+@migrations()
+def carry_as_bits(db: Database) -> None:
+    """Filled now, since nearly every filter reads it. Searching the old text was the dearest part of a scan."""
+    db.table("pulls").add_column("carried", int)
+    bits = " + ".join(f"(instr(carries, ' {name} ') > 0) * {carried_bit(name)}" for name in CARRIED_FIELDS)
+    db.execute(f"UPDATE pulls SET carried = {bits}, carries = NULL")

@@ -17,12 +17,16 @@ class Clause(NamedTuple):
 
 
 def among(ids: Collection[int]) -> Clause:
-    if _SEEK * len(ids) <= (highest := max(ids, default=0)):
-        return Clause(f"pulls.id IN {ANY}", [json.dumps(list(ids))])
-    marks = bytearray(highest)
+    is_few = _SEEK * len(ids) <= max(ids, default=0)
+    return Clause(f"pulls.id IN {ANY}", [json.dumps(list(ids))]) if is_few else marked(ids)
+
+
+def marked(ids: Collection[int]) -> Clause:
+    """The quickest test for each row of a scan: a byte for each PR."""
+    marks = bytearray(max(ids, default=1))
     for pull_id in ids:
         marks[pull_id - 1] = 1
-    return Clause("substr(?, pulls.id, 1) = x'01'", [bytes(marks)])
+    return Clause("substr(?, pulls.id, 1) IS x'01'", [bytes(marks)])
 
 
 def quoted(words: str) -> str:

@@ -75,6 +75,7 @@ LINK_TERMS = {
 
 
 # The record's fields of which a row notes whether the PR has them. Without one, a filter on it cannot tell.
+# Each is stored as the bit of its place, so add only at the end.
 CARRIED_FIELDS = (
     "author", "merged_by", "closed_by", "reviews", "comments", "assignees", "requested_reviewers", "labels",
     "milestone", "base_branch", "head_branch", "files", "closes", "title", "description", "state", "landed",
@@ -87,8 +88,12 @@ _STANCE_TERMS = {
 }
 
 
-def carried(pull: PullRequest) -> list[str]:
-    return [name for name in CARRIED_FIELDS if getattr(pull, name) or name in pull.complete]
+def carried_bit(name: str) -> int:
+    return 1 << CARRIED_FIELDS.index(name)
+
+
+def carried(pull: PullRequest) -> int:
+    return sum(carried_bit(name) for name in CARRIED_FIELDS if getattr(pull, name) or name in pull.complete)
 
 
 def terms_of(pull: PullRequest, held: list[Stance]) -> Iterator[tuple[Term, str]]:
