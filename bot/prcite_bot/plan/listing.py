@@ -181,7 +181,8 @@ class ListReader:
     def is_command(self, judge: Judge) -> bool:
         """ "Close the stale PRs" has only our words too."""
         first = self._words[0]
-        is_imperative = first.role in (Role.VERB, Role.CUE) and not first.text.lower().endswith(("ed", "s", "ing"))
+        may_be_a_verb = first.verb or (first.cue and first.cue.type is not Type.NUMBER)
+        is_imperative = bool(may_be_a_verb) and not first.text.lower().endswith(("ed", "s", "ing"))
         return is_imperative and judge.odds(self._text)[Intent.ACTION] > SURE
 
     def is_meant(self, judge: Judge) -> bool:

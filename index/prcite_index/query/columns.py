@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import msgspec
+
 from prcite_index.model.history import Tie
 from prcite_index.model.links import Kind
 from prcite_index.model.text import CJK
@@ -19,6 +21,7 @@ from prcite_index.store.histories import histories
 from prcite_index.store.sql import ANY, Clause, among, marked, path_needle, text_match
 from prcite_index.store.terms import LINK_TERMS, Term, carried_bit
 
+NEVER = "0"
 ENDED = "CASE WHEN outcome IN ('open', 'draft') THEN '~' ELSE coalesce(merged_at, closed_at) END"
 
 _TIES = {Kind.BACKPORT: Tie.PICKS, Kind.REVERT: Tie.REVERTS}
@@ -67,7 +70,7 @@ class Terms:
                 matching = Clause("1")
         listed = f"SELECT json_group_array(pull_id) FROM terms WHERE kind IN {ANY} AND {matching.sql}"
         (ids,) = scope.db.execute(listed, [json.dumps(self.kinds), *matching.parameters]).fetchone()
-        return marked(json.loads(ids))
+        return marked(msgspec.json.decode(ids))
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Column:
     """One value, computed from a PR's row. `{now}` stands for the newest time in its repository's data."""
 
     sql: str
-    absent: str = "0"  # SQL for when NULL means that there is none, as for an open PR's merge date
+    absent: str = NEVER  # SQL for when NULL means that there is none, as for an open PR's merge date
     is_slow: bool = False  # it is tested last, on the PRs that are left
 
     def value(self, scope: Catalog) -> str:
@@ -100,7 +103,7 @@ class Column:
                 test = Clause(compared, [pull_written(other, scope).id])
             case _:
                 test = Clause(f"{value} != 0")
-        if self.absent == "0":
+        if self.absent == NEVER:
             return test
         return Clause(f"coalesce({test.sql}, CASE WHEN {self.absent} THEN 0 END)", test.parameters)
 

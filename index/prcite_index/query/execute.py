@@ -29,11 +29,11 @@ from prcite_index.query.expr import (
 )
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
 from prcite_index.query.figures import Group, Measurer, backlog, figure, over_time, ranked
+from prcite_index.query.gaps import count_lacking, misleads
 from prcite_index.query.matching import (
     Holders,
     Matches,
     column,
-    count_unknown,
     holders,
     matching,
     only,
@@ -48,7 +48,6 @@ from prcite_index.store.terms import Term
 
 LISTED = 10
 
-_OF_OPEN_PULLS = ("is:ready", "is:waiting-on-author")  # false for all others, whatever the data lacks
 _NEAR = 60  # of 100
 
 
@@ -111,8 +110,9 @@ def execute(query: Query, scope: Catalog) -> Result:
     found, inside = matching(needed, scope), set[int]()
     if query.part:
         found, inside = _with_part(query.part, found, scope)
-    grouped = holders(query.by, found.true, scope) if query.by and query.by != "open-on" else {}
-    total, lacking = len(found.true), _lacking(query, needed, found, grouped, scope)
+    keys = (key for key in (query.by, query.of) if key and key != "open-on" and FIELDS[key].is_groupable)
+    held = {key: holders(key, found.true, scope) for key in keys}
+    total, lacking = len(found.true), count_lacking(query, needed, found, held, scope)
     starts = (part.low for part in conjuncts(query.where) if isinstance(part, Between))
     result = Result(
         query,
@@ -120,7 +120,7 @@ def execute(query: Query, scope: Catalog) -> Result:
         as_of,
         scope.repositories(),
         lacking=lacking,
-        blind_to=next((key for key in lacking if _blinds(key, query, total, lacking[key], scope)), None),
+        blind_to=next((key for key in lacking if misleads(key, query, total, lacking[key], scope)), None),
         is_too_early=any(isinstance(start, str) and as_of and start > as_of for start in starts),
         awaits_rebuild=bool(lacking) and schema.is_outdated(scope.db),
         strangers=[stranger for atom in dict.fromkeys(named) if (stranger := _stranger(atom, scope))],
@@ -129,7 +129,7 @@ def execute(query: Query, scope: Catalog) -> Result:
     if result.blind_to or result.is_too_early or not total:
         return result
     if query.by or query.sides or query.measure not in ("list", "count"):
-        return _with_figures(result, found.true, inside, grouped, scope)
+        return _with_figures(result, found.true, inside, held, scope)
     if query.measure == "count":
         return result
     return replace(result, entries=scope.by_ids(_page(query, found.true, scope)), order=order_of(query))
@@ -155,45 +155,6 @@ def _with_part(part: Expr, found: Matches, scope: Catalog) -> tuple[Matches, set
     inside = matching(part, scope, found.true)
     untold = set(inside.unknown)
     return Matches([one for one in found.true if one not in untold], found.unknown + inside.unknown), set(inside.true)
-
-
-def _presence(key: str) -> Atom:
-    return {Type.DATE: Between(key, "0"), Type.NUMBER: Between(key, 0)}.get(FIELDS[key].type, Has(key))
-
-
-def _lacking(query: Query, needed: Expr, found: Matches, grouped: Holders, scope: Catalog) -> dict[str, int]:
-    named = [atom for expr in filter(None, (needed, query.part)) for atom in atoms(expr)]
-    tested = {atom.field: atom for atom in named}
-    unknown = [len(found.unknown)] if len(named) == 1 else count_unknown([*tested.values()], found.unknown, scope)
-    counts = dict(zip(tested, unknown, strict=True))
-    # Where PRs lack a creation date, their numbers give the order.
-    for key in (query.by, query.of, None if query.sort == "created" else query.sort):
-        if key and key not in counts:
-            unplaced = set(found.true).difference(*grouped.values()) if key == query.by else found.true
-            (counts[key],) = count_unknown([_presence(key)], unplaced, scope)
-    return {key: count for key, count in counts.items() if count}
-
-
-def _blinds(key: str, query: Query, total: int, lacking: int, scope: Catalog) -> bool:
-    """Where most PRs carry the field, a caveat is enough."""
-    if total and key in (query.by, query.sort):
-        return lacking >= total and not _is_any(sql_of(all_of([query.where, _presence(key)]), scope), scope)
-    if not total and key in _OF_OPEN_PULLS:
-        return 2 * len(matching(Between("current-acks", 0), scope).unknown) >= scope.size()
-    source, named = FIELDS[key].source, (atom for expr in conditions_of(query) for atom in atoms(expr))
-    if isinstance(source, Terms):
-        known = Clause(source.known)
-    else:
-        test = sql_of(next((atom for atom in named if atom.field == key), _presence(key)), scope)
-        known = Clause(f"({test.sql}) IS NOT NULL", test.parameters)
-    if total:
-        return lacking > total and not _is_any(known, scope)
-    is_mostly_unknown = 2 * scope.count(Clause(f"NOT ({known.sql})", known.parameters)) >= scope.size()
-    return is_mostly_unknown or (isinstance(source, Terms) and not _is_any(sql_of(Has(key), scope), scope))
-
-
-def _is_any(test: Clause, scope: Catalog) -> bool:
-    return bool(scope.select("1", [test], "LIMIT 1"))
 
 
 def _stranger(atom: Is, scope: Catalog) -> Stranger | None:
@@ -251,26 +212,26 @@ def _page(query: Query, ids: list[int], scope: Catalog) -> list[int]:
     return [row[0] for row in rows]
 
 
-def _measurer(query: Query, ids: list[int], inside: set[int], scope: Catalog) -> Measurer:
+def _measurer(query: Query, ids: list[int], inside: set[int], held: dict[str, Holders], scope: Catalog) -> Measurer:
     if query.part:
         return lambda some: Counter(map(inside.__contains__, some))
     if not query.of:
         return lambda some: Counter({1: len(some)} if some else {})
-    if not isinstance(FIELDS[query.of].source, Terms):
-        values = column(value_sql(query.of, scope), ids, scope)
+    if query.of not in held:
+        values = dict(column(value_sql(query.of, scope), ids, scope))
         return lambda some: Counter(map(values.__getitem__, some))
     named: dict[int, list[str]] = defaultdict(list)
-    for name, having in holders(query.of, ids, scope).items():
+    for name, having in held[query.of].items():
         for pull_id in having:
             named[pull_id].append(name)
     return lambda some: Counter(chain.from_iterable(filter(None, map(named.get, some))))
 
 
-def _with_figures(result: Result, ids: list[int], inside: set[int], grouped: Holders, scope: Catalog) -> Result:
+def _with_figures(result: Result, ids: list[int], inside: set[int], held: dict[str, Holders], scope: Catalog) -> Result:
     query = result.query
     if query.by == "open-on":
         return _with_backlog(result, ids, scope)
-    values_of = _measurer(query, ids, inside, scope)
+    values_of = _measurer(query, ids, inside, held, scope)
     if query.sides:
         sides = (values_of(matching(side, scope, ids).true) for side in query.sides)
         return replace(result, groups=[Group.of("", query.measure, values) for values in sides])
@@ -279,6 +240,7 @@ def _with_figures(result: Result, ids: list[int], inside: set[int], grouped: Hol
         return replace(
             result, value=figure(query.measure, values), other_value=figure(other, values) if other else None
         )
+    grouped = held[query.by]
     if FIELDS[query.by].type is not Type.DATE or not grouped:
         by_key = {key: values for key, some in grouped.items() if (values := values_of(some))}
         return replace(result, groups=ranked(query, by_key))
@@ -290,10 +252,12 @@ def _with_figures(result: Result, ids: list[int], inside: set[int], grouped: Hol
 
 def _with_backlog(result: Result, ids: list[int], scope: Catalog) -> Result:
     days, changes = f"substr(created_at, 1, 10) || substr({ENDED}, 1, 10)", Counter[str]()
-    for both, count in Counter(filter(None, column(days, ids, scope).values())).items():
+    for both, count in Counter(both for _, both in column(days, ids, scope) if both).items():
         opened, ended = both[:10], both[10:]
         changes[opened] += count
         changes[max(opened, ended)] -= count
     del changes["~"]
+    if not changes:
+        return replace(result, blind_to="open-on")
     groups, step = backlog(result.query, changes, (result.as_of or "")[:10])
     return replace(result, groups=groups, step=step)

@@ -4,14 +4,15 @@ A condition is evaluated once, to ids, and later passes read only those PRs. Who
 which is several times quicker than rows, or than its own sorting into groups.
 """
 
-import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
+
+from msgspec import json
 
 from prcite_index.query.columns import Column, Terms
 from prcite_index.query.expr import And, Expr, Not, Or, atoms, conjuncts
-from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.fields import FIELDS
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import Clause, among
 
@@ -61,7 +62,7 @@ def matching(expr: Expr, scope: Catalog, ids: Collection[int] | None = None) -> 
     ((found,),) = scope.select(
         Clause(signed, whole.parameters), possible if ids is None else only(ids, scope) + possible
     )
-    listed: list[int] = json.loads(f"[{found or ''}]")
+    listed: list[int] = json.decode(f"[{found or ''}]")
     return Matches([one for one in listed if one > 0], [-one for one in listed if one < 0])
 
 
@@ -79,23 +80,23 @@ def count_unknown(exprs: Sequence[Expr], ids: Collection[int], scope: Catalog) -
     return list(scope.select(Clause(sums, [one for test in tests for one in test.parameters]), only(ids, scope))[0])
 
 
-def column(sql: str, ids: Collection[int], scope: Catalog) -> dict[int, Any]:
+def column(sql: str, ids: Collection[int], scope: Catalog) -> Iterator[tuple[int, Any]]:
+    """Each id with its value."""
     ((keys, values),) = scope.select(f"json_group_array(pulls.id), json_group_array({sql})", only(ids, scope))
-    return dict(zip(json.loads(keys), json.loads(values), strict=True))
+    return zip(json.decode(keys), json.decode(values), strict=True)
 
 
 def holders(key: str, ids: Collection[int], scope: Catalog) -> Holders:
     """Those PRs by each value of a field that they have. A date's value is its day."""
     found: Holders = defaultdict(list)
     if isinstance(source := FIELDS[key].source, Terms):
-        wanted = set(ids)
+        wanted = None if scope.scope is None and len(ids) == scope.size() else set(ids)
         rows = "SELECT value, json_group_array(pull_id) FROM terms WHERE kind = ? GROUP BY value"
         for value, having in scope.db.execute(rows, [source.kinds[0]]):
-            if held := [one for one in json.loads(having) if one in wanted]:
+            if held := json.decode(having) if wanted is None else list(wanted.intersection(json.decode(having))):
                 found[value] = held
         return found
-    sql = value_sql(key, scope)
-    for pull_id, value in column(f"substr({sql}, 1, 10)" if FIELDS[key].type is Type.DATE else sql, ids, scope).items():
-        if value is not None:
-            found[value].append(pull_id)
+    for pull_id, day in column(f"substr({value_sql(key, scope)}, 1, 10)", ids, scope):
+        if day:
+            found[day].append(pull_id)
     return found

@@ -87,6 +87,18 @@ def test_the_backlog_over_time_agrees_with_that_of_each_day(tmp_path):
     assert [group.value for group in groups] == [result(data, f"open-on:{day}").total for day in ends] == [3, 2, 3, 2]
 
 
+def test_there_is_no_backlog_without_dates(tmp_path):
+    data = indexed(tmp_path, rest(1, created_at=None), rest(2, created_at=None))
+    assert result(data, "measure:count group:open-on/month").blind_to == "open-on"
+
+
+def test_a_group_is_one_however_its_name_is_cased(tmp_path):
+    rows = [
+        rest(number, labels=[{"name": name}], additions=number, deletions=0) for number, name in [(1, "UI"), (2, "ui")]
+    ]
+    assert [group.value for group in result(indexed(tmp_path, *rows), "sum:size group:label").groups] == [3]
+
+
 def test_without_reviews_nothing_is_said_of_readiness(tmp_path):
     data = indexed(tmp_path, rest(1), merged(2), merged(3), merged(4))
     assert result(data, "is:ready").blind_to == "is:ready"
