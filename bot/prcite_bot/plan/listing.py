@@ -119,6 +119,8 @@ class ListReader:
 
     def _is_selective(self, beyond: tuple[str, ...] = ()) -> bool:
         """It has a condition that no description of a change would hold."""
+        if self._has(Role.PULL) and not any(word.detail in ("touch", "ship", "path") for word in self._words):
+            beyond = (*beyond, "path")  # "which PR was vim.iter from?" names no file
         return any(
             slot(atom) not in (*_DESCRIPTIVE, *beyond)
             and not (isinstance(atom, Has) and atom.field != "label" and FIELDS[atom.field].type is not Type.FLAG)

@@ -62,6 +62,7 @@ def test_the_prs_that_a_question_is_about(engine_over, question, numbers):
         "which PR set the colour #000034",
         "which PR mentions https://example.org/guide#12",
         "swift 12 won't link on my laptop, any fix?",
+        "relay.retry.limit came from which PR?",
     ],
 )
 def test_look_alikes_run_as_searches(engine_over, question):
