@@ -46,6 +46,10 @@ class Intent(StrEnum):
     ASSIGNEES = auto()
     WHY_CLOSED = auto()
     OPINION = auto()
+    OBJECTIONS = auto()  # what is held against it
+    RECONSIDERED = auto()  # whether those who objected came round
+    DIGEST = auto()
+    RECENT = auto()  # the end of its thread, or a stretch of time in it
     DETAIL = auto()
     COMPARE = auto()
     SAME = auto()  # the previous question, of another PR
@@ -67,6 +71,10 @@ OFF_TOPIC = frozenset({Intent.HELP, Intent.ACTION, Intent.CHATTER})
 ABOUT_LINKS = frozenset({
     Intent.REVERTS, Intent.BACKPORTS, Intent.SUCCESSORS, Intent.FOLLOW_UPS, Intent.REGRESSIONS, Intent.DEPENDENCIES,
     Intent.RELATED,
+})  # fmt: skip
+ABOUT_THE_THREAD = frozenset({
+    Intent.PROGRESS, Intent.WHY_CLOSED, Intent.OPINION, Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.DIGEST,
+    Intent.RECENT,
 })  # fmt: skip
 ABOUT_ONE_PULL = frozenset(Intent) - SEARCHES - LISTS - OFF_TOPIC
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from datetime import date
 from functools import cache
 
 from prcite_bot.plan.classifier import IntentClassifier
@@ -21,6 +22,10 @@ _LONGEST_RESPELT = 8  # words
 _LONGEST_PREAMBLE = 3  # subject words; with more, the other clauses are part of the question
 
 
+def asking_clauses(text: str) -> list[str]:
+    return [clause for clause in _CLAUSE_END.split(text) if ASKING_CLAUSE.match(clause) and " " in clause]
+
+
 class Odds(dict[Intent, float]):
     def best(self, among: Collection[Intent] = tuple(Intent)) -> Intent:
         return max(sorted(among), key=self.__getitem__)
@@ -35,6 +40,12 @@ class Judge:
     def __init__(self, classifier: IntentClassifier, logins: dict[str, str], catalog: Catalog) -> None:
         self._classifier, self.logins = cache(classifier.probabilities), logins
         self._is_in_a_title = cache(lambda word: bool(catalog.holding([word], "title")))
+        self._catalog = catalog
+
+    @property
+    def newest(self) -> date | None:
+        """The day on which the data ends."""
+        return date.fromisoformat(as_of[:10]) if (as_of := self._catalog.as_of()) else None
 
     def _classify(self, masked: str) -> dict[Intent, float]:
         if plain := plain_wordings().get(wording_of(masked)):
@@ -51,7 +62,7 @@ class Judge:
         masked = respelt(masked, self._is_in_a_title) if len(masked.split()) <= _LONGEST_RESPELT else masked
         whole = self._classify(masked)
         clauses = [clause for clause in _CLAUSE_END.split(masked) if clause]
-        asking = [clause for clause in clauses if ASKING_CLAUSE.match(clause) and " " in clause]
+        asking = asking_clauses(masked)
         if len(clauses) < 2 or not asking or len(subject_words(masked)) > _LONGEST_PREAMBLE:
             return Odds(whole)
         part = self._classify(asking[-1])

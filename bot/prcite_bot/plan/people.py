@@ -44,6 +44,8 @@ def participant(word: str, pull: PullRequest) -> str | None:
     exact = [login for login in logins if login.lower() in (word, f"{word}[bot]", word.removesuffix("s"))]
     start = word if len(word) >= _SHORTEST_NICKNAME else f"{word}-"
     fitting = exact or [login for login in logins if login.lower().startswith(start)]
+    if not fitting and word.endswith("s") and len(word) > _SHORTEST_NICKNAME:  # "lukes take"
+        return participant(word[:-1], pull) if not word.endswith("ss") and word[:-1] not in example_words() else None
     return fitting[0] if len(fitting) == 1 else None
 
 

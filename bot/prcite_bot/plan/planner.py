@@ -12,6 +12,7 @@ from prcite_bot.plan.intents import Intent
 from prcite_bot.plan.judging import PASTED, Judge
 from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list, two_questions
 from prcite_bot.plan.naming import named_pulls, placed
+from prcite_bot.plan.periods import find_periods
 from prcite_bot.plan.plans import (
     Accept,
     Aspect,
@@ -105,6 +106,9 @@ class Planner:
         logins = people.addressed(text) | people.known_people(text, catalog, unless=example_words())
         judge = Judge(self._classifier, logins, catalog)
         is_named = _names_a_pull(text)
+        pulls = PullReader(context, catalog, judge, today)
+        if not (_MANY.search(text) or _may_name_a_pull(text, today)) and (reading := pulls.thread_of_shown(text)):
+            return reading, False
         is_open = not is_named and may_be_a_list(text, context, catalog)
         lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
@@ -114,7 +118,6 @@ class Planner:
         if is_named and (mixed := self._list_and_pull(text, context, catalog, repo)):
             return mixed, False
         masked, matches = named_pulls(text, catalog, judge, repo)
-        pulls = PullReader(context, catalog, judge, today)
         if matches:
             return self._relative_list(masked, matches, catalog) or pulls.read(masked, matches), False
         if PASTED.search(text):
@@ -128,6 +131,13 @@ class Planner:
 
 def _names_a_pull(text: str) -> bool:
     return any(mention.certain and mention.text != "#1" for mention in find_references(text))
+
+
+def _may_name_a_pull(text: str, today: date) -> bool:
+    """The numbers in a date name none."""
+    dates = [period.span for period in find_periods(text, today, today)]
+    mentions = (mention for mention in find_references(text) if mention.kind != "branch")
+    return any(not any(start <= mention.start < end for start, end in dates) for mention in mentions)
 
 
 def _other_version(text: str, context: Context) -> Lookup | None:

@@ -38,6 +38,8 @@ class Aspect(Node, frozen=True):
     wants_reason: bool = False  # what it fixes or why it was made, and not what it is
     wants_reland: bool = False
     wants_person: bool = False  # who made the linked PR
+    since: str | None = None  # the first and the last day of the thread that are wanted
+    until: str | None = None
 
 
 class Check(Node, frozen=True):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from prcite_bot.plan import people
 from prcite_bot.plan.aspects import aspect_of
-from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, PULL_MASK, Intent
+from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
 from prcite_bot.plan.judging import Judge
 from prcite_bot.plan.plans import (
     Ask,
@@ -28,6 +28,7 @@ from prcite_bot.plan.plans import (
     by_key,
 )
 from prcite_bot.plan.references import PRONOUN
+from prcite_bot.plan.thread_questions import thread_ask
 from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
@@ -42,6 +43,10 @@ _ALSO_DISCUSSED |= ABOUT_LINKS - {Intent.REVERTS, Intent.BACKPORTS}
 _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
+_ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT}
+# "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
+_BEFORE_A_CHECK = ABOUT_THE_THREAD - {Intent.PROGRESS, Intent.WHY_CLOSED}
+_SOMEONE = re.compile(r"\b(?:he|she|his|her)\b", re.I)
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
 _WHICH_PULL = re.compile(r"\b(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)\b", re.I)
@@ -72,6 +77,7 @@ _ANSWERED_BY = {
         Intent.PROGRESS,
         Intent.WHY_CLOSED,
         Intent.OPINION,
+        Intent.OBJECTIONS,
         Intent.REVERTS,
         Intent.BACKPORTS,
     },
@@ -119,6 +125,19 @@ class PullReader:
         if len(entries) == 1 or not isinstance(plan, Lookup):
             return plan
         return Which(tuple(entry.key for entry in entries), replace(plan, pulls=()))
+
+    def thread_of_shown(self, text: str) -> Lookup | None:
+        """After an answer about one PR, "what's left?" and "what's ana's take?" ask for no list."""
+        last = self.context.plan
+        is_one = isinstance(last, Search | Card) or (isinstance(last, Lookup) and len(last.pulls) == 1)
+        if not (is_one and self.shown) or self.context.choosing or len(clauses_of(text)) > 1:
+            return None
+        pull, logins = self.shown[0].pull, self.judge.logins
+        self.judge.logins = logins | people.participants_named(text, pull)
+        if (ask := thread_ask(text, pull, self.judge, self._today)) and not (ask.is_polar and ask.intent not in _BEFORE_A_CHECK):
+            return Lookup(by_key(self.shown[0].key), (ask,))
+        self.judge.logins = logins
+        return None
 
     def check_of_shown(self, text: str) -> Lookup | None:
         """ "Did luke ack it?" names a subject, yet is no search."""
@@ -196,11 +215,16 @@ class PullReader:
         only_names = not set(tokens(asked)) - {PULL_MASK.lower(), "?"}
         if only_names or (is_indirect and _WHICH_PULL.search(asked) and not re.match("who|when", asked)):
             return Aspect(Intent.PURPOSE)
+        reading = thread_ask(asked, pull, self.judge, self._today) if pull else None
+        if reading and reading.intent in _BEFORE_A_CHECK:
+            return reading
         if not any(match.via is Term.CLOSES for match in matches) and (check := self._check(asked, pull)):
             return check
         is_question = _ASKS_SOMETHING.match(asked) or asked.startswith(PULL_MASK)  # and not "revert #12"
         if is_question and (link := link_asked(asked, self._catalog, self._today)):
             return aspect_of(link, asked)
+        if reading and pull and pull.outcome is not Outcome.MERGED and not reading.people:
+            return reading
         allowed = ABOUT_ONE_PULL | {Intent.ACTION}
         allowed -= {Intent.COMPARE} if asked.count(PULL_MASK) < 2 else set()
         intent, otherwise = _readings(asked, self.judge, allowed, pull, bool(self.judge.logins))
@@ -239,7 +263,7 @@ class PullReader:
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
         if not is_question and ((_PERSONAL.match(clause) and not _WISH.search(clause)) or len(subjects) > 1):
             return None
-        logins = [login for word, login in self.judge.logins.items() if word in clause.lower()]
+        logins = [login for word, login in self.judge.logins.items() if word in clause.lower() or _SOMEONE.search(clause)]
         intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))
         if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
             return None
@@ -271,6 +295,8 @@ def _readings(
     if odds[Intent.ACTION] < 0.5:
         likely.discard(Intent.ACTION)
     field = odds.best(likely)
+    if field in ABOUT_THE_THREAD:  # those readings are close to each other, and would split their odds
+        odds[field] = odds.mass(ABOUT_THE_THREAD & likely)
     title = stems_in(value_of(pull.title) or "") if pull else set()
     # A few words before the last clause are a preamble; many are part of the question.
     subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title
@@ -286,7 +312,7 @@ def _readings(
     if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
         if _WHY.search(asked) and len(subjects) < 1 + names_people:
             return Intent.DETAIL, Intent.OPINION if names_people else Intent.PURPOSE
-        plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
+        plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field in _BEFORE_A_CHECK and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
     # People tell in many ways who took a PR over, and only the thread knows why it wasn't backported.
     has_landed = pull and pull.outcome is Outcome.MERGED

@@ -29,6 +29,7 @@ _WHO_MADE = re.compile(r"\W*who (?:added|fixed|made|wrote|implemented|introduced
 _RELATIVE = re.compile(r"\b(?:the|its) (?:backport|revert|reland|follow-?up|successor|replacement)\b", re.I)
 _LINKED = re.compile(rf"{_RELATIVE.pattern}|\b(?:that|the new(?:er)?) one\b", re.I)
 _THE_FIX = re.compile(r"\b(?:the|a) (?:fix|pr|patch|change)\b", re.I)
+_OF_WHAT_WAS_SAID = (Intent.DETAIL, Intent.OPINION, Intent.OBJECTIONS, Intent.RECONSIDERED)
 _PLAIN_FIELDS = ABOUT_ONE_PULL - {Intent.DETAIL, Intent.OPINION, Intent.PURPOSE, Intent.COMPARE, Intent.SAME}
 _PLAIN_FIELDS -= ABOUT_LINKS - {Intent.REVERTS}
 _MOST_SUBJECTS = 3  # a question with more names a topic, whatever pronoun it holds
@@ -73,7 +74,7 @@ def unnamed(text: str, pulls: PullReader) -> Plan:
 
 def _refers_back(text: str, intent: Intent, pulls: PullReader) -> bool:
     odds, subjects = pulls.judge.odds(text), pulls.judge.subjects(text)
-    is_anaphoric = PRONOUN.search(text) or intent in (Intent.DETAIL, Intent.OPINION) or len(subjects) < 2
+    is_anaphoric = PRONOUN.search(text) or intent in _OF_WHAT_WAS_SAID or len(subjects) < 2
     follows_up = pulls.shown and is_anaphoric and (len(subjects) <= _MOST_SUBJECTS or odds[intent] > SURE)
     is_rambling = len(topic_words(text)) > _MOST_SUBJECTS + 1 and odds[intent] < SURE
     seeks = not pulls.shown and (is_rambling or _SEEKS_PULL.search(text))

@@ -6,14 +6,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from prcite_bot.plan.plans import Aspect
-from prcite_bot.present import reviews
-from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
-from prcite_bot.present.phrasing import QUOTE_LENGTH, quote, said, short
-from prcite_bot.present.sentences import Sentence, opening, run_from, sentences, substance, within_reach
+from prcite_bot.present.model import Claim, Finding, Note, Part, not_recorded
+from prcite_bot.present.phrasing import quote, said, short
 from prcite_bot.present.wording import plural
-from prcite_index.model.record import PullRequest, Remark, Verdict, value_of
+from prcite_index.model.record import PullRequest, Remark, value_of
 from prcite_index.search.passages import Reranker
 from prcite_index.search.words import stem, stems_in, topic_words
+from prcite_index.threads.sentences import QUOTE_LENGTH, Sentence, run_from, sentences, substance, within_reach
 
 _SHOWN = 3
 _SCORED = 40  # passages that the model reads; the rest are left out by their words
@@ -136,35 +135,3 @@ def _absent(pull: PullRequest, people: Sequence[str]) -> Finding | None:
     if people and not any(name.lower() in present for name in people):
         return not_recorded(Note(f"The data holds nothing that {short(people[0], 45)} said on ", pull, "."))
     return None
-
-
-def opinion(pull: PullRequest, people: Sequence[str]) -> Finding:
-    if absent := _absent(pull, people):
-        return absent
-    wanted = {name.lower() for name in people}
-    remarks = [
-        remark for remark in pull.remarks if ((remark.author or "").lower() in wanted if wanted else not remark.bot)
-    ]
-    read = _likeliest(remarks, lambda remark: _standing(pull, remark))
-    quotable = [(remark, words) for remark in read if (words := opening(remark.body, QUOTE_LENGTH))]
-    if not quotable:
-        verdicts = reviews.reviewers(pull).lines[:1] if pull.reviews else []
-        return not_recorded(
-            Note(f"The data holds no comment{f' by {short(people[0], 45)}' if people else ''} on ", pull, "."),
-            *verdicts,
-        )
-
-    def weight(pair: tuple[Remark, str]) -> int:
-        return _standing(pull, pair[0]) + min(substance(pair[1]), 12)
-
-    shown = sorted(sorted(quotable, key=weight, reverse=True)[:_SHOWN], key=quotable.index)
-    lines: list[Line] = [Claim(*said(pull, remark, words)) for remark, words in shown]
-    total = len(quotable) + len(remarks) - len(read)
-    more = [Note(f"These are {len(shown)} of {plural(total, 'comment')}.")] if total > len(shown) else []
-    return Finding([*lines, *more])
-
-
-def _standing(pull: PullRequest, remark: Remark) -> int:
-    """Objections come first, and remarks on code and the author's own last."""
-    objects = remark.verdict is Verdict.CHANGES_REQUESTED or "NACK" in remark.body
-    return 20 * objects - 4 * bool(remark.path) - 6 * (remark.author == value_of(pull.author))

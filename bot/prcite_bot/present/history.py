@@ -15,10 +15,10 @@ from prcite_bot.present.phrasing import (
     silent_on,
     speaker,
 )
-from prcite_bot.present.sentences import run_from, sentences
 from prcite_bot.present.wording import plural
 from prcite_index.derive.conventions import trailers
 from prcite_index.model.record import PullRequest
+from prcite_index.threads.sentences import run_from, sentences
 
 _SHOWN = 5
 _TEST_SECTION = re.compile(r"\btest(?:ing|ed|s)?\b|verif")

@@ -7,11 +7,23 @@ from msgspec import structs
 
 from prcite_bot.plan.intents import ABOUT_LINKS, Intent
 from prcite_bot.plan.plans import Aspect, Context
-from prcite_bot.present import closing, commits, discussion, facts, history, outcomes, releases, reviews, verdicts
+from prcite_bot.present import (
+    closing,
+    commits,
+    digest,
+    discussion,
+    facts,
+    history,
+    outcomes,
+    progress,
+    releases,
+    reviews,
+    stands,
+    verdicts,
+)
 from prcite_bot.present.aftermath import NEWS, WARNINGS, aftermath
 from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Status, evidence_in
 from prcite_bot.present.phrasing import short, titled
-from prcite_bot.present.progress import progress
 from prcite_bot.present.purpose import purpose
 from prcite_bot.present.relations import relations
 from prcite_bot.present.timeline import timeline
@@ -41,7 +53,7 @@ _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
 }
 # The answers that end with what became of the PR, and what they tell besides a revert or a successor.
 _AFTERMATHS: dict[Intent, Collection[Kind]] = {
-    **dict.fromkeys((Intent.PURPOSE, Intent.COMPARE), NEWS),
+    **dict.fromkeys((Intent.PURPOSE, Intent.COMPARE, Intent.DIGEST), NEWS),
     **dict.fromkeys((Intent.STATUS, Intent.PROGRESS, Intent.WHY_CLOSED), ()),
 }
 
@@ -153,13 +165,25 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
             return releases.release(pull, list(aspect.versions), catalog)
         case Intent.TIMELINE:
             return timeline(pull, catalog)
+        case Intent.OPINION | Intent.OBJECTIONS | Intent.DIGEST if aspect.people:
+            return stands.opinions(pull, aspect.people, objecting=intent is Intent.OBJECTIONS)
         case Intent.OPINION:
-            return discussion.opinion(pull, aspect.people)
+            return digest.reception(pull)
+        case Intent.OBJECTIONS:
+            return stands.objections(pull)
+        case Intent.RECONSIDERED:
+            return stands.reconsidered(pull, aspect.people)
+        case Intent.DIGEST:
+            return digest.digest(pull, catalog)
+        case Intent.RECENT:
+            return digest.recent(pull, aspect)
         case Intent.WHY_CLOSED | Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
             return closing.why_closed(pull)
-        case Intent.STATUS | Intent.PROGRESS | Intent.WHY_CLOSED:
-            return progress(pull, catalog)
-    return purpose(pull, with_title=not aspect.wants_reason)
+        case Intent.STATUS:
+            return progress.status(pull, catalog)
+        case Intent.PROGRESS | Intent.WHY_CLOSED:
+            return progress.progress(pull, catalog)
+    return purpose(pull, catalog, with_title=not aspect.wants_reason)
 
 
 def joined(findings: list[Finding], keeps_order: bool = False) -> Finding:

@@ -5,8 +5,9 @@ from typing import Any
 
 from prcite_bot.present.model import Evidence, Note, Part, Quoted, evidence_in
 from prcite_index.model.record import Fact, PullRequest, Remark
+from prcite_index.threads.sentences import QUOTE_LENGTH
+from prcite_index.threads.thread import Excerpt
 
-QUOTE_LENGTH = 280  # with its introduction, a quote must fit the first line
 _SERIES_LENGTH = 230
 
 
@@ -98,6 +99,15 @@ def speaker(remark: Remark) -> str:
 def said(pull: PullRequest, remark: Remark, words: str) -> list[Part]:
     who = short(remark.author, 45) if remark.author else "An unsigned comment"
     return [f"{who} {'wrote' if remark.author else 'says'}{on_day(remark.at)}: ", quote_remark(pull, remark, words)]
+
+
+def voiced(pull: PullRequest, excerpt: Excerpt, role: str = "") -> list[Part]:
+    """With what the quote is: "ana, against, on 2025-06-02: ..."."""
+    remark = excerpt.remark
+    if not role:
+        return said(pull, remark, excerpt.words)
+    who = short(remark.author, 45) if remark.author else "An unsigned comment"
+    return [f"{who}, {role}{',' if remark.at else ''}{on_day(remark.at)}: ", quote_remark(pull, remark, excerpt.words)]
 
 
 def series(items: Sequence[Sequence[Part]], length: int = _SERIES_LENGTH) -> list[Part]:

@@ -4,10 +4,11 @@ import re
 
 from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Quoted, not_recorded
-from prcite_bot.present.phrasing import QUOTE_LENGTH, authored_texts, place_of, quote, silent_on, titled
-from prcite_bot.present.sentences import Sentence, run_from, sentences, substance
+from prcite_bot.present.phrasing import authored_texts, place_of, quote, silent_on, titled
 from prcite_index.model.record import PullRequest, value_of
 from prcite_index.search.words import stems_in
+from prcite_index.store.catalog import Catalog
+from prcite_index.threads.sentences import QUOTE_LENGTH, Sentence, run_from, sentences, substance
 
 _ENOUGH = 380  # characters quoted, after which nothing more is added
 _PROBLEM_SECTION = re.compile(r"problem|motivation|rationale|why|background|context|issue|cause|bug")
@@ -50,7 +51,7 @@ _POINTER = re.compile(
 )
 
 
-def purpose(pull: PullRequest, with_title: bool = False) -> Finding:
+def purpose(pull: PullRequest, catalog: Catalog, with_title: bool = False) -> Finding:
     after = outcomes.outcome_line(pull)
     if quotes := explanation(pull):
         lines = [Claim(f"{label}: ", words) for label, words in quotes]

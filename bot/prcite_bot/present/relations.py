@@ -12,11 +12,11 @@ from prcite_bot.present.links import details, done_by, done_to, one_for_each_pul
 from prcite_bot.present.model import Claim, Finding, Line, Note, not_recorded
 from prcite_bot.present.phrasing import cite, quote, said, short
 from prcite_bot.present.purpose import explanation
-from prcite_bot.present.sentences import sentences, within_reach
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.query.links import Link, links_from, links_to, mentioning, with_relands
 from prcite_index.store.catalog import Catalog
+from prcite_index.threads.sentences import sentences, within_reach
 
 _SHOWN = 5
 _VERSION = re.compile(r"\d+\.(?:\d+|x)")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from prcite_bot.present.model import Claim, Evidence, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import (
-    QUOTE_LENGTH,
     authored_texts,
     cite,
     cite_remark,
@@ -17,12 +16,15 @@ from prcite_bot.present.phrasing import (
     series,
     short,
     silent_on,
+    voiced,
 )
-from prcite_bot.present.sentences import opening
 from prcite_index.derive.conventions import trailers
 from prcite_index.derive.stances import Position, Stance, standing_stances
 from prcite_index.model.record import Outcome, PullRequest, Verdict, value_of
 from prcite_index.query.columns import login_spellings
+from prcite_index.threads.sentences import QUOTE_LENGTH, opening
+from prcite_index.threads.stands import OPPOSED, on_side, reasons, stands
+from prcite_index.threads.thread import Thread
 
 _PASSIVE = {
     Position.APPROVED: "approved by ",
@@ -130,15 +132,11 @@ def objections(pull: PullRequest) -> list[list[Stance]]:
     return _by_position(pull, _AGAINST)
 
 
-def objection_quotes(pull: PullRequest) -> list[Line]:
-    remarks = [stance.remark for group in objections(pull) for stance in group]
-    worded = [(remark, opening(remark.body, QUOTE_LENGTH)) for remark in remarks[:2]]
-    return [Claim(*said(pull, remark, words)) for remark, words in worded if words and len(words) > 20]
-
-
 def objectors(pull: PullRequest) -> Finding:
     if groups := objections(pull):
-        return Finding(_lines(pull, groups) + objection_quotes(pull))
+        thread, standing = Thread(pull), {stance.author for group in groups for stance in group}
+        side = [stand for stand in on_side(stands(thread), OPPOSED) if stand.person in standing]
+        return Finding(_lines(pull, groups) + [Claim(*voiced(pull, one)) for one in reasons(thread, side, 3)])
     asked = {review.author: review for review in pull.reviews if review.verdict is Verdict.CHANGES_REQUESTED}
     if relented := [
         stance for stance in standing_stances(pull) if stance.author in asked and stance.position in _IN_FAVOUR

@@ -8,7 +8,7 @@ from prcite_bot.present.aftermath import fate, pushed_revert
 from prcite_bot.present.links import done_to, one_for_each_pull, quoted
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part
 from prcite_bot.present.phrasing import cite, short, titled
-from prcite_bot.present.progress import progress
+from prcite_bot.present.progress import status
 from prcite_bot.present.tagging import cite_release
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Fact, Outcome, PullRequest
@@ -39,7 +39,7 @@ def timeline(pull: PullRequest, catalog: Catalog) -> Finding:
     ]
     if len(told) > _MOST_LINKS:
         story.append(Note(f"It has {len(told) - _MOST_LINKS} more links to other PRs."))
-    standing = progress(pull, catalog)
+    standing = status(pull, catalog)
     first, *rest = standing.lines
     pushed = pushed_revert(pull, links, catalog)
     if isinstance(first, Claim) and (after := fate(pull, links, catalog)):

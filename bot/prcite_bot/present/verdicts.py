@@ -6,7 +6,7 @@ from prcite_bot.present.aftermath import aftermath
 from prcite_bot.present.links import details, done_by, done_to, testimony
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import cite, identity, on_day, short, titled
-from prcite_bot.present.progress import progress
+from prcite_bot.present.progress import status
 from prcite_bot.present.restating import phrase
 from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.columns import Linked
@@ -100,7 +100,7 @@ def _denial(pull: PullRequest, atom: Atom) -> Line:
 def _state(pull: PullRequest, atom: Atom, catalog: Catalog) -> list[Line]:
     if atom.field == "is:draft" and pull.state and pull.outcome is not Outcome.DRAFT:
         return [Claim(pull, " is not a draft: it ", *outcomes.standing(pull), ".")]
-    return outcomes.status(pull).lines if atom.field == "is:draft" else progress(pull, catalog).lines
+    return outcomes.status(pull).lines if atom.field == "is:draft" else status(pull, catalog).lines
 
 
 def _has(pull: PullRequest, atom: Atom, only_asked: bool = False) -> list[Part]:

@@ -65,6 +65,13 @@ _NOUN_AFTER = re.compile(
     r"|any\w+|now|then|once|until|or|except|per|of|because|unless|besides|it|too|though|although|when|at"
     r"|https?|\w+ing)\b)[a-z]"
 )
+_OF_ANOTHER = re.compile(r"s?(?: (?:for|on|of|to) [\w ]{1,50})? (?:from|by):?\s+@")  # "a firm NACK from @ana"
+_WITHDRAWN = re.compile(
+    r"(?:(?<!not )(?<!n't )\b(?:rescind|withdraw|retract|tak(?:e|ing) back|remov(?:e|ing)(?= my))(?:ed|ing)?"
+    r"(?: (?:my|this|the))? [\[\"]?(?:(?:previous|earlier|prior|concept|approach)\W{1,2}){0,2}(?:ut|t|N)?ACK"
+    r"|\bN?ACK (?:retracted|withdrawn))\b(?! (?:on|from) (?:the previous|#))",
+    re.I,
+)
 _LONGEST_LINE = 1000
 _TENDING = re.compile(
     r"(?:(?:tend|going|have|inclined) to|(?:it|this|that)(?: i|[’'])s an?(?: \w+)?|(?:tend|lean)ing towards?)\s+$", re.I
@@ -76,7 +83,9 @@ def stances(pull: PullRequest) -> list[Stance]:
     latest: dict[str, Stance] = {}
     for remark in pull.remarks:
         if remark.author and not remark.bot and not remark.path and remark.author != value_of(pull.author):
-            stance = _stance_in(remark, remark.author)
+            if withdrawal_in(remark):
+                latest.pop(remark.author, None)
+            stance = stance_in(remark, remark.author)
             earlier = latest.get(remark.author)
             # A later "concept ACK" doesn't take back an ACK of the code.
             if stance and not (
@@ -119,16 +128,23 @@ def _is_a_thing(found: re.Match[str], before: str) -> bool:
     return bool(is_named or _THING_BEFORE.search(before) or _THING_AFTER.match(text, end))
 
 
-def _stance_in(remark: Remark, author: str) -> Stance | None:
+def withdrawal_in(remark: Remark) -> str | None:
+    """The words with which its writer takes back an ACK or a NACK."""
+    found = _WITHDRAWN.search(own_words(remark.body)) if "ACK" in remark.body else None
+    return found[0] if found else None
+
+
+def stance_in(remark: Remark, author: str) -> Stance | None:
     if not _HINT.search(remark.body):
         return None
     text, taken = own_words(remark.body), []
-    for found in _STANCE.finditer(text):
+    withdrawn = _WITHDRAWN.search(text)
+    for found in _STANCE.finditer(text, withdrawn.end() if withdrawn else 0):
         before = text[max(0, found.start() - 60) : found.start()]
         word, qualifiers = found["word"].upper(), found["qualifiers"].lower()
         if _MENTIONED.search(before) and not (word == "NACK" and _TENDING.search(before)):
             continue
-        if _is_a_thing(found, before):
+        if _is_a_thing(found, before) or _OF_ANOTHER.match(text, found.end("word")):
             continue
         if word in ("NACK", "LGTM"):
             position = Position(word)

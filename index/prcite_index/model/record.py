@@ -45,7 +45,10 @@ class Remark(Struct, frozen=True, omit_defaults=True):
     anchor: str | None = None
     bot: bool = False
     outsider: bool = False  # GitHub says that the author has no tie to the repository
+    maintainer: bool = False  # GitHub says that the author is an owner, a member or a collaborator
     path: str | None = None
+    thread: str | None = None  # of comments on code: the anchor of the first, on each reply to it
+    resolved: bool | None = None  # whether that thread is marked as resolved
     verdict: Verdict | None = None
     verdict_words: str | None = None
     commit: str | None = None  # the head that a review was given on

@@ -6,7 +6,7 @@ import zlib
 from sqlite_utils import Database, Migrations
 
 # Raise it when a reader, the merge or the record changes what the same payloads give: indexes then rebuild themselves.
-DERIVATION = 3
+DERIVATION = 4
 
 migrations = Migrations("index")
 

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from prcite_bot.present import sentences
 from prcite_bot.service.conversations import Place
 from prcite_bot.service.worker import Asking, Worker
 from prcite_bot.settings import Settings
+from prcite_index.threads import sentences
 from tests.builders import comment, rest
 
 FILLER = "Thanks for the update, this reads well to me now and the naming is fine as it stands. " * 4

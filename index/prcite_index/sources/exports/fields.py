@@ -127,13 +127,15 @@ def _lists(row: Row) -> dict[str, parts.Items]:
         if not lists[name].rows and (found := [entry for entry in timeline if entry.text("event") == event]):
             lists[name] = parts.Items(found, complete=True)
     if not lists["comments"].rows and (discussions := parts.items(row, "discussions")).rows:  # GitLab's threads
-        notes = [note for thread in discussions.rows for note in parts.items(thread, "comments").rows]
+        notes = [note for one in discussions.rows for note in parts.threaded(one, parts.items(one, "comments").rows)]
         lists["comments"] = parts.Items(notes, discussions.complete)
     if "iid" in row.keys:  # elsewhere, "reviewers" may as well be those who have reviewed
         lists["requested_reviewers"] = parts.items(row, "reviewers")
     if not lists["code_comments"].rows:
         threads = parts.items(row, "review_threads")
         nested = [parts.items(holder, "comments") for holder in threads.rows or lists["reviews"].rows]
+        for thread, listed in zip(threads.rows, nested, strict=False):
+            parts.threaded(thread, listed.rows)
         whole = threads.complete and (not threads.rows or all(listed.complete for listed in nested))
         if (comments := [comment for listed in nested for comment in listed.rows]) or whole:
             lists["code_comments"] = parts.Items(comments, whole)

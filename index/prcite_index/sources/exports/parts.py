@@ -18,6 +18,8 @@ _UNSENT = ("PENDING", 0)  # the numbers, here and above, are a migration archive
 # A migration archive names everything by its URL, and so do some tables.
 _PROFILE = re.compile(r"https?://[^/]+/(?P<app>apps/)?(?P<login>[^/]+)/?")
 _LABEL_OR_TEAM = re.compile(r"https?://[^/]+/(?:orgs/(?P<owner>[^/]+/)teams|[^/]+/[^/]+/labels)/(?P<name>.+)")
+_MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
+_FIRST = "first of thread"  # no key of the input has a space, once it is made plain
 _EVENT_KINDS = {
     "head_ref_force_pushed": "push",
     "renamed": "title",
@@ -141,13 +143,31 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
                     anchor=anchor_of(row, anchor_prefix),
                     bot=row.text("author_type") == "Bot" or is_bot(author),
                     outsider=row.text("association") == "NONE",
+                    maintainer=row.text("association") in _MAINTAINERS,
                     path=storable(row.text("path") or "") or None,
+                    thread=_thread_of(row, anchor_prefix),
+                    resolved=row.flag("resolved"),
                     verdict=Verdict.DISMISSED if verdict and row.flag("dismissed") else verdict,
                     verdict_words=state,
                     commit=commit_hash(row, "reviewed_commit") if verdict else None,
                 )
             )
     return tuple(sorted(found, key=lambda remark: (remark.at or "", len(remark.anchor or ""), remark.anchor or "")))
+
+
+def threaded(thread: Row, comments: list[Row]) -> list[Row]:
+    """GraphQL says of a thread what REST and GitLab say of each comment in it."""
+    resolved = thread.flag("resolved")
+    for position, comment in enumerate(comments):
+        comment.keys |= {} if resolved is None else {"resolved": resolved}
+        comment.keys |= {_FIRST: comments[0]} if position else {}
+    return comments
+
+
+def _thread_of(row: Row, prefix: str) -> str | None:
+    if isinstance(first := row.keys.get(_FIRST), Row):
+        return anchor_of(first, prefix)
+    return f"{prefix}{identifier}" if (identifier := row.count("reply_to")) else None
 
 
 def is_hidden(row: Row) -> bool:

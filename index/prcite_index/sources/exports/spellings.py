@@ -92,6 +92,8 @@ PART = {
     "url": "html_url url",
     "id": "database_id id",
     "path": "path position.new_path",
+    "reply_to": "in_reply_to_id reply_to.database_id",
+    "resolved": "is_resolved resolved",
     "state": "state",
     "comments": "comments notes",
     "reviewed_commit": "commit_id commit.oid head_sha",

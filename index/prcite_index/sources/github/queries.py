@@ -67,7 +67,7 @@ _EVENT = " ".join(
 )
 
 THREAD_COMMENTS = Connection("PullRequestReviewThread", "comments", f"{_REMARK} createdAt path state isMinimized")
-THREADS = Connection("PullRequest", "reviewThreads", f"id {THREAD_COMMENTS.selection('first: 20')}")
+THREADS = Connection("PullRequest", "reviewThreads", f"id isResolved {THREAD_COMMENTS.selection('first: 20')}")
 CHECKS = Connection(
     "StatusCheckRollup",
     "contexts",

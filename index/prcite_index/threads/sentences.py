@@ -13,6 +13,8 @@ from prcite_index.model.record import Remark
 from prcite_index.model.text import URL
 from prcite_index.search.words import topic_words
 
+QUOTE_LENGTH = 280  # with its introduction, a quote must fit the first line
+
 _LONGEST_TEXT = 20_000
 _MOST_PARSED = 200_000  # characters of one thread for one answer, since everyone else waits meanwhile
 _LEAST_COST = 200  # in characters, of parsing a short comment
@@ -28,6 +30,13 @@ _LABELS = re.compile(
 # A scrape runs paragraphs together: "in macro substitution.This should fix".
 _GLUE = re.compile(
     r"(?<=[a-z)][.!?])(?=(?:This|The|It|We|I|Also|Fixes|Now|In|See|A|These|But)\s)|(?<=[.!?:])\n(?=[A-Z])|\n(?=[-*] )"
+)
+_MAIL_HEADER = re.compile(r"^On [^\n]{0,60}\d[^\n]{0,120}(?:\n[^\n]{0,80})?wrote:\s*\Z", re.M)
+_STRUCK = re.compile(r"(?<![\w~])(~~?)(?=[A-Za-z@`])[^~]+\1(?![\w~])")
+GOES_ON = re.compile(
+    r"(?:but|so|and|or|that|it|they|these|those|otherwise|however|instead|because|which|hence|thus|therefore|still"
+    r"|furthermore|though|then|sure|yes|no)\b",
+    re.I,
 )
 _UNQUOTED = {"blockquote_open": 1, "blockquote_close": -1}
 
@@ -49,16 +58,17 @@ class Sentence(NamedTuple):
 
 
 def sentences(text: str) -> list[Sentence]:
-    """The writer's prose: no headings, code, tables, checklists or quoted replies."""
+    """The writer's prose: no headings, code, tables, checklists, quoted replies or what is struck out."""
     found, section = [], ""
     for block, is_heading in _blocks(text[:_LONGEST_TEXT]):
         if is_heading:
             section = block.lower()
             continue
-        position = 0
+        position, struck = 0, [found.span() for found in _STRUCK.finditer(block)]
         for label in [*_LABELS.finditer(block), None]:
             end = label.start() if label else len(block)
-            found += [Sentence(block[a:b], section, block, a) for a, b in _spans(block, position, end)]
+            spans = (span for span in _spans(block, position, end) if not any(a <= span[0] < b for a, b in struck))
+            found += [Sentence(block[a:b], section, block, a) for a, b in spans]
             if label:
                 section, position = (label["label"] or label["name"]).lower(), label.end()
     return found
@@ -83,7 +93,7 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
         if token.type == "heading_open":
             yield following.content, True
         elif token.type == "paragraph_open":
-            block = _BULLET.sub("", "\n".join(lines[slice(*token.map)]).strip())
+            block = _MAIL_HEADER.sub("", _BULLET.sub("", "\n".join(lines[slice(*token.map)]).strip()))
             if re.fullmatch(r"\*\*[^*\n]{1,80}\*\*:?", block):
                 yield block.strip("*: "), True
             elif not re.match(r"\[[ xX]\]|!\[|<", block):
@@ -110,11 +120,24 @@ def opening(text: str, length: int) -> str | None:
     return first and run_from(first, found, length)
 
 
+def thought(sentence: Sentence, found: list[Sentence], length: int = QUOTE_LENGTH) -> str:
+    """A sentence with the one that it leans on, and with those after it that fit."""
+    at = found.index(sentence)
+    earlier = found[at - 1] if at and found[at - 1].block is sentence.block else None
+    if earlier and earlier.section == sentence.section and len(earlier.through(sentence)) <= length:
+        is_opening = earlier.start == 0 and substance(earlier.text) < 3  # "Concept NACK."
+        if is_opening or GOES_ON.match(sentence.text) or substance(sentence.text) < 3:
+            return run_from(earlier, found, length)
+    return run_from(sentence, found, length)
+
+
 def run_from(first: Sentence, found: list[Sentence], length: int) -> str:
     """A sentence, with as many of those after it in its paragraph as fit."""
     text = first.text
     for later in found[found.index(first) + 1 :]:
         if later.block is not first.block or later.section != first.section or len(first.through(later)) > length:
             break
+        if later.text.endswith(":") and later.start + len(later.text) >= len(later.block.rstrip()):
+            break  # it leads to code or a list, which the quote would lack
         text = first.through(later)
     return text
