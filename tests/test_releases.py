@@ -14,8 +14,10 @@ from sqlite_utils import Database, Migrations
 from prcite_bot.plan.plans import Event
 from prcite_bot.service.backups import DATABASES, restore
 from prcite_bot.service.conversations import Conversations, Place
+from prcite_bot.service.digests import Digest, Digests, Topic, Turn
 from prcite_bot.service.failures import failures_in
 from prcite_bot.service.feedback import Feedback
+from prcite_bot.service.logins import Logins
 from prcite_bot.service.servers import Preferences, Servers
 from prcite_bot.service.watches import Watches
 from prcite_index import PrciteError
@@ -74,6 +76,17 @@ def test_so_do_the_plans_that_conversations_hold(tmp_path, monkeypatch, make_eng
     with closing(make_engine(tmp_path)) as engine, closing(Conversations(tmp_path)) as conversations:
         answer = engine.answer("how many of those?", conversations.context_at(Place(1, 2, 902)))
     assert answer.query == "is:merged -is:draft measure:count"
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda path: path.stem)
+async def test_so_do_logins_and_digests(tmp_path, release):
+    restore(release, tmp_path)
+    with closing(Conversations(tmp_path)) as memory:
+        assert Logins(memory.db).of(5) == "dev-a"
+    told = ("github.com/acme/relay#12",)
+    assert await Digests(tmp_path).of(2000) == [
+        Digest(2000, 3000, Topic.LANDED, "", 7, 1707123600, 1707728400, Turn.POSTED, told, id=1)
+    ]
 
 
 def test_the_present_format_has_a_release_to_test(tmp_path):

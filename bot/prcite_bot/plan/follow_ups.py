@@ -5,12 +5,14 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from msgspec.structs import replace
 
-from prcite_bot.plan.lexicon import Role
+from prcite_bot.plan.lexicon import PERSON, Role
 from prcite_bot.plan.lists import Reading
 from prcite_bot.plan.logic import simplified, slot
-from prcite_bot.plan.sentence import Defaults, Sentence
+from prcite_bot.plan.measures import with_sides
+from prcite_bot.plan.notes import NOTES, are_new_notes, edited_notes
+from prcite_bot.plan.sentence import ASKER, Defaults, Sentence
 from prcite_index.query.execute import date_field
-from prcite_index.query.expr import Between, Expr, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
+from prcite_index.query.expr import Between, Expr, Has, Is, Not, Or, Query, all_of, any_of, atoms, conjuncts, negate
 from prcite_index.query.fields import FIELDS, Type
 
 MARKERS = (
@@ -24,6 +26,7 @@ MARKERS = (
     Role.EXCEPT,
     Role.LIFT,
     Role.NOT_JUST,
+    Role.VERSUS,
 )
 _FIGURES = frozenset({Role.VERSUS, Role.MERGE_RATE, Role.MOST, Role.STATISTIC, Role.HOW_LONG, Role.SHARE})
 _DATES = ("created", "merged", "closed")
@@ -39,7 +42,9 @@ def continues(sentence: Sentence) -> bool:
     if first.role in MARKERS or any(token.role is Role.THOSE and token.text != "ones" for token in tokens):
         return True
     is_whole = first.follows("what", "whats") and first.role in (Role.VERB, Role.CONDITION)
-    is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE})
+    is_whole = is_whole or bool(roles & _FIGURES and roles & {Role.VALUE, Role.DATE}) or are_new_notes(tokens)
+    is_of_asker = any(token.values.get(PERSON) == ASKER for token in tokens) and bool(roles & {Role.VERB, Role.CUE})
+    is_whole = is_whole or (first.follows("what", "whats") and is_of_asker)  # "what needs my review?"
     return not (roles & {Role.PULL, Role.PULLS} or is_whole) or tokens[-1].role in (Role.NARROW, Role.WIDEN)
 
 
@@ -52,6 +57,8 @@ def defaults_after(last: Query) -> Defaults:
         field_of(Type.PERSON) or "author",
         date_field(last.where),
         field_of(Type.NUMBER),
+        measured=last.of or "" if last.measure in ("median", "mean") else "",
+        is_ranking=bool(last.by) and FIELDS[last.by or "author"].type is not Type.DATE,
         knows_person=bool(field_of(Type.PERSON)),
         is_follow_up=True,
     )
@@ -64,6 +71,12 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
     kept = [_shifted(part, reading.shift) for part in kept]
     if reading.lifted:  # "any year, not just that month"
         new = [part for part in new if slot(part) not in lifted]
+    if reading.unsays:
+        unsaid = {slot(part) for part in new if isinstance(part, Not) and isinstance(part.item, Has)}
+        said = [part for part in kept if negate(part) in new or slot(part) in unsaid - {"state"}]
+        kept, new = [part for part in kept if part not in said], [] if said else new
+    if opener is Role.VERSUS:
+        return with_sides(replace(last, where=_widened(kept, new), skip=0), is_polar=False)
     if opener is Role.OR or (roles & {Role.WIDEN, Role.NOT_JUST} and not roles & {Role.NARROW, Role.NOT_AFTER}):
         where = _widened(kept, new)
     else:
@@ -74,9 +87,15 @@ def edited(last: Query, reading: Reading, opener: Role) -> Query:
         query = replace(last, where=where, skip=0)
         query = query if last.sides else replace(query, is_polar=asked.is_polar, expected=asked.expected)
         return replace(query, by=date_field(where)) if last.by in _DATES else query
+    if last.measure == NOTES:
+        return replace(edited_notes(last, asked, roles) or asked, where=where)
+    if asked == Query(asked.where, limit=asked.limit) and asked.limit and Role.LIST not in roles:  # "just the top 3"
+        return replace(last, where=where, limit=asked.limit, skip=0)
+    if asked.measure in ("median", "mean") and asked.of == last.of and not asked.by:
+        return replace(last, where=where, measure=asked.measure)
     if asked.by and asked.measure == "count" and last.measure not in ("list", "count") and Role.MOST not in roles:
         return replace(last, where=where, by=asked.by, step=asked.step, sides=())  # "and per year?"
-    return replace(asked, where=where)
+    return replace(asked, where=where, limit=asked.limit or (last.limit if asked.by and last.by else None))
 
 
 def _shifted(part: Expr, steps: int) -> Expr:

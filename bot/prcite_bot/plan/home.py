@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from prcite_bot.plan.plans import NotUnderstood, OfPulls, Plan, Search, Several
+from prcite_bot.plan.plans import Export, Identify, NotUnderstood, OfPulls, Plan, Search, Several
 from prcite_index.query.expr import And, Between, Expr, Has, Is, Not, Or, Query, all_of, any_of, atoms
 from prcite_index.query.lookup import Reference, in_repo
 from prcite_index.store.catalog import Catalog, Repository
@@ -69,6 +69,10 @@ def with_acks(plan: Plan, wanted: int) -> Plan:
     """Where a server wants more than one ACK, so does "ready", unless the question names a number of its own."""
     if isinstance(plan, Several):
         return replace(plan, plans=tuple(with_acks(one, wanted) for one in plan.plans))
+    if isinstance(plan, Identify) and plan.then:
+        return replace(plan, then=with_acks(plan.then, wanted))
+    if isinstance(plan, Export) and plan.query:
+        return replace(plan, query=with_acks(plan.query, wanted))
     if wanted < 2 or not isinstance(plan, Query) or any(atom.field == "current-acks" for atom in atoms(plan.where)):
         return plan
 

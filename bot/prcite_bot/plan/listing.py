@@ -11,7 +11,7 @@ from prcite_bot.plan.lists import Reading, dated, read_list, sentence_of
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import Context, NotUnderstood, Refusal, Several
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.sentence import ASKER, Defaults
+from prcite_bot.plan.sentence import Defaults
 from prcite_bot.plan.tokens import Token
 from prcite_index.query import syntax
 from prcite_index.query.expr import Between, Has, Is, Query, atoms, conditions_of
@@ -47,14 +47,9 @@ def from_syntax(text: str) -> ListPlan | None:
     if not known or is_sentence or len(words) > 4 * len(known) or PASTED.search(text):
         return None
     try:
-        return _unless_of_asker(syntax.parse(text.strip("` ").rstrip("?")))
+        return syntax.parse(text.strip("` ").rstrip("?"))
     except syntax.BadQuery as error:
         return Refusal("bad query", (error.part, error.cause))
-
-
-def _unless_of_asker(query: Query) -> Query | Refusal:
-    named = (atom for expr in conditions_of(query) for atom in atoms(expr) if isinstance(atom, Is))
-    return Refusal("who is me") if any(atom.value == ASKER for atom in named) else query
 
 
 def may_be_a_list(text: str, context: Context, catalog: Catalog) -> bool:
@@ -97,7 +92,7 @@ class ListReader:
             return Refusal("which ones")
         if self.reading.unknown:
             return NotUnderstood(tuple(self.reading.unknown), dated(query))
-        return _unless_of_asker(dated(query))
+        return dated(query)
 
     def as_two(self) -> Several | None:
         """ "How many are open, and how many were merged?" """
@@ -147,6 +142,8 @@ class ListReader:
                 word.role is Role.CONDITION for word in self._words
             )
             return bool(self._atoms or reading.is_asked or is_lifted)
+        if query.measure == "notes":
+            return True
         topic = [atom for atom in self._atoms if atom.field == "about"]
         is_figure = query.measure != "list" or bool(query.sort)
         if self._names_pulls():
@@ -169,9 +166,11 @@ class ListReader:
         if any(word.role is Role.DATE and word.text.isdigit() for word in self._words) and len(self._atoms) < 3:
             return self._has(Role.COUNT) and self._is_selective(("created",))  # "did 2019 land?"
         if (query.of and not self._context.pulls) or (query.of and self._has(Role.STATISTIC, Role.DISTINCT)):
-            return query.measure != "sum"
+            return query.measure != "sum" or self._is_selective()
         if first.lead[:1] in [(word,) for word in _OF_ONE_PULL] and not (query.sort or first.follows("there")):
             return False
+        if first.follows("what", "whats") and first.role is Role.VALUE and " " in first.text:
+            return len(self._words) < 3  # "what needs a rebase?"
         if self._context.pulls and not (first.follows("what", "whats", "any") or self._has(Role.COUNT, Role.LIST)):
             return len(self._atoms) > 1 and self._is_selective() and not self._has(Role.WHO)
         if self._has(Role.WHO) and not query.sort:
@@ -193,10 +192,12 @@ class ListReader:
             return bool(self._atoms or self.reading.is_asked) and judge.odds(self._text).mass(LISTS) > SURE
         if self._words[0].role is Role.PULL and self._words[0].follows("which", "what") and not self._has(Role.SORT):
             return False
+        if self.reading.query.measure == "notes" and all(words_of(one) in meanings() for one in self.reading.unknown):
+            return True  # "release notes by milestone"
         is_hard = self._is_selective(("state", "is:draft", "comments", "path"))
         if self._names_pulls() and (is_hard or self._has(Role.COUNT, Role.STEP, Role.SHARE)):
             return judge.odds(self._text)[Intent.ACTION] < 0.9
-        if is_hard and self._has(Role.STATISTIC):
+        if (is_hard and self._has(Role.STATISTIC)) or (self.reading.query.of or "").startswith("time"):
             return True
         if (
             self.last

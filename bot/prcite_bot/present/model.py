@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
-from prcite_bot.plan.plans import Context
+from prcite_bot.plan.plans import Context, Export
 from prcite_bot.present.wording import UNPRINTABLE
 from prcite_index.model.record import PullRequest, value_of
 
@@ -123,6 +123,13 @@ class Chart:
         )
 
 
+class Attachment(NamedTuple):
+    """A file that goes with an answer."""
+
+    name: str
+    content: bytes
+
+
 @dataclass(frozen=True)
 class Answer:
     """`status`, `text` and `as_json()` are public; the rest may change."""
@@ -137,12 +144,17 @@ class Answer:
     value: float | None = None
     groups: tuple[tuple[str, float], ...] = ()
     query: str | None = None
+    markdown: str | None = None  # a document that is ready to paste, which Discord gets as the attachment
     subject: PullRequest | None = None  # the one PR that it is about, which a face draws as its heading
     offer: str | None = None  # the partial reading of a question that was not understood
     is_dated: bool = False  # it rests on where the data ends
+    attachment: Attachment | None = None
+    export: Export | None = None  # the file that is still to be made
+    login: str | None = None  # what to keep as the asker's own; empty to erase it
 
     def __post_init__(self) -> None:
-        if self.status is Status.ANSWERED and self.total is None and not isinstance(self.lines[0], Claim):
+        needs_a_claim = self.status is Status.ANSWERED and self.total is None and self.login is None
+        if needs_a_claim and not isinstance(self.lines[0], Claim):
             raise ValueError("an answer's first line must be a claim, or a count")
 
     @cached_property
@@ -197,6 +209,7 @@ class Answer:
             "value": self.value,
             "groups": [{"key": key, "value": value} for key, value in self.groups] or None,
             "query": self.query,
+            "markdown": self.markdown,
             "as_of": self.as_of and self.as_of[:10],
         }  # fmt: skip
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from prcite_index.query.columns import Column, Terms
+from prcite_index.query.columns import ENDED, Column, Terms
 from prcite_index.query.expr import (
     EVERY_PULL,
     And,
@@ -26,7 +26,7 @@ from prcite_index.query.expr import (
     conjuncts,
 )
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
-from prcite_index.query.figures import Group, Values, figure, over_time, ranked
+from prcite_index.query.figures import Group, Values, backlog, figure, over_time, ranked
 from prcite_index.query.spans import Resolved, resolve
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog, Entry, Repository
@@ -220,6 +220,10 @@ def _usual_order(where: Expr) -> str:
     return "current-acks" if Has("is:ready") in conjuncts(where) else date_field(where)
 
 
+def order_of(query: Query) -> str:
+    return query.sort or _usual_order(query.where)
+
+
 def _value_of(key: str, scope: Catalog) -> str:
     source = FIELDS[key].source
     assert isinstance(source, Column)
@@ -227,8 +231,15 @@ def _value_of(key: str, scope: Catalog) -> str:
 
 
 def _with_entries(result: Result, scope: Catalog) -> Result:
-    query, where = result.query, sql_of(result.query.where, scope)
-    key, way = query.sort or _usual_order(query.where), "ASC" if query.ascending else "DESC"
+    query = result.query
+    return replace(result, entries=scope.by_ids(ids_in_order(query, scope)), order=order_of(query))
+
+
+def ids_in_order(query: Query, scope: Catalog) -> list[int]:
+    """Of one page of a list, with no record read."""
+    scope = _narrowed(query.where, scope)
+    where = sql_of(query.where, scope)
+    key, way = order_of(query), "ASC" if query.ascending else "DESC"
     # Within a repository, numbers rise with time.
     is_undated = key == "created" and scope.select("1", [where, Clause("created_at IS NULL")], "LIMIT 1")
     # Of anything but a date or a number, what counts is whether a PR has it.
@@ -238,7 +249,7 @@ def _with_entries(result: Result, scope: Catalog) -> Result:
     page = f"LIMIT {int(query.limit or LISTED)} OFFSET {int(query.skip)}"
     columns = Clause(f"pulls.id, {value.sql}", value.parameters)
     rows = scope.select(columns, [where], f"ORDER BY {order}number {way if is_amount else 'DESC'}, key {page}")
-    return replace(result, entries=scope.by_ids([row[0] for row in rows]), order=key)
+    return [row[0] for row in rows]
 
 
 def _values(query: Query, where: Expr, by: str | None, scope: Catalog) -> dict[str, Values]:
@@ -270,6 +281,8 @@ def _with_figures(result: Result, needed: Expr, scope: Catalog) -> Result:
     if query.sides:
         sides = (_values(query, all_of([needed, side]), None, scope)[""] for side in query.sides)
         return replace(result, groups=[Group.of("", query.measure, values) for values in sides])
+    if query.by == "open-on":
+        return _with_backlog(result, scope)
     values = _values(query, needed, query.by, scope)
     if query.by and FIELDS[query.by].type is Type.DATE and values:
         first_day = min(_values(Query(), EVERY_PULL, query.by, scope))
@@ -281,3 +294,14 @@ def _with_figures(result: Result, needed: Expr, scope: Catalog) -> Result:
     return replace(
         result, value=figure(query.measure, values[""]), other_value=figure(other, values[""]) if other else None
     )
+
+
+def _with_backlog(result: Result, scope: Catalog) -> Result:
+    days, changes = f"substr(created_at, 1, 10), substr({ENDED}, 1, 10), count(*)", Counter[str]()
+    for opened, ended, count in scope.select(days, [sql_of(result.query.where, scope)], "GROUP BY 1, 2"):
+        if opened and ended:
+            changes[opened] += count
+            changes[max(opened, ended)] -= count
+    del changes["~"]
+    groups, step = backlog(result.query, changes, (result.as_of or "")[:10])
+    return replace(result, groups=groups, step=step)

@@ -14,9 +14,10 @@ import pytest
 
 from prcite_bot.service import state
 from prcite_bot.service.admission import QUEUE_LIMIT
+from prcite_bot.service.digests import Digest, Digests, Topic, Turn
 from prcite_index.store.database import open_index
 from tests.builders import ROOT, index, jsonl, merged, rest, write
-from tests.stand_in import TOKEN, until
+from tests.stand_in import CHANNEL, GUILD, TOKEN, until
 
 # As sitecustomize.py, this makes the reader crash its process on one PR, as a bug in a C library would.
 CRASHING_READER = """
@@ -45,6 +46,18 @@ def is_gone(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
     return True
+
+
+async def test_a_digest_that_is_due_is_posted_once_the_dumps_are_read(host):
+    state.open_state(host.data).close()
+    await (digests := Digests(host.data)).add(Digest(int(GUILD), int(CHANNEL), Topic.QUESTION, "open PRs", 7, 0, 0))
+    bot = await host.serve()
+    await bot.logs("Ready to answer")
+    await bot.comes_to_show('prcite_digests_total{outcome="posted"} 1.0')
+    bot.process.send_signal(signal.SIGTERM)
+    assert await bot.status() == 0
+    assert ["1 open PR" in text for channel, text in host.discord.posts if channel == CHANNEL] == [True]
+    assert [digest.last for digest in await digests.of(int(GUILD))] == [Turn.POSTED]
 
 
 async def test_new_changed_and_broken_dumps_need_no_restart(host):
