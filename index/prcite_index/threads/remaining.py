@@ -50,6 +50,14 @@ class Remaining(NamedTuple):
     awaited: Excerpt | None  # the weightiest of those since the author was last heard from
     last_word: Excerpt | None  # the author's, if it promises more or nobody has asked for anything since
 
+    @property
+    def unanswered(self) -> list[Excerpt]:
+        return [one.excerpt for one in self.requests if not one.is_answered]
+
+    @property
+    def answered(self) -> list[Excerpt]:
+        return [one.excerpt for one in self.requests if one.is_answered]
+
 
 def remaining(thread: Thread, everyone: list[Stand], catalog: Catalog) -> Remaining:
     pull, pushed = thread.pull, last_push(thread.pull) or ""
