@@ -155,7 +155,7 @@ class Planner:
             return mixed, False
         masked, matches = named_pulls(text, catalog, judge, repo)
         if matches:
-            return self._relative_list(masked, matches, catalog) or pulls.read(masked, matches), False
+            return self._relative_list(masked, matches, catalog) or pulls.read(masked, matches, text), False
         if PASTED.search(text):
             return Search(wanted_by(text)), False
         if plan := chosen(text, pulls):

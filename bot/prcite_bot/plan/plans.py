@@ -40,6 +40,7 @@ class Aspect(Node, frozen=True):
     wants_person: bool = False  # who made the linked PR
     since: str | None = None  # the first and the last day of the thread that are wanted
     until: str | None = None
+    anchor: str | None = None  # of the one comment that is wanted
 
 
 class Check(Node, frozen=True):

@@ -28,7 +28,7 @@ from prcite_bot.plan.plans import (
     by_key,
 )
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.thread_questions import thread_ask
+from prcite_bot.plan.thread_questions import comment_ask, thread_ask
 from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
@@ -134,7 +134,9 @@ class PullReader:
             return None
         pull, logins = self.shown[0].pull, self.judge.logins
         self.judge.logins = logins | people.participants_named(text, pull)
-        if (ask := thread_ask(text, pull, self.judge, self._today)) and not (ask.is_polar and ask.intent not in _BEFORE_A_CHECK):
+        if (ask := thread_ask(text, pull, self.judge, self._today)) and not (
+            ask.is_polar and ask.intent not in _BEFORE_A_CHECK
+        ):
             return Lookup(by_key(self.shown[0].key), (ask,))
         self.judge.logins = logins
         return None
@@ -147,7 +149,10 @@ class PullReader:
         where = read_check(text, self.shown[0].pull, [], self._catalog, self._today, self.judge)
         return Lookup(by_key(self.shown[0].key), (Check(where),)) if where else None
 
-    def read(self, masked: str, matches: list[Match]) -> Plan:
+    def read(self, masked: str, matches: list[Match], text: str = "") -> Plan:
+        """`text` is the question before its references were masked."""
+        if len(matches) == 1 and (comment := comment_ask(text, masked, self.judge)):
+            return Lookup((matches[0].reference,), (comment,))
         asked = re.sub(r"```.*?(?:```|\Z)", " ", masked, flags=re.S)
         pull = _first_pull(matches)
         if pull:
@@ -263,7 +268,9 @@ class PullReader:
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
         if not is_question and ((_PERSONAL.match(clause) and not _WISH.search(clause)) or len(subjects) > 1):
             return None
-        logins = [login for word, login in self.judge.logins.items() if word in clause.lower() or _SOMEONE.search(clause)]
+        logins = [
+            login for word, login in self.judge.logins.items() if word in clause.lower() or _SOMEONE.search(clause)
+        ]
         intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))
         if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
             return None

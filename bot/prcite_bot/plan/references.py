@@ -27,6 +27,9 @@ _STACK_FRAME = re.compile(
 )
 _URL = re.compile(r"(?:https?://|\bgithub\.com/)[^\s<>)]+")
 _COMMIT_URL = re.compile(r"/commit/([0-9a-f]{7,40})")
+_COMMENT_URL = re.compile(
+    r"/\d+[\w/]*(?:\?[^\s#]*)?#((?:issuecomment-|pullrequestreview-|discussion_r|r|note_)\d{1,20})\b"
+)
 _HASHED = re.compile(
     rf"(?:\b(?:(?P<issue>issue|bug|ticket)|{_PULL_WORD}s?)(?: number| no\.?)?\s*|(?<![\w/.&-])"
     rf"(?P<repo>{REPO}|[\w.-]+))?"
@@ -124,6 +127,12 @@ def _in_urls(text: str) -> Iterator[Mention]:
             )
         elif commit := _COMMIT_URL.search(url[0]):
             yield Mention("commit", commit[1], *url.span())
+
+
+def comment_linked(text: str) -> str | None:
+    """The anchor in a link to a comment. On the tab of files, "discussion_r12" is only "r12"."""
+    found = _COMMENT_URL.search(text)
+    return re.sub("^r", "discussion_r", found[1]) if found else None
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:

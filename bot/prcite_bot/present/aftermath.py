@@ -9,7 +9,7 @@ from prcite_bot.present.phrasing import cite, evidence, on_day, series
 from prcite_index.model.history import iso_time
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
-from prcite_index.query.links import Link, landed_reverts, links_to, with_relands
+from prcite_index.query.links import Link, landed_reverts, links_to, namesake, with_relands
 from prcite_index.query.releases import How, presence_of
 from prcite_index.store.catalog import Catalog
 
@@ -51,9 +51,19 @@ def fate(pull: PullRequest, links: list[Link], catalog: Catalog) -> list[Part]:
         return [*parts, ", and relanded by ", *_relanded(since[-1], catalog)] if since else parts
     if again:
         return ["was presumably reverted, since it was later relanded by ", *_relanded(again[-1], catalog)]
-    if successor := _successor_of(pull, links):
-        return [*done_to(successor), *(which_clause(successor.actor) if successor.actor else [])]
-    return []
+    successor = _successor_of(pull, links)
+    if not (successor and successor.landed) and (again_as := same_work(pull, catalog)):
+        return again_as
+    return [*done_to(successor), *(which_clause(successor.actor) if successor.actor else [])] if successor else []
+
+
+def same_work(pull: PullRequest, catalog: Catalog) -> list[Part]:
+    """Nobody stated this link, so the predicate gives its grounds."""
+    other = namesake(pull, catalog)
+    if not (other and other.title and other.author):
+        return []
+    title, author = cite(other, "title", other.title), cite(other, "author", other.author)
+    return ["was followed by ", other, ", with the same title", title, " and author", author, *which_clause(other)]
 
 
 def pushed_revert(pull: PullRequest, links: list[Link], catalog: Catalog) -> list[Line]:

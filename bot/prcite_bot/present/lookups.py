@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from prcite_bot.plan.intents import ABOUT_LINKS, Intent
+from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_THE_THREAD, Intent
 from prcite_bot.plan.plans import Aspect, Context
 from prcite_bot.present import (
     closing,
@@ -22,6 +22,7 @@ from prcite_bot.present import (
     verdicts,
 )
 from prcite_bot.present.aftermath import NEWS, WARNINGS, aftermath
+from prcite_bot.present.comment import linked_comment
 from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Status, evidence_in
 from prcite_bot.present.phrasing import short, titled
 from prcite_bot.present.purpose import purpose
@@ -161,6 +162,8 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
         return found._replace(lines=found.lines + commits.author_line(pull)) if is_anonymous else found
     if intent in _FROM_RECORD:
         return _FROM_RECORD[intent](pull)
+    if intent in ABOUT_THE_THREAD:
+        return _from_thread(pull, aspect, catalog)
     match intent:
         case Intent.RELEASE:
             return releases.release(pull, list(aspect.versions), catalog)
@@ -168,8 +171,17 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
             return suggested_reviewers(pull, catalog)
         case Intent.TIMELINE:
             return timeline(pull, catalog)
+        case Intent.STATUS:
+            return progress.status(pull, catalog)
+    return purpose(pull, catalog, with_title=not aspect.wants_reason)
+
+
+def _from_thread(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
+    if aspect.anchor:
+        return linked_comment(pull, aspect.anchor)
+    match aspect.intent:
         case Intent.OPINION | Intent.OBJECTIONS | Intent.DIGEST if aspect.people:
-            return stands.opinions(pull, aspect.people, objecting=intent is Intent.OBJECTIONS)
+            return stands.opinions(pull, aspect.people, objecting=aspect.intent is Intent.OBJECTIONS)
         case Intent.OPINION:
             return digest.reception(pull)
         case Intent.OBJECTIONS:
@@ -180,13 +192,7 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
             return digest.digest(pull, catalog)
         case Intent.RECENT:
             return digest.recent(pull, aspect)
-        case Intent.WHY_CLOSED | Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
-            return closing.why_closed(pull)
-        case Intent.STATUS:
-            return progress.status(pull, catalog)
-        case Intent.PROGRESS | Intent.WHY_CLOSED:
-            return progress.progress(pull, catalog)
-    return purpose(pull, catalog, with_title=not aspect.wants_reason)
+    return closing.why_closed(pull) if pull.outcome is Outcome.CLOSED else progress.progress(pull, catalog)
 
 
 def joined(findings: list[Finding], keeps_order: bool = False) -> Finding:

@@ -1,7 +1,7 @@
 """An answer: lines made of words and evidence. A claim cannot be built without evidence."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
@@ -90,6 +90,9 @@ class Style(NamedTuple):
 
     text: Callable[[str], str]
     pull: Callable[[PullRequest, str], str]
+    marker: Callable[[Evidence, str], str] = lambda _, marker: marker
+    # For a quote that ends its line: what introduces it, and its words with their marker.
+    block: Callable[[str, str], str] | None = None
 
 
 def printable(text: str) -> str:
@@ -172,20 +175,25 @@ class Answer:
         return any(cited.field == "title" and cited.pull is self.subject for cited in quoted)
 
     def write(self, line: Line, style: Style = PLAIN) -> str:
-        return "".join(self._pieces(line, style))
+        *lead, last = line.parts
+        if style.block and isinstance(last, Quoted) and last.evidence.field != "title":
+            words = f"{self._words(last, style)}{'…' if last.ends_early else ''}{self._piece(last.evidence, style)}"
+            return style.block("".join(self._piece(part, style) for part in lead), words)
+        return "".join(self._piece(part, style) for part in line.parts)
 
-    def _pieces(self, line: Line, style: Style) -> Iterator[str]:
-        for part in line.parts:
-            match part:
-                case str():
-                    yield style.text(printable(part))
-                case PullRequest():
-                    yield style.pull(part, part.name if self._spans_repos else f"#{part.number}")
-                case Evidence():
-                    yield f" [{self.markers[part]}]"
-                case Quoted(evidence, ends_early):
-                    quote = style.text(printable(plain_words(evidence.quote)))
-                    yield f'"{quote}"{"…" if ends_early else ""} [{self.markers[evidence]}]'
+    def _piece(self, part: Part, style: Style) -> str:
+        match part:
+            case str():
+                return style.text(printable(part))
+            case PullRequest():
+                return style.pull(part, part.name if self._spans_repos else f"#{part.number}")
+            case Evidence():
+                return f" {style.marker(part, f'[{self.markers[part]}]')}"
+            case Quoted(evidence, ends_early):
+                return f'"{self._words(part, style)}"{"…" if ends_early else ""}{self._piece(evidence, style)}'
+
+    def _words(self, quoted: Quoted, style: Style) -> str:
+        return style.text(printable(plain_words(quoted.evidence.quote)))
 
     @property
     def text(self) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from prcite_bot.plan.intents import Intent
 from prcite_bot.plan.plans import Aspect, Direction
 from prcite_bot.present import closing, facts, outcomes
-from prcite_bot.present.aftermath import aftermath, pushed_revert
+from prcite_bot.present.aftermath import aftermath, pushed_revert, same_work
 from prcite_bot.present.links import details, done_by, done_to, one_for_each_pull, testimony
 from prcite_bot.present.model import Claim, Finding, Line, Note, not_recorded
 from prcite_bot.present.phrasing import cite, quote, said, short
@@ -72,6 +72,8 @@ def relations(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
         return Finding([first, *_lines(pull, fitting, leading=False), *rest])
     if fitting:
         return Finding([*_received(pull, aspect, topic, fitting), *rest])
+    if intent in (Intent.SUCCESSORS, Intent.RELATED) and (again := same_work(pull, catalog)):
+        return Finding([Claim(pull, " ", *again, "."), *rest])
     if rest and intent is Intent.RELATED:
         return Finding(rest)
     if version and aspect.is_polar and any(link.kind is Kind.BACKPORT for link in received):

@@ -1,6 +1,7 @@
 """Which releases hold a PR: the first, or the one that is asked about."""
 
 from prcite_bot.present import outcomes
+from prcite_bot.present.links import named as linked
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import cite, on_day, series, short, silent_on
 from prcite_bot.present.tagging import ReleaseWording
@@ -8,10 +9,12 @@ from prcite_index.model.history import iso_time
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.model.tags import Tag, order_of
 from prcite_index.model.versions import version_of
+from prcite_index.query.links import backports
 from prcite_index.query.releases import How, Presence, presence_of
 from prcite_index.query.spans import LATEST, tags_named
 from prcite_index.store.catalog import Catalog
 
+_BACKPORTS_SHOWN = 4
 NEEDS_A_CLONE = Note("Releases are read from a git clone of the repository, and none is indexed.")
 
 
@@ -21,10 +24,34 @@ def release(pull: PullRequest, asked: list[str], catalog: Catalog) -> Finding:
         return Finding([line.answering(False) if asked else line, *_milestone(pull)])
     if not (presence := presence_of(pull, catalog)):
         unknown = silent_on(pull, "which releases hold")
-        return not_recorded(unknown, *outcomes.outcome_line(pull), *_milestone(pull), NEEDS_A_CLONE)
+        return not_recorded(unknown, *_landing(pull), *_backports(pull, catalog), *_milestone(pull), NEEDS_A_CLONE)
     found = _in_versions(presence, asked) if presence.steps else _not_cloned(presence, asked)
     lines = found.lines + ([] if presence.releases else _milestone(pull))
     return found._replace(lines=lines, as_of=presence.history.summary.as_of)
+
+
+def _landing(pull: PullRequest) -> list[Line]:
+    if not (pull.base_branch and pull.outcome is Outcome.MERGED):
+        return outcomes.outcome_line(pull)
+    branch = [f", into the branch {short(pull.base_branch.value, 50)}", cite(pull, "branch", pull.base_branch)]
+    return [Claim("It ", *outcomes.standing(pull, detailed=False), *branch, ".")]
+
+
+def _backports(pull: PullRequest, catalog: Catalog) -> list[Line]:
+    """A branch and a milestone hint at a version, and neither is one."""
+    lines: list[Line] = []
+    for link in sorted(backports(pull, catalog), key=lambda link: not link.landed)[:_BACKPORTS_SHOWN]:
+        assert link.actor
+        actor, to = link.actor, f" to the branch {short(link.branch, 50)}" if link.branch else ""
+        parts: list[Part] = [f"It {'was backported' if link.landed else 'has a proposed backport'}{to} in "]
+        parts += [*linked(link, actor), *outcomes.which_clause(actor)]
+        if actor.milestone:
+            parts += [
+                f", under the milestone {short(actor.milestone.value)}",
+                cite(actor, "milestone", actor.milestone),
+            ]
+        lines.append(Claim(*parts, "."))
+    return lines
 
 
 def _milestone(pull: PullRequest) -> list[Line]:

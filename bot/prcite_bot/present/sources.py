@@ -36,6 +36,14 @@ def heading_of(answer: Answer) -> str | None:
     return printable(" · ".join(filter(None, (f"{pull.name} {short(value_of(pull.title) or '', 200)}".strip(), state))))
 
 
+def fields_cited(lines: Sequence[Line]) -> list[str]:
+    return list(dict.fromkeys(_label(cited) for line in lines for cited in evidence_in(line.parts)))
+
+
+def _label(evidence: Evidence) -> str:
+    return _LABELS.get(evidence.field, evidence.field.replace("_", " "))
+
+
 def sources_of(answer: Answer, lines: Sequence[Line]) -> list[Source]:
     """One for each marker in the lines; neighbours that lead to the same place and have nothing to quote share one."""
     shown = {part.evidence.quote for line in lines for part in line.parts if isinstance(part, Quoted)}
@@ -56,7 +64,7 @@ def sources_of(answer: Answer, lines: Sequence[Line]) -> list[Source]:
         entries, lambda entry: (entry[0].number, entry[0].url, entry[0].source, entry[1])
     ):
         group = [evidence for evidence, _ in run]
-        fields = ", ".join(dict.fromkeys(_LABELS.get(item.field, item.field.replace("_", " ")) for item in group))
+        fields = ", ".join(dict.fromkeys(map(_label, group)))
         markers = " ".join(f"[{answer.markers[evidence]}]" for evidence in group)
         sources.append(Source(markers, f"#{group[0].number} {fields}" if several else fields, quote, url, file))
     return sources

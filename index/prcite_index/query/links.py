@@ -9,7 +9,7 @@ from prcite_index.derive.links.statements import made, own_commits, reported
 from prcite_index.derive.links.titles import title_name
 from prcite_index.model.links import Kind, Name, Statement
 from prcite_index.model.record import Fact, Outcome, PullRequest, value_of
-from prcite_index.model.text import fingerprint, same_commit
+from prcite_index.model.text import fingerprint, is_bot, same_commit
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
 
@@ -103,6 +103,22 @@ def mentioning(pull: PullRequest, catalog: Catalog) -> Iterator[tuple[PullReques
             naming = (mention.words for mention in found if any(name.key(other.repo) == key for name in mention.names))
             if words := next(naming, None):
                 yield other, Fact(words, other.description.source)
+
+
+def namesake(pull: PullRequest, catalog: Catalog) -> PullRequest | None:
+    """For a closed PR, the later one that landed with the same title and author. People reopen work without a word."""
+    author, title = value_of(pull.author), title_name(value_of(pull.title) or "")
+    if pull.outcome is not Outcome.CLOSED or not (author and title) or is_bot(author):
+        return None
+    titled = (entry.pull for entry in catalog.by_ids(catalog.holding([title.value], "title")[-_MOST_NAMESAKES:]))
+    landed = [
+        other
+        for other in titled
+        if other.outcome is Outcome.MERGED and _is_beside(other, pull) and _title_of(other) == _title_of(pull)
+    ]
+    # A title that lands again and again, such as "Update translations", is a chore's and names no one change.
+    is_its_own = len(landed) == 1 and value_of(landed[0].author) == author and landed[0].number > pull.number
+    return landed[0] if is_its_own else None
 
 
 def _naming(pull: PullRequest, catalog: Catalog, term: Term) -> list[PullRequest]:

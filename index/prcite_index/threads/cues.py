@@ -38,6 +38,7 @@ class Cue(StrEnum):
     CLOSING = auto()
     ENDING = auto()  # why a PR may be closed
     COURTESY = auto()
+    PROCESS = auto()  # of the PR's handling, and not of its change
 
     def find(self, text: str) -> re.Match[str] | None:
         """`text` has been through `plain`."""

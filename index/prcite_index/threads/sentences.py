@@ -38,6 +38,7 @@ GOES_ON = re.compile(
     r"|furthermore|though|then|sure|yes|no)\b",
     re.I,
 )
+_LEADS_ON = re.compile(r"(?:[:,]|\b(?:was|is|are|like|as|with|e\.g\.|i\.e\.))\Z")
 _UNQUOTED = {"blockquote_open": 1, "blockquote_close": -1}
 
 
@@ -52,6 +53,12 @@ class Sentence(NamedTuple):
         """The value of a trailer such as "Differential Revision:"."""
         names = (found["name"].lower() for found in TRAILER.finditer(self.block))
         return self.section not in ("summary", "test plan") and self.section in names
+
+    @property
+    def leads_on(self) -> bool:
+        """To code or a list, which a quote of it would lack."""
+        is_last = self.start + len(self.text) >= len(self.block.rstrip())
+        return is_last and bool(_LEADS_ON.search(self.text))
 
     def through(self, later: "Sentence") -> str:
         return self.block[self.start : later.start + len(later.text)]
@@ -137,7 +144,16 @@ def run_from(first: Sentence, found: list[Sentence], length: int) -> str:
     for later in found[found.index(first) + 1 :]:
         if later.block is not first.block or later.section != first.section or len(first.through(later)) > length:
             break
-        if later.text.endswith(":") and later.start + len(later.text) >= len(later.block.rstrip()):
-            break  # it leads to code or a list, which the quote would lack
+        if later.leads_on:
+            break
         text = first.through(later)
     return text
+
+
+def runs(found: list[Sentence]) -> list[str]:
+    """All of a text's prose, in as few quotes as hold it."""
+    quotes: list[str] = []
+    for sentence in found:
+        if not quotes or sentence.text not in quotes[-1]:
+            quotes.append(run_from(sentence, found, QUOTE_LENGTH))
+    return quotes

@@ -20,6 +20,7 @@ _FULL = 10  # words of substance, past which a sentence is no better
 _SAYS_SOMETHING = 3
 _ALIKE = 0.6  # of the shorter quote's words
 _REPLIES_READ = 12
+_SURELY_A_REPLY = 3
 _ALWAYS: Weights = {Cue.COURTESY: -1.5, Cue.MINOR: -1.5}
 _ADDRESS = re.compile(r"^(?:@[\w-]+[,:]? +)+(?=[A-Z])|^(?:@[\w-]+[,:] +)+")
 _ASIDE = re.compile(r"\(|(?:edit|update|ps|btw)\d?\b", re.I)
@@ -82,8 +83,11 @@ class Thread:
     def _has_threads(self) -> bool:
         return any(remark.thread or remark.resolved is not None for remark in self.pull.code_comments)
 
-    def replies(self, asked: Remark) -> list[Remark]:
-        """What others said to it, the likeliest first: by quoting it, by name, as the PR's author, or just next."""
+    def replies(self, asked: Remark, sure: bool = False) -> list[Remark]:
+        """What others said to it, the likeliest first: by quoting it, by name, as the PR's author, or just next.
+
+        With `sure`, only those that quote it, name its writer or are in its review thread.
+        """
         topic = self.topic(asked)
         later = [other for other in self.after(asked) if other.author != asked.author and self.topic(other) == topic]
         if topic:
@@ -100,7 +104,11 @@ class Thread:
             return 1 + 1.5 * (is_asked or self.is_authors(reply)) - 3 * bool(is_to_another) - place * 0.7
 
         weighed = [(likelihood(place, reply), reply) for place, reply in enumerate(later[:_REPLIES_READ])]
-        return [reply for odds, reply in sorted(weighed, key=lambda pair: -pair[0]) if odds > 0]
+        return [
+            reply
+            for odds, reply in sorted(weighed, key=lambda pair: -pair[0])
+            if odds > (_SURELY_A_REPLY if sure else 0)
+        ]
 
     def is_for_another(self, remark: Remark, login: str | None) -> bool:
         """Whether it speaks to someone else than `login`, by name or by quoting them."""

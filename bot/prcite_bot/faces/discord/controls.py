@@ -20,7 +20,7 @@ from prcite_index.query.expr import Query
 
 MOST_CHOICES, CHOICE_LENGTH = 25, 100
 
-_LINK_LENGTH, _LABEL, _ROW = 512, 80, 5
+_LABEL, _ROW = 80, 5
 
 Item = discord.ui.Item[discord.ui.View]
 Button = discord.ui.Button[discord.ui.View]
@@ -51,6 +51,8 @@ class Control(StrEnum):
 
 FILES: dict[Control, Format] = {Control.CSV: "csv", Control.MARKDOWN: "md", Control.JSON: "json"}
 
+# What gives way, in this order, until the buttons fit one row. All but the thumb can be asked for in words.
+_SPARED = (Control.SIMILAR, Control.LIKE, Control.WATCH, Control.CSV, Control.MORE)
 _FORMAT_NAMES = {Control.CSV: "CSV", Control.MARKDOWN: "Markdown", Control.JSON: "JSON"}
 _THUMBS = (Control.LIKE, "\N{THUMBS UP SIGN}"), (Control.DISLIKE, "\N{THUMBS DOWN SIGN}")
 
@@ -68,12 +70,10 @@ def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
     ]
     if not asking.place.private:  # Discord has its own for those
         judging.append(Button(label="Dismiss", custom_id=Control.DISMISS.id(asker)))
-    files = _files(answer, asking)
-    if files and len(exploring + judging) == _ROW and reply.takes_feedback:
-        del judging[0]  # a long list's file is worth more than its thumbs up; the thumbs down stays
-    exploring += files[: max(0, _ROW - len(exploring + judging))]
-    rows = [exploring + judging] if len(exploring + judging) <= _ROW else [exploring, judging]
-    return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] if choices else [], *rows)
+    row = exploring + _files(answer, asking) + judging
+    for spared in _SPARED:
+        row = [button for button in row if len(row) <= _ROW or button.custom_id != spared.id()]
+    return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] if choices else [], row)
 
 
 def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
@@ -81,9 +81,6 @@ def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
     if answer.offer:
         yield Button(label=short(printable(f"Answer for {answer.offer}"), _LABEL), custom_id=Control.ACCEPT.id(asker))
     if pull := subject_of(answer):
-        if pull.url and len(pull.url) <= _LINK_LENGTH:
-            host = "GitHub" if pull.host == "github.com" else printable(pull.host)
-            yield Button(label=short(f"Open on {host}", _LABEL), url=pull.url)
         if pull.title:
             yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
         if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and reply.is_watchable and not isinstance(answer, News):

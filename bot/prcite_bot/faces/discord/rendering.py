@@ -1,14 +1,14 @@
-"""An answer as one embed: the PR's linked title, a colour for its outcome, the answer, then the sources."""
+"""An answer as one embed: the PR's linked title, a colour for its outcome, and the answer with its markers as links."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import discord
 
 from prcite_bot.faces.discord.escaping import escape, escape_within
-from prcite_bot.present.model import Answer, Chart, Figures, Line, Status, Style, printable
+from prcite_bot.present.model import PLAIN, Answer, Chart, Figures, Status, Style, printable
 from prcite_bot.present.phrasing import short
-from prcite_bot.present.sources import Source, heading_of, sources_of
+from prcite_bot.present.sources import fields_cited, heading_of, sources_of
 from prcite_index.model.record import Outcome, PullRequest
 
 _TITLE, _DESCRIPTION, _FIELD, _FIELDS, _TOTAL = 256, 4096, 1024, 25, 6000
@@ -19,15 +19,30 @@ _REPORT_LINE = 600  # six of them fit a description
 # GitHub's own colours, so that they need no explaining.
 _COLOURS = {Outcome.MERGED: 0x8250DF, Outcome.OPEN: 0x1F883D, Outcome.DRAFT: 0x6E7781, Outcome.CLOSED: 0xCF222E}
 _NEUTRAL, _DECLINED = 0x0969DA, 0x9A6700
-# PR text never goes inside a link's label, where Discord would show its escapes.
-_STYLE = Style(text=escape, pull=lambda pull, name: f"[{name}]({pull.url})" if pull.url else name)
+
+
+def _link(label: str, url: str | None) -> str:
+    """PR text never goes inside a link's label, where Discord would show its escapes."""
+    return f"[{label}]({url})" if url else label
+
+
+_STYLE = Style(
+    text=escape,
+    pull=lambda pull, name: _link(name, pull.url),
+    marker=lambda cited, marker: _link(marker, cited.url),
+    block=lambda lead, words: f"{lead.rstrip()}\n> {words}".lstrip(),
+)
+# Where links would not fit, a marker that only leads to its PR's page does without.
+_TERSE = _STYLE._replace(
+    marker=lambda cited, marker: marker if cited.url == cited.pull.url else _link(marker, cited.url)
+)
 
 
 def render(answer: Answer) -> discord.Embed:
-    """Lines are dropped from the end until it fits, so no link is cut and each marker keeps its source."""
-    lines = answer.lines
-    attempts = (_embed(answer, lines[:count], len(lines) - count) for count in range(len(lines), 0, -1))
-    return next(filter(_fits, attempts), None) or _embed(answer, lines[:1], len(lines) - 1, terse=True)
+    """Lines are dropped from the end until it fits, so no link is cut."""
+    counts = range(len(answer.lines), 0, -1)
+    attempts = (_embed(answer, count, style) for count in counts for style in (_STYLE, _TERSE))
+    return next(filter(_fits, attempts), None) or _embed(answer, 1, PLAIN._replace(text=escape))
 
 
 def subject_of(answer: Answer) -> PullRequest | None:
@@ -39,20 +54,21 @@ def subject_of(answer: Answer) -> PullRequest | None:
 
 def render_plainly(answer: Answer) -> str:
     """For a channel without Embed Links, in which no link unfurls either."""
-    lines, title = [_written(answer, line) for line in answer.lines], heading_of(answer)
-    top = [f"**{escape(title)}**"] if title else []
-    for count in range(len(lines), 0, -1):
-        sources = (f"-# {_source_line(source, terse=False)}" for source in sources_of(answer, answer.lines[:count]))
-        if (
-            len(text := "\n".join([*top, *lines[:count], *([_CUT] if count < len(lines) else []), *sources]))
-            <= _CONTENT
-        ):
-            return text
+    top = [f"**{escape(title)}**"] if (title := heading_of(answer)) else []
+    for count in range(len(answer.lines), 0, -1):
+        sources = [f"-# {line}" for line in _sources(answer, count)]
+        for style in (_STYLE, _TERSE):
+            if len(text := "\n".join([*top, _written(answer, count, style), *sources])) <= _CONTENT:
+                return text
     return escape_within(answer.write(answer.lines[0]), _CONTENT)
 
 
-def _written(answer: Answer, line: Line) -> str:
-    return _table(answer.chart) if answer.chart and isinstance(line, Figures) else answer.write(line, _STYLE)
+def _written(answer: Answer, count: int, style: Style) -> str:
+    lines = [
+        _table(answer.chart) if answer.chart and isinstance(line, Figures) else answer.write(line, style)
+        for line in answer.lines[:count]
+    ]
+    return "\n".join(lines + ([_CUT] if count < len(answer.lines) else []))
 
 
 def _table(chart: Chart) -> str:
@@ -72,9 +88,10 @@ def _fits(embed: discord.Embed) -> bool:
     return within and all(len(value) <= _FIELD for value in values)
 
 
-def _embed(answer: Answer, lines: Sequence[Line], dropped: int, terse: bool = False) -> discord.Embed:
-    written = [_written(answer, line) for line in lines] + ([_CUT] if dropped else [])
-    embed = discord.Embed(description="\n".join(written), colour=_NEUTRAL if answer.status in _KNOWN else _DECLINED)
+def _embed(answer: Answer, count: int, style: Style) -> discord.Embed:
+    """Of the answer's first `count` lines."""
+    colour = _NEUTRAL if answer.status in _KNOWN else _DECLINED
+    embed = discord.Embed(description=_written(answer, count, style), colour=colour)
     if pull := subject_of(answer):
         embed.url, embed.colour = pull.url, _COLOURS[pull.outcome] if pull.outcome else _NEUTRAL
         name = " · ".join(filter(None, (pull.name, pull.outcome)))
@@ -83,21 +100,25 @@ def _embed(answer: Answer, lines: Sequence[Line], dropped: int, terse: bool = Fa
             embed.set_author(name=name, url=pull.url)
         else:  # the answer itself quotes the title
             embed.title = escape(name)
-    sources = sources_of(answer, lines)
-    for position, value in enumerate(_packed([_source_line(source, terse) for source in sources])):
+    for position, value in enumerate(_packed(_sources(answer, count))):
         embed.add_field(name="\u200b" if position else "Sources", value=value, inline=False)
     if answer.query:
         embed.set_footer(text=short(printable(answer.query), 300))
-    elif files := list(dict.fromkeys(source.file for source in sources)):
-        embed.set_footer(text=short(printable(f"From {', '.join(files)}"), 200))
+    elif fields := fields_cited(answer.lines[:count]):
+        embed.set_footer(text=f"Cited: {', '.join(fields)}")
     return embed
 
 
-def _source_line(source: Source, terse: bool) -> str:
-    if terse:
-        return f"{source.markers} {source.label}"
-    label = f"[{source.label}]({source.url})" if source.url else source.label
-    return f"{source.markers} {label}" + (f': "{escape(source.quote)}"' if source.quote else "")
+def _sources(answer: Answer, count: int) -> list[str]:
+    """Only what a link cannot show: the file where there is no link, and words that it doesn't lead straight to."""
+    lines = []
+    for source in sources_of(answer, answer.lines[:count]):
+        words = f': "{escape(source.quote)}"' if source.quote else ""
+        if not source.url:
+            lines.append(f"{source.markers} {source.label}, in {escape(short(printable(source.file)))}{words}")
+        elif words and "#" not in source.url:
+            lines.append(f"{source.markers} {source.label}{words}")
+    return lines
 
 
 def _packed(lines: list[str]) -> Iterator[str]:
