@@ -13,8 +13,8 @@ from prcite_index.store.terms import Term
 _ROLES = (Term.AUTHOR, Term.REVIEWER, Term.MERGER, Term.COMMENTER, Term.ASSIGNEE)
 _WORD = re.compile(rf"(?<![\w/.#-])(?P<at>@)?(?P<login>{LOGIN})(?![\w/(-]|\.\w)")
 _SPEAKER = re.compile(
-    rf"\b(?:did|does|has) ({LOGIN}) (?:think|say|said|object|complain|make of|feel|have to say)\b"
-    rf"|\b({LOGIN})'s (?:take|opinion|view|thoughts|objection|feedback)",
+    rf"\b(?:did|does|has) ({LOGIN}) (?:think|say|said|object|complain|make of|feel|have to say|stand|want)\b"
+    rf"|\b({LOGIN})'s (?:take|opinion|view|thoughts|objection|feedback|position|stance|verdict|concerns?)",
     re.I,
 )
 _SHORTEST_NICKNAME = 4
@@ -44,15 +44,25 @@ def participant(word: str, pull: PullRequest) -> str | None:
     exact = [login for login in logins if login.lower() in (word, f"{word}[bot]", word.removesuffix("s"))]
     start = word if len(word) >= _SHORTEST_NICKNAME else f"{word}-"
     fitting = exact or [login for login in logins if login.lower().startswith(start)]
+    fitting = fitting or [login for login in logins if len(word) >= _SHORTEST_NICKNAME and word in _parts(login)]
     if not fitting and word.endswith("s") and len(word) > _SHORTEST_NICKNAME:  # "lukes take"
         return participant(word[:-1], pull) if not word.endswith("ss") and word[:-1] not in example_words() else None
     return fitting[0] if len(fitting) == 1 else None
 
 
+def _parts(login: str) -> list[str]:
+    """ "TheBlueMatt" is Matt."""
+    return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+", login)]
+
+
 def participants_named(text: str, pull: PullRequest) -> dict[str, str]:
     named = {}
     if (speaker := _SPEAKER.search(text)) and (word := (speaker[1] or speaker[2]).lower()) not in example_words():
-        named[word] = word  # someone whom the thread may not know at all
+        # Where the word must be a person, any end of a login will do. The thread may not know them at all.
+        ends = [
+            login for login in _participants(pull) if login.lower().startswith(word) or login.lower().endswith(word)
+        ]
+        named[word] = ends[0] if len(ends) == 1 else word
     for found in _WORD.finditer(text):
         word = found["login"].lower()
         if (login := participant(word, pull)) and (found["at"] or word not in example_words()):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from prcite_bot.plan import asker, files, home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
-from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.intents import ABOUT_THE_THREAD, Intent
 from prcite_bot.plan.judging import PASTED, Judge
 from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list, two_questions
 from prcite_bot.plan.naming import named_pulls, placed
@@ -145,6 +145,8 @@ class Planner:
         pulls = PullReader(context, catalog, judge, today)
         if not (_MANY.search(text) or _may_name_a_pull(text, today)) and (reading := pulls.thread_of_shown(text)):
             return reading, False
+        if not is_named and (reading := _thread_of_bare_number(text, pulls, catalog, repo)):
+            return reading, False
         is_open = not is_named and may_be_a_list(text, context, catalog)
         lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
@@ -183,6 +185,18 @@ def _as_file(asked: str | Plan, context: Context, read: Callable[[str], Plan]) -
 
 def _names_a_pull(text: str) -> bool:
     return any(mention.certain and mention.text != "#1" for mention in find_references(text))
+
+
+def _thread_of_bare_number(text: str, pulls: PullReader, catalog: Catalog, repo: str | None) -> Lookup | None:
+    """In "1234 has ACKs, what is left?" the number is a PR's, although the words could be read as a list's too."""
+    numbers = [found for found in find_references(text) if found.kind == "number" and len(found.value) > 2]
+    if _MANY.search(text) or not numbers:
+        return None
+    masked, matches = named_pulls(text, catalog, pulls.judge, repo)
+    plan = pulls.read(masked, matches, text) if len(matches) == 1 and matches[0].entries else None
+    asks = plan.asks if isinstance(plan, Lookup) else ()
+    is_of_thread = any(isinstance(ask, Aspect) and ask.intent in ABOUT_THE_THREAD for ask in asks)
+    return plan if isinstance(plan, Lookup) and is_of_thread else None
 
 
 def _may_name_a_pull(text: str, today: date) -> bool:

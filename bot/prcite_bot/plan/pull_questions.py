@@ -11,6 +11,7 @@ from prcite_bot.plan import people
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
 from prcite_bot.plan.judging import Judge
+from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
     Aspect,
@@ -28,10 +29,11 @@ from prcite_bot.plan.plans import (
     by_key,
 )
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.thread_questions import comment_ask, thread_ask
+from prcite_bot.plan.thread_questions import comment_ask, thread_ask, without_title
 from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_index.query.expr import atoms
 from prcite_index.query.lookup import Match
 from prcite_index.search.words import stem, stems_in, topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -46,7 +48,10 @@ _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSI
 _ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT}
 # "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
 _BEFORE_A_CHECK = ABOUT_THE_THREAD - {Intent.PROGRESS, Intent.WHY_CLOSED}
-_SOMEONE = re.compile(r"\b(?:he|she|his|her)\b", re.I)
+_SAY_IT_ALL = frozenset({"state", "is:draft", "is:conflicting", "status:success", "status:failure", "depends-on"})
+_STORIES = ABOUT_THE_THREAD | {Intent.TIMELINE}
+_IN_A_DIGEST = (Intent.PURPOSE, Intent.STATUS)
+_SOMEONE = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
 _WHICH_PULL = re.compile(r"\b(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)\b", re.I)
@@ -64,7 +69,7 @@ _ASKS_SOMETHING = re.compile(
     re.I,
 )
 _PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|hi|hey|hello|thanks|just|trying|quick)\b", re.I)
-_STATEMENT = re.compile(rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|got|looks|seems)\b", re.I)
+_STATEMENT = re.compile(rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|had|got|looks|looked|seems|seemed|never)\b", re.I)
 _WISH = re.compile(r"\b(?:need|want|like|know|tell|give)\b", re.I)
 _NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
 _BESIDE_AN_OPEN_QUESTION = frozenset({
@@ -134,12 +139,17 @@ class PullReader:
             return None
         pull, logins = self.shown[0].pull, self.judge.logins
         self.judge.logins = logins | people.participants_named(text, pull)
-        if (ask := thread_ask(text, pull, self.judge, self._today)) and not (
-            ask.is_polar and ask.intent not in _BEFORE_A_CHECK
-        ):
-            return Lookup(by_key(self.shown[0].key), (ask,))
+        ask = thread_ask(text, pull, self.judge, self._today)
+        if ask and (ask.intent in _BEFORE_A_CHECK or not ask.is_polar):
+            return Lookup(by_key(self.shown[0].key), (self._of_the_same(ask, text),))
         self.judge.logins = logins
         return None
+
+    def _of_the_same(self, ask: Aspect, text: str) -> Aspect:
+        """ "Did he change his mind?" is of whom the last question was."""
+        last = self.context.plan
+        earlier = [one.people for one in last.asks if isinstance(one, Aspect)] if isinstance(last, Lookup) else []
+        return replace(ask, people=earlier[0]) if earlier and not ask.people and _SOMEONE.search(text) else ask
 
     def check_of_shown(self, text: str) -> Lookup | None:
         """ "Did luke ack it?" names a subject, yet is no search."""
@@ -156,7 +166,8 @@ class PullReader:
         asked = re.sub(r"```.*?(?:```|\Z)", " ", masked, flags=re.S)
         pull = _first_pull(matches)
         if pull:
-            self.judge.logins |= people.participants_named(masked, pull)
+            asked = without_title(asked, pull)
+            self.judge.logins |= people.participants_named(asked, pull)
         if several := self._apart(asked, matches):
             return several
         is_of_each = _SEVERAL.search(asked) and "same" not in tokens(asked)
@@ -168,12 +179,24 @@ class PullReader:
         single = asked if _COMPARING.search(asked) else _SEVERAL.sub(PULL_MASK, asked)
         if again := self._again(single):
             return replace(again, pulls=tuple(dict.fromkeys(references)))
-        asks = self._two_asks(single, pull) or (self._one_ask(single, matches),)
+        asks = self._asks(single, matches)
         if any(isinstance(ask, Aspect) and ask.intent is Intent.ACTION for ask in asks):
             return Refusal("action")
         if re.search(rf"{PULL_MASK} or {PULL_MASK}", asked):
             asks = tuple(replace(ask, of_any=True) if isinstance(ask, Check) else ask for ask in asks)
         return Lookup(tuple(dict.fromkeys(references)), asks)
+
+    def _asks(self, asked: str, matches: list[Match]) -> tuple[Ask, ...]:
+        pull = _first_pull(matches)
+        reading = thread_ask(asked, pull, self.judge, self._today) if pull else None
+        if reading and (reading.since or reading.until):
+            return (reading,)
+        if asks := self._two_asks(asked, pull):
+            return asks
+        ask = self._one_ask(asked, matches, reading)
+        # "Is it stalled?" gets its yes or no, and then why.
+        wants_more = isinstance(ask, Check) and reading and not {slot(atom) for atom in atoms(ask.where)} <= _SAY_IT_ALL
+        return (ask, reading) if wants_more and reading and pull and pull.outcome is not Outcome.MERGED else (ask,)
 
     def _check_among(self, asked: str, matches: list[Match]) -> Lookup | None:
         """ "Does #1 replace #2?" is a check on the first. After "is it ...", every PR that is named is another one."""
@@ -205,7 +228,7 @@ class PullReader:
         if not all(clause.count(PULL_MASK) == 1 and _ASKS_SOMETHING.match(clause) for clause in clauses):
             return None
         pairs = zip(clauses, matches, strict=True)
-        return Several(tuple(Lookup((match.reference,), (self._one_ask(clause, [match]),)) for clause, match in pairs))
+        return Several(tuple(Lookup((match.reference,), self._asks(clause, [match])) for clause, match in pairs))
 
     def _check(self, asked: str, pull: PullRequest | None) -> Check | None:
         where = (
@@ -213,22 +236,24 @@ class PullReader:
         )
         return Check(where) if where else None
 
-    def _one_ask(self, asked: str, matches: list[Match]) -> Ask:
+    def _one_ask(self, asked: str, matches: list[Match], reading: Aspect | None) -> Ask:
+        """`reading` is of its thread, if the question may be one."""
         pull = _first_pull(matches)
         # "Which PR closed issue 5?" asks nothing of the PR but which it is.
         is_indirect = any(match.via or match.reference.kind not in ("number", "key") for match in matches)
         only_names = not set(tokens(asked)) - {PULL_MASK.lower(), "?"}
         if only_names or (is_indirect and _WHICH_PULL.search(asked) and not re.match("who|when", asked)):
             return Aspect(Intent.PURPOSE)
-        reading = thread_ask(asked, pull, self.judge, self._today) if pull else None
-        if reading and reading.intent in _BEFORE_A_CHECK:
+        # What is said before the question, or as its other half, is no condition: "it has 3 ACKs, is it close?"
+        is_loose = len(clauses_of(asked)) > 1 or " or " in asked
+        if reading and (reading.intent in _BEFORE_A_CHECK or (is_loose and reading.intent is Intent.PROGRESS)):
             return reading
         if not any(match.via is Term.CLOSES for match in matches) and (check := self._check(asked, pull)):
             return check
         is_question = _ASKS_SOMETHING.match(asked) or asked.startswith(PULL_MASK)  # and not "revert #12"
         if is_question and (link := link_asked(asked, self._catalog, self._today)):
             return aspect_of(link, asked)
-        if reading and pull and pull.outcome is not Outcome.MERGED and not reading.people:
+        if reading and pull and pull.outcome is not Outcome.MERGED:
             return reading
         allowed = ABOUT_ONE_PULL | {Intent.ACTION}
         allowed -= {Intent.COMPARE} if asked.count(PULL_MASK) < 2 else set()
@@ -246,6 +271,16 @@ class PullReader:
         if sum(bool(_ASKS_SOMETHING.match(clause)) for clause in clauses) < 2 and self._check(asked, pull):
             return ()
         read = [ask for clause in clauses if (ask := self._clause_ask(clause, pull))]
+        if of_thread := [ask for ask in read if isinstance(ask, Aspect) and ask.intent in _STORIES]:
+            # "It is a draft again?? What happened?" asks one thing, and a digest says what the PR is.
+            stated = [self._clause_ask(clause, pull) for clause in clauses if _STATEMENT.match(clause)]
+            told = _IN_A_DIGEST if any(ask.intent is Intent.DIGEST for ask in of_thread) else ()
+            rest = [
+                ask for ask in read if ask in of_thread or not (ask in stated or getattr(ask, "intent", None) in told)
+            ]
+            if len(rest) == 1 < len(read):
+                return (rest[0],)
+            read = rest
         asks = tuple({ask.intent if isinstance(ask, Aspect) else ask: ask for ask in read}.values())
         # Beside an open question, a vague clause is more likely part of it: "why the lock, is it needed?"
         intents = [ask.intent for ask in asks if isinstance(ask, Aspect)]
@@ -266,6 +301,8 @@ class PullReader:
         if link := link_asked(masked, self._catalog, self._today):
             return aspect_of(link, masked)
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
+        if pull and _WHY.fullmatch(clause.strip(" ?")) and pull.outcome is not Outcome.MERGED:
+            return Aspect(Intent.WHY_CLOSED)  # a bare "why?" after "it got closed"
         if not is_question and ((_PERSONAL.match(clause) and not _WISH.search(clause)) or len(subjects) > 1):
             return None
         logins = [
@@ -304,6 +341,8 @@ def _readings(
     field = odds.best(likely)
     if field in ABOUT_THE_THREAD:  # those readings are close to each other, and would split their odds
         odds[field] = odds.mass(ABOUT_THE_THREAD & likely)
+        if odds[field] < _WEAK / 2 and odds.best() not in likely:  # "why did CI fail?" is of its checks, yet no field
+            return Intent.DETAIL, None
     title = stems_in(value_of(pull.title) or "") if pull else set()
     # A few words before the last clause are a preamble; many are part of the question.
     subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title

@@ -2,7 +2,7 @@
 
 from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Line, Part, not_recorded
-from prcite_bot.present.phrasing import silent_on, voiced
+from prcite_bot.present.phrasing import asked_last, silent_on, voiced
 from prcite_bot.present.stands import role_of
 from prcite_index.model.record import PullRequest, value_of
 from prcite_index.threads.ending import closing_words, ending
@@ -14,21 +14,25 @@ def reasons(pull: PullRequest, sure: bool = False) -> list[list[Part]]:
     return [voiced(pull, excerpt) for excerpt in closing_words(Thread(pull), sure)]
 
 
-def why_closed(pull: PullRequest) -> Finding:
+def why_closed(pull: PullRequest, as_news: bool = False) -> Finding:
+    """`as_news` is for someone who takes it to be open, and so must first hear that it is not."""
     thread = Thread(pull)
     everyone = stands(thread)
     found = ending(thread, everyone)
     context: list[Line] = [
         *(Claim(*voiced(pull, one, role_of(one, everyone))) for one in found.objections),
-        *(Claim(*voiced(pull, one, "asked for last")) for one in found.requests),
+        *(Claim(*asked_last(pull, one)) for one in found.requests),
+        *(Claim(*voiced(pull, one, "its author" if thread.is_authors(one.remark) else "")) for one in found.last_words),
     ]
-    if not found.closing:
-        last = [Claim("In its last comment, ", *voiced(pull, one)) for one in found.last_words]
-        if found.objections:
-            first = Claim(pull, " ", *outcomes.standing(pull), ". Nobody said why, but it had met with objections.")
-            return Finding([first, *context, *last])
-        return not_recorded(silent_on(pull, "why", "was closed"), *outcomes.status(pull).lines[:2], *context, *last)
-    best, *others = found.closing
-    is_later = (best.remark.at or "")[:10] > (value_of(pull.closed_at) or "9")[:10]
-    first = Claim("After " if is_later else "Before ", pull, " was closed, ", *voiced(pull, best))
-    return Finding([first, *(Claim(*voiced(pull, one)) for one in others), *context, *outcomes.outcome_line(pull)])
+    closing = [Claim(*voiced(pull, one)) for one in found.closing]
+    if as_news:
+        status = outcomes.status(pull)
+        return status._replace(lines=[*status.lines, *closing, *context])
+    if not closing:
+        if found.objections or found.requests:
+            first = Claim(pull, " ", *outcomes.standing(pull), ". I found no reason given, but this had been said:")
+            return Finding([first, *context])
+        return not_recorded(silent_on(pull, "why", "was closed"), *outcomes.status(pull).lines[:2], *context)
+    is_later = (found.closing[0].remark.at or "")[:10] > (value_of(pull.closed_at) or "9")[:10]
+    first = Claim("After " if is_later else "Before ", pull, " was closed, ", *closing[0].parts)
+    return Finding([first, *closing[1:], *context, *outcomes.outcome_line(pull)])

@@ -2,7 +2,7 @@
 
 from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Line, Note, not_recorded
-from prcite_bot.present.phrasing import cite_start, end_of, on_day, quote_remark, said, speaker, voiced
+from prcite_bot.present.phrasing import cite_start, on_day, quote_remark, said, speaker, voiced
 from prcite_index.model.record import PullRequest, Remark, Verdict
 from prcite_index.threads.sentences import runs
 from prcite_index.threads.thread import Thread
@@ -23,7 +23,6 @@ def linked_comment(pull: PullRequest, anchor: str) -> Finding:
     lines: list[Line] = [Claim(*said(pull, remark, first))]
     lines += [Claim(quote_remark(pull, remark, words)) for words in rest[: _SHOWN - 1]]
     lines += [Note("The comment goes on.")] if len(rest) >= _SHOWN else []
-    lines += [Note(f"It is a comment on {end_of(remark.path, 90)}.")] if remark.path else []
     return Finding(lines + _reply(thread, remark))
 
 

@@ -5,9 +5,20 @@ from collections import Counter
 from prcite_bot.plan.plans import Aspect
 from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
-from prcite_bot.present.phrasing import cite, cite_remark, cite_start, on_day, series, short, speaker, titled, voiced
+from prcite_bot.present.phrasing import (
+    asked_last,
+    cite,
+    cite_remark,
+    cite_start,
+    on_day,
+    series,
+    short,
+    speaker,
+    titled,
+    voiced,
+)
 from prcite_bot.present.progress import is_open, standing_lines
-from prcite_bot.present.purpose import explanation, purpose
+from prcite_bot.present.purpose import closed_issues, explanation, purpose
 from prcite_bot.present.stands import role_of, roll_call
 from prcite_bot.present.wording import plural
 from prcite_index.derive.readiness import last_push
@@ -15,7 +26,7 @@ from prcite_index.model.record import Outcome, PullRequest, Remark, value_of
 from prcite_index.store.catalog import Catalog
 from prcite_index.threads.digest import MOST_QUOTES, between, debate, highlights
 from prcite_index.threads.ending import closing_words
-from prcite_index.threads.remaining import remaining
+from prcite_index.threads.remaining import last_request, remaining
 from prcite_index.threads.stands import OPPOSED, Lean, Stand, stands
 from prcite_index.threads.thread import Excerpt, Thread
 
@@ -27,23 +38,20 @@ def digest(pull: PullRequest, catalog: Catalog) -> Finding:
     everyone = stands(thread)
     what = explanation(pull)[: 2 if len(thread.remarks) <= _SHORT_THREAD else 1]
     lines: list[Line] = [Claim(f"{label}: ", words) for label, words in what]
-    last: list[tuple[Excerpt, str]] = []
     if is_open(pull):
         left = remaining(thread, everyone, catalog)
-        first, *holds = standing_lines(pull, left, with_title=True)
-        lines = [first, *lines, *holds]
-        last = [(one, "asked for last") for one in (left.unanswered or left.answered)[:1]]
+        lines = [*standing_lines(pull, left, in_brief=True), *lines]
+        last = last_request(left.requests)
+        ending = [Claim(*asked_last(pull, last))] if last else []
+    elif pull.title and thread.remarks:
+        lines = [Claim(*titled(pull), *outcomes.which_clause(pull), "."), *lines, *closed_issues(pull)]
+        last = next(iter(closing_words(thread)), None) if pull.outcome is Outcome.CLOSED else None
+        ending = [Claim("At its end, ", *voiced(pull, last))] if last else []
     else:
-        about = purpose(pull, catalog, with_title=True)
-        if not (pull.title and thread.remarks):
-            return about
-        lines = [Claim(*titled(pull), *outcomes.which_clause(pull), "."), *lines]
-        closing = closing_words(thread, sure=True) if pull.outcome is Outcome.CLOSED else []
-        last = [(one, "as it was closed") for one in closing[:1]]
+        return purpose(pull, catalog, with_title=True)
     # Of a PR that went in, the to and fro matters less than what it is.
-    room = MOST_QUOTES - len(what) - len(last) - (pull.outcome is Outcome.MERGED)
-    sides = _sides(thread, everyone, room, [one for one, _ in last])
-    return Finding([*lines, *sides, *(Claim(*voiced(pull, one, role)) for one, role in last)])
+    room = MOST_QUOTES - len(what) - len(ending) - (pull.outcome is Outcome.MERGED)
+    return Finding([*lines, *_sides(thread, everyone, room, [last] if last else []), *ending])
 
 
 def reception(pull: PullRequest) -> Finding:
@@ -61,11 +69,9 @@ def reception(pull: PullRequest) -> Finding:
 
 def _sides(thread: Thread, everyone: list[Stand], room: int, besides: list[Excerpt]) -> list[Line]:
     pull, found = thread.pull, debate(thread, everyone, room, besides)
-    lines: list[Line] = []
-    for leans, quotes in ((OPPOSED, found.against), ((Lean.FOR,), found.in_favour)):
-        lines += [Claim(*names)] if (names := roll_call(pull, everyone, leans, quotes)) else []
-        lines += [Claim(*voiced(pull, one, role_of(one, everyone))) for one in quotes]
-    return lines + [_quoted(thread, one, everyone) for one in found.others]
+    quotes = [*found.against, *found.in_favour, *found.others]
+    names = roll_call(pull, everyone, (Lean.FOR, *OPPOSED), quotes)
+    return [*([Claim(*names)] if names else []), *(_quoted(thread, one, everyone) for one in quotes)]
 
 
 def _quoted(thread: Thread, excerpt: Excerpt, everyone: list[Stand]) -> Line:
@@ -92,9 +98,7 @@ def recent(pull: PullRequest, aspect: Aspect) -> Finding:
             return not_recorded(Note(f"The data holds no comment{by} on ", pull, f"{when}."), *changes, *last)
         silence = [pull, f" has had no comment{by}{when}; the last before was{on_day(before[-1].at)}"]
         return Finding([Claim(*silence, cite_start(pull, before[-1]), "."), *changes, *last])
-    ending = _latest(thread, remarks) if not is_dated else []
-    quotes = thread.in_order(highlights(thread, remarks, MOST_QUOTES if is_dated else 2, ending) + ending)
-    quotes = quotes or _latest(thread, remarks)
+    quotes = highlights(thread, remarks, MOST_QUOTES if is_dated else MOST_QUOTES - 1) or _latest(thread, remarks)
     newest = remarks[-1]
     shown = next((one for one in quotes if one.remark is newest), None)
     proof = cite_remark(pull, newest, shown.words) if shown else cite_start(pull, newest)

@@ -43,7 +43,7 @@ Asked = Sequence[Aspect | Verdict]  # a check comes with its verdict
 
 _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
     Intent.APPROVERS: reviews.approvers,
-    Intent.OBJECTORS: reviews.objectors,
+    Intent.OBJECTORS: stands.objectors,
     Intent.REVIEWERS: reviews.reviewers,
     Intent.FRESH_ACKS: reviews.fresh_acks,
     Intent.CHECKS: history.checks,
@@ -192,7 +192,9 @@ def _from_thread(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding
             return digest.digest(pull, catalog)
         case Intent.RECENT:
             return digest.recent(pull, aspect)
-    return closing.why_closed(pull) if pull.outcome is Outcome.CLOSED else progress.progress(pull, catalog)
+    if pull.outcome is Outcome.CLOSED:
+        return closing.why_closed(pull, as_news=aspect.intent is Intent.PROGRESS)
+    return progress.progress(pull, catalog)
 
 
 def joined(findings: list[Finding], keeps_order: bool = False) -> Finding:

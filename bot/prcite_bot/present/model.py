@@ -90,7 +90,7 @@ class Style(NamedTuple):
 
     text: Callable[[str], str]
     pull: Callable[[PullRequest, str], str]
-    marker: Callable[[Evidence, str], str] = lambda _, marker: marker
+    marker: Callable[[Evidence, str], str] = lambda _, marker: f" {marker}"
     # For a quote that ends its line: what introduces it, and its words with their marker.
     block: Callable[[str, str], str] | None = None
 
@@ -188,7 +188,7 @@ class Answer:
             case PullRequest():
                 return style.pull(part, part.name if self._spans_repos else f"#{part.number}")
             case Evidence():
-                return f" {style.marker(part, f'[{self.markers[part]}]')}"
+                return style.marker(part, f"[{self.markers[part]}]")
             case Quoted(evidence, ends_early):
                 return f'"{self._words(part, style)}"{"…" if ends_early else ""}{self._piece(evidence, style)}'
 

@@ -97,8 +97,8 @@ def speaker(remark: Remark) -> str:
 
 
 def said(pull: PullRequest, remark: Remark, words: str) -> list[Part]:
-    who = short(remark.author, 45) if remark.author else "An unsigned comment"
-    return [f"{who} {'wrote' if remark.author else 'says'}{on_day(remark.at)}: ", quote_remark(pull, remark, words)]
+    lead = f"{_who(remark)} {'wrote' if remark.author else 'says'}{on_day(remark.at)}{_at_file(remark)}: "
+    return [lead, quote_remark(pull, remark, words)]
 
 
 def voiced(pull: PullRequest, excerpt: Excerpt, role: str = "") -> list[Part]:
@@ -106,8 +106,23 @@ def voiced(pull: PullRequest, excerpt: Excerpt, role: str = "") -> list[Part]:
     remark = excerpt.remark
     if not role:
         return said(pull, remark, excerpt.words)
-    who = short(remark.author, 45) if remark.author else "An unsigned comment"
-    return [f"{who}, {role}{',' if remark.at else ''}{on_day(remark.at)}: ", quote_remark(pull, remark, excerpt.words)]
+    lead = f"{_who(remark)}, {role}{',' if remark.at else ''}{on_day(remark.at)}{_at_file(remark)}: "
+    return [lead, quote_remark(pull, remark, excerpt.words)]
+
+
+def asked_last(pull: PullRequest, excerpt: Excerpt) -> list[Part]:
+    remark = excerpt.remark
+    lead = f"Last asked for, by {speaker(remark)}{on_day(remark.at)}{_at_file(remark)}: "
+    return [lead, quote_remark(pull, remark, excerpt.words)]
+
+
+def _who(remark: Remark) -> str:
+    return short(remark.author, 45) if remark.author else "An unsigned comment"
+
+
+def _at_file(remark: Remark) -> str:
+    """ "Drop these" means nothing without it."""
+    return f", at {end_of(remark.path.rpartition('/')[2], 30)}" if remark.path else ""
 
 
 def series(items: Sequence[Sequence[Part]], length: int = _SERIES_LENGTH) -> list[Part]:

@@ -25,10 +25,14 @@ from prcite_index.model.record import Fact, Outcome, PullRequest
 from prcite_index.store.catalog import Catalog
 from prcite_index.threads.digest import MOST_QUOTES
 from prcite_index.threads.remaining import Party, Remaining, remaining
-from prcite_index.threads.stands import OPPOSED, on_side, reasons, stands
+from prcite_index.threads.stands import Lean, on_side, reasons, stands
 from prcite_index.threads.thread import Excerpt, Thread, varied
 
-_TURNS = {Party.AUTHOR: ", and waiting for its author", Party.REVIEWERS: ", and waiting for reviewers"}
+_TURNS = {
+    Party.AUTHOR: ", and waiting for its author",
+    Party.REVIEWERS: ", and waiting for reviewers",
+    Party.MAINTAINERS: ", and waiting for more review or a merge",
+}
 _TASKS_SHOWN = 4
 
 
@@ -50,52 +54,60 @@ def progress(pull: PullRequest, catalog: Catalog) -> Finding:
     thread = Thread(pull)
     everyone = stands(thread)
     left = remaining(thread, everyone, catalog)
-    opposed = on_side(everyone, OPPOSED)
-    objections = reasons(thread, opposed, 1 if left.unanswered else 2)
+    objections = reasons(thread, on_side(everyone, (Lean.AGAINST, Lean.DOUBTFUL)), 1 if len(left.unanswered) > 2 else 2)
     last_word = [left.last_word] if left.last_word else []
-    room = MOST_QUOTES - len(objections) - len(last_word)
-    unanswered = varied(left.unanswered, room, room, objections)
-    answered = varied(left.answered, min(room, 3) - len(unanswered), room, objections + unanswered)
-    quotes = [
-        *(voiced(pull, one, "not yet answered") for one in unanswered),
-        *(voiced(pull, one, role_of(one, everyone)) for one in objections),
-        *(voiced(pull, one, "asked earlier") for one in thread.in_order(answered)),
-        *(voiced(pull, one, "its author") for one in last_word),
-    ]
-    lines = [*standing_lines(pull, left), *_tasks(pull, left.tasks), *(Claim(*parts) for parts in quotes)]
+    asked = {id(one.excerpt.remark) for one in left.requests[:2]}
+    word = varied([one for one in [left.maintainers_word] if one and id(one.remark) not in asked], 1, 1, objections)
+    room = MOST_QUOTES - len(objections + last_word + word)
+    unanswered = varied(left.unanswered, room, room, objections + word)
+    answered = varied(left.answered, min(room, 3) - len(unanswered), room, objections + word + unanswered)
+    roles = {
+        **{id(one): "with no reply yet" for one in unanswered},
+        **{id(one): role_of(one, everyone) for one in objections},
+        **{id(one): "its author" for one in last_word},
+    }
+    shown = [*thread.in_order(unanswered), *objections, *thread.in_order(answered + word + last_word)]
+    quotes = [Claim(*voiced(pull, one, roles.get(id(one), ""))) for one in shown]
+    lines = [*standing_lines(pull, left), *_tasks(pull, left.tasks), *quotes]
     return Finding(lines + _caveats(thread, left, unanswered + objections, answered))
 
 
-def standing_lines(pull: PullRequest, left: Remaining, with_title: bool = False) -> list[Line]:
-    holds, fresh = list(_obstacles(pull, left)), reviews.freshness(pull, length=50)
-    first: list[Part] = [*(titled(pull, 100) if with_title else [pull]), " ", *outcomes.standing(pull)]
+def standing_lines(pull: PullRequest, left: Remaining, in_brief: bool = False) -> list[Line]:
+    """`in_brief` is for a digest, which gives the title, and tells the verdicts by itself."""
+    holds = [*_obstacles(pull, left), *([] if in_brief else _objections(pull))]
+    fresh = [] if in_brief else reviews.freshness(pull, length=50)
+    first: list[Part] = [*(titled(pull, 100) if in_brief else [pull]), " ", *outcomes.standing(pull)]
     first += [_TURNS[left.turn]] if left.turn else []
-    rest: list[Line] = []
-    room = 1 if fresh else 3
-    if holds:
-        room = 1 if with_title else room
-        first += [": it ", *series(holds[:room], length=220)]
-        rest += [Claim("It also ", *series(holds[room:], length=800), ".")] if holds[room:] else []
+    room = 1 if fresh or in_brief else 3
+    first += [": it ", *series(holds[:room], length=220)] if holds else []
+    rest: list[Line] = [Claim("Also, it ", *series(holds[room:], length=800), ".")] if holds[room:] else []
     if asked := _awaited(pull, left):
-        if holds or fresh:
+        if holds:
             rest.append(Claim(*asked, "."))
         else:
             first += [": ", *asked]
-    if fresh and with_title:
+    if fresh and asked and not holds:
         rest.append(Claim("So far, ", *fresh, "."))
     elif fresh:
         first += ["; ", *fresh]
-    elif pull.approvals:
+    elif pull.approvals and not in_brief:
         rest += reviews.approvers(pull).lines[:1]
     return [Claim(*first, "."), *rest]
 
 
 def _awaited(pull: PullRequest, left: Remaining) -> list[Part]:
-    if not (asked := left.awaited):
+    if not (remark := left.awaited):
         return []
-    remark, since = asked.remark, "replied or pushed" if last_push(pull) else "replied"
-    proof = cite_remark(pull, remark, asked.words)
+    since = "replied or pushed" if last_push(pull) else "replied"
+    words = [one.excerpt.words for one in left.requests if one.excerpt.remark is remark]
+    proof = cite_remark(pull, remark, words[0]) if words else cite_start(pull, remark)
     return [f"{speaker(remark)} left feedback{on_day(remark.at)}", proof, f", and the author has not {since} since"]
+
+
+def _objections(pull: PullRequest) -> Iterator[list[Part]]:
+    for group in reviews.objections(pull):
+        deed = "is NACKed by " if group[0].position is Position.NACK else "has changes requested by "
+        yield [deed, *reviews.names(pull, group, 60)]
 
 
 def _obstacles(pull: PullRequest, left: Remaining) -> Iterator[list[Part]]:
@@ -106,11 +118,6 @@ def _obstacles(pull: PullRequest, left: Remaining) -> Iterator[list[Part]]:
     for hold in left.holds:
         assert isinstance(hold.proof, Fact)
         yield [_in_words(hold.cause, hold.field, hold.proof), cite(pull, hold.field, hold.proof)]
-    for group in reviews.objections(pull):
-        yield [
-            "is NACKed by " if group[0].position is Position.NACK else "has changes requested by ",
-            *reviews.names(pull, group, 60),
-        ]
     if left.unresolved:
         yield [f"has {plural(len(left.unresolved), 'unresolved review thread')}", cite_start(pull, left.unresolved[-1])]
 
@@ -138,7 +145,8 @@ def _caveats(thread: Thread, left: Remaining, standing: list[Excerpt], answered:
     """Silence in the data is never taken to mean that nothing is left."""
     pull = thread.pull
     if answered:
-        return [Note("The author has responded since the earlier requests; I can't tell whether that settled them.")]
+        which = "the earlier requests" if standing else "these requests" if len(answered) > 1 else "that request"
+        return [Note(f"The author has responded since {which}, but I can't tell what that settled.")]
     if standing:
         return [] if last_push(pull) else [Note("The data has no pushes for it, so some of this may be done already.")]
     if left.holds or left.bases or left.tasks or left.awaited:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from prcite_bot.present import outcomes, reviews
-from prcite_bot.present.model import Claim, Evidence, Finding, Line, Note, Part, not_recorded
+from prcite_bot.present.model import Claim, Evidence, Finding, Line, Note, Part, Status, not_recorded
 from prcite_bot.present.phrasing import cite_remark, on_day, quote_remark, series, short, voiced
 from prcite_bot.present.wording import plural
 from prcite_index.derive.stances import Position
@@ -25,7 +25,7 @@ _DEEDS = {
     Lean.DOUBTFUL: "voiced doubts about {}",
     Lean.WITHDRAWN: "withdrew their verdict on {}",
 }
-_NAMES_LENGTH = 60
+_NAMES_LENGTH = 45
 _VIEWS_SHOWN = 4
 _MOST_PEOPLE = 3
 
@@ -38,7 +38,7 @@ def role_of(excerpt: Excerpt, everyone: list[Stand]) -> str:
 
 def roll_call(pull: PullRequest, everyone: list[Stand], leans: Sequence[Lean], quoted: list[Excerpt]) -> list[Part]:
     """ "Against (2): ana and bo." Those who are quoted come first, and their quote is their evidence."""
-    proofs = {one.remark.author: cite_remark(pull, one.remark, one.words) for one in reversed(quoted)}
+    proofs = {one.remark.author: cite_remark(pull, one.remark, one.words) for one in quoted if role_of(one, everyone)}
     parts: list[Part] = []
     for lean in leans:
         if side := sorted(on_side(everyone, [lean]), key=lambda stand: stand.person not in proofs):
@@ -53,21 +53,37 @@ def objections(pull: PullRequest) -> Finding:
     everyone = stands(thread)
     opposed = on_side(everyone, OPPOSED)
     given = reasons(thread, opposed, MOST_QUOTES - 1)
-    others = concerns(thread, everyone, 3 - len(given), given)
+    others = concerns(thread, everyone, (3 if given else 4) - len(given), given)
     lines: list[Line] = [Claim(*voiced(pull, one, role_of(one, everyone))) for one in given + others]
-    changed = [_change(pull, stand) for stand in everyone if stand.came_round][:2]
+    relented = [stand for stand in everyone if stand.came_round][:2]
+    changed = [_change(pull, stand) for stand in relented]
     if opposed:
         tally = Claim(*roll_call(pull, everyone, OPPOSED, given))
         return Finding([*(lines[:1] if given else []), tally, *lines[1 if given else 0 :], *changed])
-    if past := [one for stand in everyone if stand.came_round for one in _views(thread, stand.person, stand, 1, True)]:
-        earlier = [Claim(*voiced(pull, one, "objecting at first")) for one in past[:2]]
-        return Finding([Claim("No objection stands now: ", *changed[0].parts), *changed[1:], *earlier, *lines])
+    if relented:
+        past = [one for stand in relented for one in _views(thread, stand.person, stand, 1, True)]
+        earlier = [Claim(*voiced(pull, one, "objecting at first")) for one in past if _is_objection(one, relented)]
+        return Finding([*changed, *earlier, *lines[: MOST_QUOTES - 1 - len(earlier)]])
     if others:
-        return Finding([Claim("I found no outright objection, only concerns. ", *lines[0].parts), *lines[1:]])
+        return Finding([*lines, Note("I found no NACK or request for changes; these words come nearest to objecting.")])
     if not thread.remarks:
         return reviews.objectors(pull)
     silence = Note("I found no objection to ", pull, f" in its {plural(len(thread.remarks), 'comment')}.")
     return not_recorded(silence, *outcomes.outcome_line(pull))
+
+
+def objectors(pull: PullRequest) -> Finding:
+    """Those who gave a verdict against it, or else those who only said so."""
+    in_words = not reviews.objections(pull) and on_side(stands(Thread(pull)), (Lean.AGAINST, Lean.DOUBTFUL))
+    found = reviews.objectors(pull)
+    if in_words or found.status is Status.NOT_RECORDED:
+        other = objections(pull)
+        return other if other.status is Status.ANSWERED else found
+    return found
+
+
+def _is_objection(excerpt: Excerpt, side: list[Stand]) -> bool:
+    return any(turn.remark is excerpt.remark and turn.lean in OPPOSED for stand in side for turn in stand.turns)
 
 
 def opinions(pull: PullRequest, people: Sequence[str], objecting: bool = False) -> Finding:
@@ -99,7 +115,11 @@ def _opinion(thread: Thread, person: str, stand: Stand | None, count: int, objec
     turns = [turn for turn in stand.turns if turn.lean in OPPOSED] if objecting else []
     turn = (turns or stand.turns)[-1]
     own = next((one for one in quotes if one.remark is turn.remark), None)
-    rest = [Claim(*voiced(pull, one)) for one in thread.in_order(one for one in quotes if one is not own)]
+    changed = (stand.now.remark.at or "") if stand.before else ""
+    rest = [
+        Claim(*voiced(pull, one, "before that" if (one.remark.at or "") < changed else ""))
+        for one in thread.in_order(one for one in quotes if one is not own)
+    ]
     if stand.before and not turns:
         return [_change(pull, stand), *([Claim(*voiced(pull, own))] if own else []), *rest]
     words = own.words if own and (turn.position or turn.words in own.words) else None if turn.position else turn.words
@@ -152,4 +172,6 @@ def _deed(turn: Turn, subject: PullRequest | str) -> list[Part]:
 
 
 def _proof(pull: PullRequest, turn: Turn) -> Evidence:
-    return cite_remark(pull, turn.remark, turn.words)
+    """A bare "NACK" proves less than the words that go with it."""
+    _, words, rest = turn.remark.body.partition(turn.words)
+    return cite_remark(pull, turn.remark, (words + rest.partition("\n\n")[0]) if words else turn.words)

@@ -13,6 +13,7 @@ _STAND_INS = {
     "IT": r"(?:(?:this|the) (?:pr|pull request|pull|change|patch|feature|proposal|idea|approach)"
     r"|this(?= (?:is|seems|looks|should|belongs|in|into|at|as|for|to|because|but|and|now|too|either)\b"
     r"|\s*(?:[^\w\s`]|$)))",
+    "IN_FAVOUR": r"in favou?r of(?= *(?:[#.,(\[]|$|\S+#\d|(?:an? |the )?(?:other|new|pr)))",  # a link has left a gap
     "I_AM": r"(?:im|i am|i remain)(?: (?:also|still|a little|a bit|very|pretty|quite|somewhat|\w+ly))*",
 }
 _NO_WORDS = re.compile(rf"{URL.pattern}|[*_'’]|^(?:@[\w-]+[,:]? *)+")
@@ -29,6 +30,8 @@ class Cue(StrEnum):
     REASON = auto()
     VIEW = auto()
     VERDICT = auto()
+    WHOLE = auto()  # of the PR as a whole, and not of a detail
+    QUESTION = auto()
     REQUEST = auto()
     SUGGESTION = auto()
     BLOCKER = auto()
@@ -36,6 +39,7 @@ class Cue(StrEnum):
     WAIVER = auto()
     PROMISE = auto()
     CLOSING = auto()
+    HANDOVER = auto()  # the work goes on in another PR
     ENDING = auto()  # why a PR may be closed
     COURTESY = auto()
     PROCESS = auto()  # of the PR's handling, and not of its change
@@ -43,6 +47,10 @@ class Cue(StrEnum):
     def find(self, text: str) -> re.Match[str] | None:
         """`text` has been through `plain`."""
         return _patterns()[self].search(text)
+
+    def strength(self, text: str) -> float:
+        """A second phrase of the kind adds half as much as the first, and a third nothing."""
+        return (0, 1, 1.5)[min(len(set(_patterns()[self].findall(text))), 2)]
 
     def is_in(self, written: str) -> bool:
         return bool(self.find(plain(written)))

@@ -3,39 +3,59 @@
 from typing import NamedTuple
 
 from prcite_index.model.record import Remark, value_of
-from prcite_index.model.text import own_words
+from prcite_index.model.text import URL, own_words
 from prcite_index.threads.cues import Cue, plain
-from prcite_index.threads.remaining import authors_last_word, requests
-from prcite_index.threads.stands import OPPOSED, Stand, on_side, reasons
+from prcite_index.threads.digest import MOST_QUOTES
+from prcite_index.threads.remaining import authors_last_word, days, last_request, requests
+from prcite_index.threads.stands import Lean, Stand, concerns, on_side, reasons
 from prcite_index.threads.thread import Excerpt, Thread, Weights, varied
 
 _LOOKED_BACK = 6
+_AT_THE_END = 30  # days
 _RECENT = 10  # remarks from the end
-_EXPLAINING: Weights = {Cue.CLOSING: 2.5, Cue.ENDING: 2, Cue.REASON: 1, Cue.CONCERN: 0.5, Cue.COURTESY: -0.5}
+_EXPLAINING: Weights = {
+    Cue.CLOSING: 2.5, Cue.ENDING: 2, Cue.AGAINST: 2, Cue.REASON: 0.7, Cue.CONCERN: 0.7, Cue.WHOLE: 0.7,
+    Cue.COURTESY: -0.5,
+}  # fmt: skip
+_OBJECTORS = (Lean.AGAINST, Lean.DOUBTFUL)
 
 
 class Ending(NamedTuple):
     closing: list[Excerpt]  # what was said as it closed
     objections: list[Excerpt]  # that still stood
     requests: list[Excerpt]  # the last before that
-    last_words: list[Excerpt]  # only where nothing was said as it closed
+    last_words: list[Excerpt]  # the author's, if they tell why; else the thread's, if nothing was said as it closed
 
 
 def ending(thread: Thread, everyone: list[Stand]) -> Ending:
-    """ "Closing for now" explains little, so what stood against it is given too."""
-    first, *others = closing_words(thread) or [None]
-    closing = [first] if first else []
-    objections = varied(reasons(thread, on_side(everyone, OPPOSED), 3), 2, besides=closing)
+    """ "Closing for now" explains little, so what stood against it is given too, unless the work went on elsewhere."""
+    said, closed = closing_words(thread), value_of(thread.pull.closed_at)
     # Others may guess, but the author and the maintainers know.
-    known = [one for one in others if one and one.does(Cue.CLOSING, Cue.ENDING) and _may_close(one.remark, thread)]
-    last_word = authors_last_word(thread)
-    known += [last_word] if last_word and last_word.does(Cue.PROMISE, Cue.ENDING, Cue.BLOCKER) else []
-    closing += varied(known, 2, besides=closing + objections) if first else []
+    known = [one for one in said[1:] if one.does(Cue.CLOSING, Cue.ENDING) and _may_close(one.remark, thread)]
+    closing = said[:1] + varied([one for one in known if days(one.remark.at, closed) < _AT_THE_END], 1, 1, said[:1])
+    objections = varied(reasons(thread, on_side(everyone, _OBJECTORS), 3), 2, besides=closing)
+    if closing and closing[0].does(Cue.HANDOVER):
+        return Ending(closing, objections, [], [])
+
+    def came_before(excerpt: Excerpt) -> bool:
+        return (excerpt.remark.at or "") <= (closed or "9") and thread.weight(excerpt.remark) > 0
+
+    worries = filter(came_before, concerns(thread, everyone, 4, closing + objections))
+    objections += [one for one in worries if one.does(Cue.WHOLE) and not one.remark.path][: 2 - len(objections)]
     told = closing + objections
-    recent = [one.excerpt for one in requests(thread, everyone) if len(thread.after(one.excerpt.remark)) < _RECENT]
-    asked = varied(recent, min(4 - len(told), 1 + (not objections)), besides=told)
-    last = [] if closing else [thread.excerpt(remark, _EXPLAINING) for remark in thread.remarks[-1:]]
-    return Ending(closing, objections, asked, varied(filter(None, last), 1, besides=told + asked))
+    request = last_request([one for one in requests(thread, everyone) if came_before(one.excerpt)])
+    asked = varied([request] if request and len(thread.after(request.remark)) < _RECENT else [], 1, besides=told)
+    last = authors_last_word(thread)
+    is_telling = last and last.does(Cue.PROMISE, Cue.ENDING, Cue.BLOCKER)
+    words = (
+        [last] if is_telling else [] if closing else [thread.excerpt(one, _EXPLAINING) for one in thread.remarks[-1:]]
+    )
+    return Ending(
+        closing,
+        objections,
+        asked,
+        varied(filter(None, words), min(1, MOST_QUOTES - len(told + asked)), 1, told + asked),
+    )
 
 
 def closing_words(thread: Thread, sure: bool = False) -> list[Excerpt]:
@@ -67,9 +87,12 @@ def closing_words(thread: Thread, sure: bool = False) -> list[Excerpt]:
             _has(Cue.CLOSING, excerpt.remark) or _has(Cue.ENDING, excerpt.remark),
             on_the_day(excerpt.remark),
         )
-        return is_cued and is_timely if sure else is_cued or (is_timely and excerpt.says_something)
+        is_a_word = excerpt.says_something or (_may_close(excerpt.remark, thread) and URL.search(excerpt.words))
+        return is_cued and is_timely if sure else is_cued or bool(is_timely and is_a_word)
 
-    return list(filter(fits, thread.excerpts(before + later[:2], _EXPLAINING, bonus)))
+    # "Superseded by #12" is short, and says it all.
+    found = filter(fits, thread.excerpts(before + later[:2], _EXPLAINING, bonus))
+    return sorted(found, key=lambda one: -one.merit - 3 * (not one.says_something and one.does(Cue.HANDOVER)))
 
 
 def _has(cue: Cue, remark: Remark) -> bool:

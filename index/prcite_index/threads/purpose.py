@@ -78,8 +78,6 @@ def points_in(text: str, title: str) -> list[Point]:
     ordered = sorted(chosen, key=found.index)
     is_a_fix = bool(_FIXES.search(title))
     points = [Point(role, chosen[one]) for one, role in zip(ordered, _roles(ordered, is_a_fix), strict=True)]
-    if {Role.PROBLEM, Role.FIX} == {point.role for point in points}:
-        points.sort(key=lambda point: point.role is not Role.PROBLEM)
     problems = [at for at, point in enumerate(points) if point.role is Role.PROBLEM]
     is_of_a_fault = problems or is_a_fix or any(_FIXES.search(point.words) for point in points)
     if is_of_a_fault and (error := _error_in(text)) and not any(error in point.words for point in points):

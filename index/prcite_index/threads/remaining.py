@@ -6,14 +6,15 @@ from datetime import date
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from prcite_index.derive.readiness import Cause, Obstacle, last_push, obstacles, owed_by_author
-from prcite_index.derive.stances import Position
+from prcite_index.derive.readiness import Cause, Obstacle, current_acks, last_push, obstacles, owed_by_author
+from prcite_index.derive.stances import Position, standing_stances
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Fact, Outcome, PullRequest, Remark, Verdict
 from prcite_index.model.text import own_words
 from prcite_index.query.links import Link, links_from
 from prcite_index.store.catalog import Catalog
 from prcite_index.threads.cues import Cue, plain
+from prcite_index.threads.sentences import substance
 from prcite_index.threads.stands import Lean, Stand, on_side, prominence
 from prcite_index.threads.thread import Excerpt, Thread, Weights, varied
 
@@ -21,18 +22,23 @@ _TASK = re.compile(r"^[ \t]*[-*+] \[ \] +(?P<task>[^\s~].*)|^(?:#+ |\*\*)(?P<hea
 # A template's boxes are choices and pledges, which stay unticked for good.
 _TEMPLATE_HEADING = re.compile(r"check ?list|type of|kind of|before submitting|requirements|categor|disclos", re.I)
 _TEMPLATE_BOX = re.compile(r"(?:i|i've|my|this (?:pr|change)|yes|no|bug ?fix|new feature|breaking change)\b", re.I)
-_ASKING: Weights = {Cue.REQUEST: 2, Cue.SUGGESTION: 1, Cue.BLOCKER: 2.5, Cue.CONCERN: 0.5}
+_ASKING: Weights = {
+    Cue.REQUEST: 2, Cue.SUGGESTION: 1, Cue.BLOCKER: 2.5, Cue.QUESTION: 0.5, Cue.CONCERN: 0.5, Cue.WHOLE: 0.5
+}  # fmt: skip
+_ASKS = (Cue.REQUEST, Cue.SUGGESTION, Cue.BLOCKER, Cue.QUESTION)
 _LAST_WORD: Weights = {Cue.PROMISE: 3, Cue.BLOCKER: 1, Cue.REQUEST: 0.5}
 _LABELLED = (Cause.AUTHOR_LABEL, Cause.WAITING_LABEL)
 _READ = 80  # of the latest remarks
 _FORGOTTEN = 14  # days of the author's work on other things, after which a comment on code was probably dealt with
 _OUTDATED = 45  # days before the newest request, after which one that the author has responded to is history
+_LATELY = 6  # comments in the conversation
 _FOR_UNANSWERED = 2.5
 
 
 class Party(StrEnum):
     AUTHOR = auto()
     REVIEWERS = auto()
+    MAINTAINERS = auto()  # it is ready by its reviews
 
 
 class Request(NamedTuple):
@@ -47,7 +53,8 @@ class Remaining(NamedTuple):
     tasks: list[str]  # unticked, in the description
     unresolved: list[Remark]  # the first comment of each review thread that the source marks so
     requests: list[Request]  # the weightiest first
-    awaited: Excerpt | None  # the weightiest of those since the author was last heard from
+    awaited: Remark | None  # the last that asks for something since the author was heard from
+    maintainers_word: Excerpt | None  # the last in the conversation, whether or not it asks
     last_word: Excerpt | None  # the author's, if it promises more or nobody has asked for anything since
 
     @property
@@ -60,27 +67,39 @@ class Remaining(NamedTuple):
 
 
 def remaining(thread: Thread, everyone: list[Stand], catalog: Catalog) -> Remaining:
+    """It is the author's turn just where `is:waiting-on-author` holds, and the maintainers' only if `is:ready` does."""
     pull, pushed = thread.pull, last_push(thread.pull) or ""
-    asked = requests(thread, everyone)
-    fresh = (one.excerpt for one in asked if not one.is_answered and pushed <= (one.excerpt.remark.at or ""))
-    awaited = next((one for one in fresh if not any(map(thread.is_authors, thread.after(one.remark)))), None)
+    asked, owed = requests(thread, everyone), list(owed_by_author(pull))
+    heard = max([pushed, *(remark.at or "" for remark in thread.remarks if thread.is_authors(remark))])
+    since = [one.excerpt.remark for one in asked if not one.is_answered and (one.excerpt.remark.at or "") > heard]
+    since += [found.proof for found in owed if isinstance(found.proof, Remark)]
+    awaited = max(since, key=lambda remark: remark.at or "", default=None)
     last_word = authors_last_word(thread)
     is_promise = bool(last_word and last_word.does(Cue.PROMISE) and pushed <= (last_word.remark.at or ""))
-    holds = _holds(pull)
     bases = [
         link
         for link in links_from(pull, catalog, [Kind.DEPENDENCY])
         if link.subject and link.subject.outcome in (Outcome.OPEN, Outcome.DRAFT)
     ]
-    is_held = bases or holds or is_promise or pull.outcome is Outcome.DRAFT or on_side(everyone, [Lean.AGAINST])
-    turn = None
-    if awaited or (thread.author and any(owed_by_author(pull))):
-        turn = Party.AUTHOR
-    elif not is_held and _has_answered(thread, pushed):
-        turn = Party.REVIEWERS
+    turn = Party.AUTHOR if owed else None
+    if not (owed or bases or any(obstacles(pull)) or pull.outcome is Outcome.DRAFT or awaited):
+        is_pending = is_promise or any(not one.is_answered for one in asked) or on_side(everyone, [Lean.AGAINST])
+        if current_acks(pull, standing_stances(pull)):
+            turn = Party.MAINTAINERS
+        elif not is_pending and _has_answered(thread, heard):
+            turn = Party.REVIEWERS
     unresolved = [remark for remark in pull.code_comments if remark.resolved is False and not remark.thread]
     last_word = last_word if is_promise or not awaited else None
-    return Remaining(turn, bases, holds, list(_tasks(pull)), unresolved, asked, awaited, last_word)
+    tasks, word = list(_tasks(pull)), _maintainers_word(thread)
+    return Remaining(turn, bases, _holds(pull), tasks, unresolved, asked, awaited, word, last_word)
+
+
+def _maintainers_word(thread: Thread) -> Excerpt | None:
+    """Only near the thread's end, and not for a bare verdict, which is told with the others."""
+    talk = [remark for remark in thread.remarks if not remark.path][-_LATELY:]
+    said = [remark for remark in talk if thread.weight(remark) > 1 and not thread.is_authors(remark)]
+    excerpts = (thread.excerpt(remark, _ASKING) for remark in reversed(said))
+    return next((one for one in excerpts if one and substance(one.words) > 4 and not one.does(Cue.VERDICT)), None)
 
 
 def authors_last_word(thread: Thread) -> Excerpt | None:
@@ -101,15 +120,34 @@ def requests(thread: Thread, everyone: list[Stand]) -> list[Request]:
 
     def bonus(remark: Remark) -> float:
         standing = prominence(thread, remark) + thread.weight(remark) / 2 + _FOR_UNANSWERED * (id(remark) in waiting)
-        return standing - min(_days(remark.at, newest) / 20, 3)
+        return standing - min(days(remark.at, newest) / 20, 3)
 
-    live = [remark for remark in asking if id(remark) in waiting or _days(remark.at, newest) < _OUTDATED]
-    ranked = [
-        one
-        for one in thread.excerpts(live, _ASKING, bonus)
-        if one.remark.path or one.remark.verdict or "?" in one.words or one.does(*_ASKING)
-    ]
+    def is_live(remark: Remark) -> bool:
+        """A comment on code is mostly done with once the author has replied to it, or the thread has moved on."""
+        is_done = remark.path and (_has_reply(remark, thread) or days(remark.at, thread.remarks[-1].at) > _OUTDATED)
+        return id(remark) in waiting or (days(remark.at, newest) < _OUTDATED and not is_done)
+
+    ranked = thread.excerpts(filter(is_live, asking), _ASKING, bonus, _ASKS)
+    # What the source marks as open is a request, in whatever words.
+    marked = [remark for remark in asking if id(remark) in waiting and _is_marked_open(remark)]
+    ranked += thread.excerpts(marked, _ASKING, bonus)
+    ranked = [one for one in ranked if id(one.remark) in waiting or not one.does(Cue.MINOR)]
     return [Request(one, id(one.remark) not in waiting) for one in varied(ranked, 8, each=4)]
+
+
+def last_request(asked: list[Request]) -> Excerpt | None:
+    """The latest of the weightiest few that plainly ask for something."""
+    plain_ones = [one.excerpt for one in asked if one.excerpt.does(Cue.REQUEST, Cue.BLOCKER)][:3]
+    return max(plain_ones, key=lambda one: (one.remark.at or "")[:10], default=None)
+
+
+def _is_marked_open(remark: Remark) -> bool:
+    return remark.verdict is Verdict.CHANGES_REQUESTED or (remark.resolved is False and not remark.thread)
+
+
+def _has_reply(request: Remark, thread: Thread) -> bool:
+    topic = thread.topic(request)
+    return any(thread.is_authors(remark) and thread.topic(remark) == topic for remark in thread.after(request))
 
 
 def _asking(thread: Thread, everyone: list[Stand]) -> list[Remark]:
@@ -126,12 +164,18 @@ def _asking(thread: Thread, everyone: list[Stand]) -> list[Remark]:
         is_approved = remark.author in content and (remark.at or "") <= content[remark.author]
         return is_approved or remark.verdict is Verdict.DISMISSED or _is_waived(remark, thread)
 
-    said = [remark for remark in thread.remarks[-_READ:] if not thread.is_authors(remark)]
+    # Whoever is against the idea argues, and asks for nothing.
+    against = {stand.person for stand in on_side(everyone, [Lean.AGAINST])}
+    sides = {
+        id(turn.remark) for stand in everyone for turn in stand.turns if turn.lean in (Lean.AGAINST, Lean.DOUBTFUL)
+    }
+    said = [remark for remark in thread.remarks[-_READ:] if not (thread.is_authors(remark) or id(remark) in sides)]
+    said = [remark for remark in said if remark.path or remark.author not in against]
     return [remark for remark in said if _asks(remark, thread) and not is_let_go(remark)]
 
 
 def _asks(remark: Remark, thread: Thread) -> bool:
-    if remark.verdict is Verdict.CHANGES_REQUESTED or (remark.resolved is False and not remark.thread):
+    if _is_marked_open(remark):
         return True
     words, weight = plain(own_words(remark.body)[:2000]), thread.weight(remark)
     if not weight:
@@ -143,7 +187,7 @@ def _asks(remark: Remark, thread: Thread) -> bool:
     # Those who only join a discussion have opinions, which ask nothing of the author.
     is_reviewing = (remark.path and not remark.thread) or remark.verdict or (weight > 1 and not remark.path)
     is_heeded = is_reviewing or weight > 1 or any(one.author == remark.author for one in thread.pull.code_comments)
-    is_suggested = is_reviewing and ("?" in words or Cue.SUGGESTION.find(words))
+    is_suggested = is_reviewing and ("?" in words or ((remark.path or remark.verdict) and Cue.SUGGESTION.find(words)))
     return bool(is_suggested or (Cue.REQUEST.find(words) and (is_heeded or "you" in words.split())))
 
 
@@ -169,22 +213,21 @@ def _is_unanswered(request: Remark, thread: Thread, pushed: str) -> bool:
     later = [remark for remark in thread.after(request) if thread.is_authors(remark)]
     topic = thread.topic(request)
     if request.resolved is False:
-        return not any(thread.topic(remark) == topic for remark in later)
+        return not _has_reply(request, thread)
     if pushed > (request.at or "9"):
         return False
     later = [one for one in later if f"@{request.author}" in one.body or not _is_to_a_bystander(one, thread)]
     return not any(
-        not topic or thread.topic(remark) in (topic, None) or _days(request.at, remark.at) > _FORGOTTEN
+        not topic or thread.topic(remark) in (topic, None) or days(request.at, remark.at) > _FORGOTTEN
         for remark in later
     )
 
 
-def _has_answered(thread: Thread, pushed: str) -> bool:
+def _has_answered(thread: Thread, heard: str) -> bool:
     """Nobody has reviewed it, or the author has spoken or pushed since they last did."""
     responses = [remark for remark in thread.pull.responses if thread.weight(remark)]
     if not thread.author or not (responses or "comments" in thread.pull.complete):
         return False
-    heard = max([pushed, *(remark.at or "" for remark in thread.remarks if thread.is_authors(remark))])
     return all((remark.at or "9") < heard for remark in responses)
 
 
@@ -196,5 +239,5 @@ def _tasks(pull: PullRequest) -> Iterator[str]:
             yield found["task"].strip()
 
 
-def _days(start: str | None, end: str | None) -> int:
+def days(start: str | None, end: str | None) -> int:
     return (date.fromisoformat(end[:10]) - date.fromisoformat(start[:10])).days if start and end else 0

@@ -12,6 +12,7 @@ from prcite_index.derive.conventions import TRAILER
 from prcite_index.model.record import Remark
 from prcite_index.model.text import URL
 from prcite_index.search.words import topic_words
+from prcite_index.threads.cues import Cue
 
 QUOTE_LENGTH = 280  # with its introduction, a quote must fit the first line
 
@@ -39,6 +40,7 @@ GOES_ON = re.compile(
     re.I,
 )
 _LEADS_ON = re.compile(r"(?:[:,]|\b(?:was|is|are|like|as|with|e\.g\.|i\.e\.))\Z")
+_PICTURE = re.compile(r"<img |<video |\[?!\[[^\]\n]{0,200}\]\(")
 _UNQUOTED = {"blockquote_open": 1, "blockquote_close": -1}
 
 
@@ -103,8 +105,8 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
             block = _MAIL_HEADER.sub("", _BULLET.sub("", "\n".join(lines[slice(*token.map)]).strip()))
             if re.fullmatch(r"\*\*[^*\n]{1,80}\*\*:?", block):
                 yield block.strip("*: "), True
-            elif not re.match(r"\[[ xX]\]|!\[|<", block):
-                yield block, False
+            elif not re.match(r"\[[ xX]\]|!\[|<|\[\^\w+\]:", block):
+                yield _PICTURE.split(block)[0].rstrip(), False
 
 
 def _spans(block: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -128,14 +130,20 @@ def opening(text: str, length: int) -> str | None:
 
 
 def thought(sentence: Sentence, found: list[Sentence], length: int = QUOTE_LENGTH) -> str:
-    """A sentence with the one that it leans on, and with those after it that fit."""
-    at = found.index(sentence)
-    earlier = found[at - 1] if at and found[at - 1].block is sentence.block else None
-    if earlier and earlier.section == sentence.section and len(earlier.through(sentence)) <= length:
-        is_opening = earlier.start == 0 and substance(earlier.text) < 3  # "Concept NACK."
-        if is_opening or GOES_ON.match(sentence.text) or substance(sentence.text) < 3:
-            return run_from(earlier, found, length)
-    return run_from(sentence, found, length)
+    """A sentence with as much of its paragraph as fits: from the start if it can, else from what it leans on."""
+    earlier = [
+        one
+        for one in found[: found.index(sentence)]
+        if one.block is sentence.block and one.section == sentence.section and len(one.through(sentence)) <= length
+    ]
+    leans = GOES_ON.match(sentence.text) or substance(sentence.text) < 3
+    if earlier and earlier[0].start and not leans:
+        earlier = []
+    return run_from(next((one for one in earlier if not _is_a_greeting(one)), sentence), found, length)
+
+
+def _is_a_greeting(sentence: Sentence) -> bool:
+    return substance(sentence.text) < 6 and Cue.COURTESY.is_in(sentence.text)
 
 
 def run_from(first: Sentence, found: list[Sentence], length: int) -> str:

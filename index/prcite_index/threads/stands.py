@@ -10,13 +10,18 @@ from prcite_index.derive.stances import Position, stance_in, withdrawal_in
 from prcite_index.model.record import Remark, Verdict
 from prcite_index.model.text import own_words
 from prcite_index.threads.cues import Cue, plain
-from prcite_index.threads.sentences import QUOTE_LENGTH, within_reach
+from prcite_index.threads.sentences import QUOTE_LENGTH, substance, within_reach
 from prcite_index.threads.thread import Excerpt, Thread, Weights, varied
 
-OBJECTING: Weights = {Cue.AGAINST: 2.5, Cue.DOUBTFUL: 2, Cue.VERDICT: 1.5, Cue.CONCERN: 1.5, Cue.REASON: 1}
-SUPPORTING: Weights = {Cue.FOR: 1, Cue.VERDICT: 1, Cue.MERIT: 2, Cue.REASON: 1, Cue.REQUEST: -1, Cue.CONCERN: -1}
+OBJECTING: Weights = {
+    Cue.AGAINST: 2.5, Cue.DOUBTFUL: 2, Cue.VERDICT: 1, Cue.CONCERN: 2, Cue.REASON: 0.7, Cue.WHOLE: 1, Cue.QUESTION: -0.5
+}  # fmt: skip
+SUPPORTING: Weights = {
+    Cue.FOR: 1, Cue.VERDICT: 1, Cue.MERIT: 2, Cue.REASON: 1, Cue.WHOLE: 0.5, Cue.REQUEST: -1, Cue.CONCERN: -1
+}  # fmt: skip
 ARGUING: Weights = {
-    Cue.AGAINST: 2, Cue.DOUBTFUL: 2, Cue.FOR: 1, Cue.VIEW: 2, Cue.CONCERN: 1, Cue.BLOCKER: 1.5, Cue.REASON: 1
+    Cue.AGAINST: 2, Cue.DOUBTFUL: 2, Cue.FOR: 1, Cue.VIEW: 1.5, Cue.CONCERN: 1.2, Cue.BLOCKER: 1.5, Cue.REASON: 0.5,
+    Cue.WHOLE: 1.5, Cue.QUESTION: -0.5,
 }  # fmt: skip
 
 
@@ -37,6 +42,7 @@ _IN_PROSE = {Cue.AGAINST: Lean.AGAINST, Cue.DOUBTFUL: Lean.DOUBTFUL, Cue.FOR: Le
 _LOOSE = (None, Position.CONCEPT_ACK, Position.LGTM)
 _OF_THE_CODE = (Position.ACK, Position.APPROVED)
 _SPREAD = 3  # how much less than the best a further quote may be worth
+_A_REASON = 6  # words of substance, which "NACK, same as before" lacks
 _DELETED = "ghost"  # GitHub's name for everyone whose account is gone
 _PROSE_READ = 2000  # characters of a remark
 
@@ -82,11 +88,21 @@ def stands(thread: Thread) -> list[Stand]:
         earlier = turns[remark.author or ""]
         if remark.verdict is Verdict.DISMISSED:  # it leaves no review, and revives no older one
             earlier[:] = [turn for turn in earlier if turn.position not in _FORMAL.values()]
-        turn = _verdict_in(remark) or (_lean_in(remark, thread) if id(remark) in read else None)
+        turn = _verdict_in(remark)
+        if id(remark) in read and (not turn or (turn.lean is Lean.FOR and turn.position in _LOOSE)):
+            turn = _first_of(turn, _lean_in(remark, thread))
         if turn and (not earlier or _replaces(turn, earlier[-1])):
             earlier.append(turn)
     found = [Stand(person, taken) for person, taken in turns.items() if taken]
     return sorted(found, key=lambda stand: (-thread.weight(stand.now.remark), not stand.now.position))
+
+
+def _first_of(verdict: Turn | None, prose: Turn | None) -> Turn | None:
+    """In "Concept ~0. … Concept ACK on the tests", the opening is of the PR."""
+    if not (verdict and prose):
+        return verdict or prose
+    body = verdict.remark.body
+    return prose if prose.lean in OPPOSED and body.find(prose.words) < body.find(verdict.words) else verdict
 
 
 def _replaces(turn: Turn, earlier: Turn) -> bool:
@@ -134,36 +150,48 @@ def on_side(everyone: list[Stand], leans: Collection[Lean]) -> list[Stand]:
 
 def reasons(thread: Thread, side: list[Stand], count: int) -> list[Excerpt]:
     """One for each person, from a remark in which they took the side that they are on now."""
-    remarks = [turn.remark for stand in side for turn in stand.turns if turn.lean is stand.now.lean]
-    is_for = bool(side) and side[0].now.lean is Lean.FOR
-    ranked = thread.excerpts(
-        remarks, SUPPORTING if is_for else OBJECTING, lambda one: thread.weight(one) + thread.lateness(one)
-    )
+    leans = {id(turn.remark): turn.lean for stand in side for turn in stand.turns if turn.lean is stand.now.lean}
+    remarks = [remark for remark in thread.remarks if id(remark) in leans]
+    is_for = Lean.FOR in leans.values()
+
+    def bonus(remark: Remark) -> float:
+        return 1.5 * thread.weight(remark) + thread.lateness(remark) - 2 * (leans[id(remark)] is Lean.CHANGES)
+
+    ranked = thread.excerpts(remarks, SUPPORTING if is_for else OBJECTING, bonus)
     if is_for:  # beside an ACK, people mostly say what they tested, or list nits
-        ranked = [excerpt for excerpt in ranked if excerpt.does(Cue.MERIT, Cue.FOR)]
-    return varied(ranked, count, each=1)
+        ranked = [one for one in ranked if one.does(Cue.MERIT, Cue.FOR) and not one.does(Cue.CONCERN, Cue.MINOR)]
+    return varied([one for one in ranked if one is ranked[0] or substance(one.words) > _A_REASON], count, each=1)
 
 
 def concerns(thread: Thread, everyone: list[Stand], count: int, besides: list[Excerpt]) -> list[Excerpt]:
-    """Misgivings in the words of people who are not for it, whether or not they took a side."""
-    content = {stand.person for stand in on_side(everyone, (Lean.FOR, Lean.WITHDRAWN))}
-    remarks = [one for one in thread.remarks if not thread.is_authors(one) and one.author not in content]
-    ranked = thread.excerpts(remarks, OBJECTING, lambda remark: prominence(thread, remark))
+    """Misgivings that their writer has not let go since, whether or not they took a side."""
+    content = {stand.person: stand.now.remark.at or "9" for stand in on_side(everyone, (Lean.FOR, Lean.WITHDRAWN))}
+    remarks = [
+        one
+        for one in thread.remarks
+        if not thread.is_authors(one) and (one.author not in content or (one.at or "") > content[one.author or ""])
+    ]
+
+    def bonus(remark: Remark) -> float:
+        """Whoever argues with another reviewer is as likely to be defending the PR."""
+        return prominence(thread, remark) - 1.5 * thread.is_for_another(remark, thread.author)
+
+    ranked = thread.excerpts(remarks, OBJECTING, bonus, [Cue.CONCERN, Cue.AGAINST, Cue.DOUBTFUL])
     # Most comments on code find some fault, and object to nothing.
-    worried = [one for one in ranked if one.does(Cue.CONCERN) and not (besides and one.remark.path)]
-    return varied(near_best(worried), count, besides=besides)
+    return varied(near_best([one for one in ranked if not (besides and one.remark.path)]), count, besides=besides)
 
 
 def views(thread: Thread, remarks: list[Remark], stand: Stand | None, count: int, objecting: bool) -> list[Excerpt]:
     """What one person said, the most telling first. That is where they took their stand, or where they objected."""
     turns = [turn for turn in stand.turns if not objecting or turn.lean in OPPOSED] if stand else []
-    # People say where they stand when they first speak.
-    decisive = {id(remark): 1.5 for remark in [one for one in remarks if not one.path][:1]}
+    # Their last word is where they ended up.
+    decisive = {id(remark): 1.5 for remark in [one for one in remarks if not one.path][-1:]}
     decisive |= {id(turn.remark): 2.5 for turn in turns}
-    weights = {**ARGUING, **OBJECTING} if objecting or (stand and stand.now.lean in OPPOSED) else ARGUING
+    is_opposed = objecting or (stand and stand.now.lean in OPPOSED)
+    weights = {**ARGUING, Cue.REQUEST: 0.7, Cue.VERDICT: 1, **(OBJECTING if is_opposed else {})}
     ranked = thread.excerpts(remarks, weights, lambda one: prominence(thread, one) + decisive.get(id(one), 0))
     own = [excerpt for turn in turns[-1:] if (excerpt := thread.excerpt(turn.remark, weights))]
-    return varied([*own, *near_best(ranked)], count, each=count) or ranked[:1]
+    return varied([*own, *near_best(ranked), *ranked[:3]], count, each=count) or ranked[:1]
 
 
 def near_best(ranked: list[Excerpt]) -> list[Excerpt]:
@@ -172,4 +200,4 @@ def near_best(ranked: list[Excerpt]) -> list[Excerpt]:
 
 def prominence(thread: Thread, remark: Remark) -> float:
     """A maintainer's word counts for more, as does a later one, and one on the whole PR rather than on a line."""
-    return thread.weight(remark) + 1.5 * thread.lateness(remark) - 2 * bool(remark.path)
+    return thread.weight(remark) + 1.5 * thread.lateness(remark) + thread.is_opening(remark) - 2.5 * bool(remark.path)

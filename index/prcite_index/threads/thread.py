@@ -14,15 +14,20 @@ from prcite_index.threads.sentences import GOES_ON, QUOTE_LENGTH, Sentence, sent
 
 Weights = Mapping[Cue, float]
 
-_READ = 24  # remarks that are cut into sentences for one choice
-_SENTENCES_READ = 40  # of one remark
+_READ = 40  # remarks that are cut into sentences for one choice
+_SENTENCES_READ, _LAST_READ = 30, 8  # of one remark: its start, and its conclusion
 _FULL = 10  # words of substance, past which a sentence is no better
 _SAYS_SOMETHING = 3
 _ALIKE = 0.6  # of the shorter quote's words
 _REPLIES_READ = 12
+_OPENING = 200  # characters
 _SURELY_A_REPLY = 3
 _ALWAYS: Weights = {Cue.COURTESY: -1.5, Cue.MINOR: -1.5}
 _ADDRESS = re.compile(r"^(?:@[\w-]+[,:]? +)+(?=[A-Z])|^(?:@[\w-]+[,:] +)+")
+# A paragraph that only says which commit or comment is meant.
+_PLACE = re.compile(
+    r"""(?:in |re:? )(?:commit )?(?>`?[0-9a-f]{7,40}`?|"[^"\n]+"|https?://\S+|[ ():_*]){1,12}\Z""", re.I
+)
 _ASIDE = re.compile(r"\(|(?:edit|update|ps|btw)\d?\b", re.I)
 _QUOTED_LINE = re.compile(r"^[ \t]*>+ *(.{12,})", re.M)
 
@@ -115,7 +120,7 @@ class Thread:
         if f"@{login}" in remark.body:
             return False
         quoted = [fingerprint(line)[:40] for line in _QUOTED_LINE.findall(remark.body)[:_REPLIES_READ]]
-        if quoted and remark.body.startswith(">"):
+        if quoted and ">" in remark.body[:_OPENING]:
             return not any(line in self._all_said_by(login) for line in quoted)
         return remark.body.startswith("@")
 
@@ -128,46 +133,61 @@ class Thread:
 
     def sentences(self, remark: Remark) -> list[Sentence]:
         if id(remark) not in self._sentences:
-            found = [sentence for sentence in sentences(remark.body) if not sentence.is_bookkeeping]
-            self._sentences[id(remark)] = found[:_SENTENCES_READ]
+            found = [one for one in sentences(remark.body) if not (one.is_bookkeeping or _PLACE.match(one.block))]
+            self._sentences[id(remark)] = found[:_SENTENCES_READ] + found[_SENTENCES_READ:][-_LAST_READ:]
         return self._sentences[id(remark)]
 
-    def excerpt(self, remark: Remark, weights: Weights) -> Excerpt | None:
-        """The thought in it that best does what `weights` ask for. People start with what matters."""
-        found = self.sentences(remark)
-        merits = [_merit(sentence.text, {**_ALWAYS, **weights}) - min(at, 10) / 5 for at, sentence in enumerate(found)]
+    def excerpt(self, remark: Remark, weights: Weights, doing: Sequence[Cue] = ()) -> Excerpt | None:
+        """The thought in it that best does what `weights` ask for. People start with what matters.
+
+        With `doing`, only a sentence that does one of those will do.
+        """
+        found, merits, carried = self.sentences(remark), {}, 0.0
+        for at, sentence in enumerate(found):
+            words = plain(sentence.text[:QUOTE_LENGTH])
+            if not doing or any(cue.find(words) for cue in doing):
+                merits[at] = _merit(sentence, words, {**_ALWAYS, **weights}) + carried - min(at, 10) / 6
+            # The reason for a verdict stands with it, or right after it.
+            is_bare = Cue.VERDICT in weights and substance(sentence.text) < 5 and Cue.VERDICT.find(words)
+            carried = weights[Cue.VERDICT] if is_bare else 0
         if not merits:
             return None
-        # The reason for a verdict stands with it, or right after it.
-        if Cue.VERDICT in weights:
-            for at, sentence in enumerate(found[:-1]):
-                is_bare = substance(sentence.text) <= _SAYS_SOMETHING and Cue.VERDICT.is_in(sentence.text)
-                merits[at + 1] += weights[Cue.VERDICT] * is_bare
-        words = thought(found[merits.index(max(merits))], found)
-        return Excerpt(remark, _ADDRESS.sub("", words) or words, max(merits))
+        best = max(merits, key=merits.__getitem__)
+        words = thought(found[best], found)
+        return Excerpt(remark, _ADDRESS.sub("", words) or words, merits[best])
 
-    def excerpts(self, remarks: Iterable[Remark], weights: Weights, bonus: Callable[[Remark], float]) -> list[Excerpt]:
+    def excerpts(
+        self, remarks: Iterable[Remark], weights: Weights, bonus: Callable[[Remark], float], doing: Sequence[Cue] = ()
+    ) -> list[Excerpt]:
         """Of the likeliest remarks, the best first. `bonus` is what a remark is worth, whatever it says."""
         bonuses = [(bonus(remark), remark) for remark in remarks]
         likely = sorted(bonuses, key=lambda pair: -pair[0] - min(len(own_words(pair[1].body)), 150) / 50)[:_READ]
         found = [
             excerpt._replace(merit=excerpt.merit + worth)
             for (worth, _), remark in zip(likely, within_reach(remark for _, remark in likely), strict=False)
-            if (excerpt := self.excerpt(remark, weights))
+            if (excerpt := self.excerpt(remark, weights, doing))
         ]
         return sorted(found, key=lambda excerpt: (not excerpt.says_something, -excerpt.merit))
+
+    def is_opening(self, remark: Remark) -> bool:
+        """Whether it is its writer's first in the conversation, which is where people say what they think."""
+        return id(remark) in self._openings
+
+    @cached_property
+    def _openings(self) -> set[int]:
+        return set({one.author: id(one) for one in reversed(self.remarks) if not one.path}.values())
 
     def in_order(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
         return sorted(excerpts, key=lambda excerpt: (excerpt.remark.at or "", self.lateness(excerpt.remark)))
 
 
-def _merit(sentence: str, weights: Weights) -> float:
-    words = plain(sentence)
-    # What leads to a list, is an aside, leans on what came before or will be cut short is less than a whole thought.
-    flaws = 2 * sentence.endswith(":") + 1.5 * bool(_ASIDE.match(sentence)) + bool(GOES_ON.match(sentence)) / 2
-    flaws += len(sentence) > QUOTE_LENGTH
-    cued = sum(weight for cue, weight in weights.items() if cue.find(words))
-    return 3 * min(substance(sentence), _FULL) / _FULL + cued - flaws
+def _merit(sentence: Sentence, words: str, weights: Weights) -> float:
+    """A lead-in, an aside, and what leans on earlier words or will be cut short are less than a whole thought."""
+    text, said = sentence.text, substance(sentence.text)
+    flaws = 2 * sentence.leads_on + 1.5 * bool(_ASIDE.match(text)) + bool(GOES_ON.match(text)) / 2
+    flaws += 1.5 * (len(text) > QUOTE_LENGTH) + 3 * (said < _SAYS_SOMETHING)
+    cued = sum(weight * cue.strength(words) for cue, weight in weights.items())
+    return 3 * min(said, _FULL) / _FULL + cued - flaws
 
 
 def varied(ranked: Iterable[Excerpt], count: int, each: int = 2, besides: Sequence[Excerpt] = ()) -> list[Excerpt]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import discord
 
 from prcite_bot.faces.discord.escaping import escape, escape_within
-from prcite_bot.present.model import PLAIN, Answer, Chart, Figures, Status, Style, printable
+from prcite_bot.present.model import PLAIN, Answer, Chart, Figures, Line, Status, Style, printable
 from prcite_bot.present.phrasing import short
 from prcite_bot.present.sources import fields_cited, heading_of, sources_of
 from prcite_index.model.record import Outcome, PullRequest
@@ -26,15 +26,21 @@ def _link(label: str, url: str | None) -> str:
     return f"[{label}]({url})" if url else label
 
 
+def _block(lead: str, words: str) -> str:
+    """Without the blank line, some clients take the next line into the quote."""
+    label = f"**{lead.strip()}**\n" if lead else ""
+    return f"{label}> {words}\n"
+
+
 _STYLE = Style(
     text=escape,
     pull=lambda pull, name: _link(name, pull.url),
-    marker=lambda cited, marker: _link(marker, cited.url),
-    block=lambda lead, words: f"{lead.rstrip()}\n> {words}".lstrip(),
+    marker=lambda cited, marker: f" {_link(marker, cited.url)}",
+    block=_block,
 )
-# Where links would not fit, a marker that only leads to its PR's page does without.
+# In a list, and where links would not fit, a marker is left out if it leads only where its PR's own link does.
 _TERSE = _STYLE._replace(
-    marker=lambda cited, marker: marker if cited.url == cited.pull.url else _link(marker, cited.url)
+    marker=lambda cited, marker: "" if cited.url and cited.url == cited.pull.url else _STYLE.marker(cited, marker)
 )
 
 
@@ -65,10 +71,16 @@ def render_plainly(answer: Answer) -> str:
 
 def _written(answer: Answer, count: int, style: Style) -> str:
     lines = [
-        _table(answer.chart) if answer.chart and isinstance(line, Figures) else answer.write(line, style)
+        _table(answer.chart)
+        if answer.chart and isinstance(line, Figures)
+        else answer.write(line, _TERSE if style is _STYLE and _is_listed(line) else style)
         for line in answer.lines[:count]
     ]
-    return "\n".join(lines + ([_CUT] if count < len(answer.lines) else []))
+    return "\n".join(lines + ([_CUT] if count < len(answer.lines) else [])).rstrip()
+
+
+def _is_listed(line: Line) -> bool:
+    return line.parts[0] == "• " and any(isinstance(part, PullRequest) and part.url for part in line.parts[1:2])
 
 
 def _table(chart: Chart) -> str:
@@ -112,11 +124,11 @@ def _embed(answer: Answer, count: int, style: Style) -> discord.Embed:
 def _sources(answer: Answer, count: int) -> list[str]:
     """Only what a link cannot show: the file where there is no link, and words that it doesn't lead straight to."""
     lines = []
-    for source in sources_of(answer, answer.lines[:count]):
+    for source in sources_of(answer, [line for line in answer.lines[:count] if not _is_listed(line)]):
         words = f': "{escape(source.quote)}"' if source.quote else ""
         if not source.url:
             lines.append(f"{source.markers} {source.label}, in {escape(short(printable(source.file)))}{words}")
-        elif words and "#" not in source.url:
+        elif len(words.split()) > 3 and "#" not in source.url:  # "Closes #98" is in the sentence already
             lines.append(f"{source.markers} {source.label}{words}")
     return lines
 
