@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 
 from prcite_bot.plan.classifier import IntentClassifier
-from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.intents import PULL_MASK, Intent
 from prcite_bot.plan.people import mask_people
 from prcite_bot.plan.vocabulary import plain_wordings, respelt, subject_words, wording_of
 from prcite_index.store.catalog import Catalog
@@ -16,6 +16,9 @@ PASTED = re.compile(r"```|\n.*\n")
 ASKING_CLAUSE = re.compile(
     r"\W*(?:(?:but|so|and) )?(?:who|whos|when|what|whats|which|how|why|where|is|was|did|does|has|are|any)\b", re.I
 )
+STATEMENT = re.compile(
+    rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|had|got|looks|looked|seems|seemed|never|hasn'?t|died)\b", re.I
+)
 _CLAUSE_END = re.compile(r"[,;:.!?]+ +| - ")
 _LONGEST = 300  # characters
 _LONGEST_RESPELT = 8  # words
@@ -24,6 +27,12 @@ _LONGEST_PREAMBLE = 3  # subject words; with more, the other clauses are part of
 
 def asking_clauses(text: str) -> list[str]:
     return [clause for clause in _CLAUSE_END.split(text) if ASKING_CLAUSE.match(clause) and " " in clause]
+
+
+def after_statement(text: str) -> list[str]:
+    """What follows "#12 has 80 comments.", which asks even if it doesn't start as questions do."""
+    first, *rest = _CLAUSE_END.split(text, maxsplit=1)
+    return rest if STATEMENT.match(first) else []
 
 
 class Odds(dict[Intent, float]):

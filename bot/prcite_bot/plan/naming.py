@@ -10,8 +10,10 @@ from prcite_bot.plan.judging import PASTED, SURE, Judge
 from prcite_bot.plan.lexicon import meanings
 from prcite_bot.plan.people import participant
 from prcite_bot.plan.references import Mention, find_references, mask, word_before
-from prcite_bot.plan.vocabulary import is_asking
+from prcite_bot.plan.vocabulary import is_asking, subject_words
+from prcite_index.model.record import PullRequest, value_of
 from prcite_index.query.lookup import Match, in_repo, look_up
+from prcite_index.search.words import stem, stems_in
 from prcite_index.store.catalog import Catalog, Entry
 
 _MOST_CANDIDATES = 20
@@ -67,7 +69,17 @@ def _is_meant(reference: Mention, found: dict[Mention, Match], text: str, judge:
         return known and not others and len(subjects) <= announced and not _is_list(text, judge)
     pulls = [entry.pull for entry in found[reference].entries]  # in "did bo nack 12", bo is no subject but bo-lind
     subjects = [word for word in subjects if not any(participant(word, pull) for pull in pulls)]
+    if len(reference.value) > 2 and any(_follows_its_title(reference, pull, text) for pull in pulls):
+        return True
     return _is_number_meant(reference, known, bool(others), len(subjects), text, judge)
+
+
+def _follows_its_title(number: Mention, pull: PullRequest, text: str) -> bool:
+    """In "autoprune 4701" the word before the number is no coincidence."""
+    title = value_of(pull.title) or ""
+    before = subject_words(" ".join(text[: number.start].split()[-3:]))
+    is_in_title = number.value in title or _YEAR.fullmatch(number.value)
+    return not is_in_title and any(len(word) > 3 and stem(word) in stems_in(title) for word in before)
 
 
 def _is_number_meant(number: Mention, known: bool, has_others: bool, subjects: int, text: str, judge: Judge) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from prcite_bot.plan import people
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
-from prcite_bot.plan.judging import Judge
+from prcite_bot.plan.judging import STATEMENT, Judge
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
@@ -48,9 +48,8 @@ _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSI
 _ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT}
 # "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
 _BEFORE_A_CHECK = ABOUT_THE_THREAD - {Intent.PROGRESS, Intent.WHY_CLOSED}
-_SAY_IT_ALL = frozenset({"state", "is:draft", "is:conflicting", "status:success", "status:failure", "depends-on"})
+_SAY_IT_ALL = frozenset({"is:draft", "is:conflicting", "status:success", "status:failure", "depends-on"})
 _STORIES = ABOUT_THE_THREAD | {Intent.TIMELINE}
-_IN_A_DIGEST = (Intent.PURPOSE, Intent.STATUS)
 _SOMEONE = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
@@ -69,7 +68,6 @@ _ASKS_SOMETHING = re.compile(
     re.I,
 )
 _PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|hi|hey|hello|thanks|just|trying|quick)\b", re.I)
-_STATEMENT = re.compile(rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|had|got|looks|looked|seems|seemed|never)\b", re.I)
 _WISH = re.compile(r"\b(?:need|want|like|know|tell|give)\b", re.I)
 _NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
 _BESIDE_AN_OPEN_QUESTION = frozenset({
@@ -131,7 +129,7 @@ class PullReader:
             return plan
         return Which(tuple(entry.key for entry in entries), replace(plan, pulls=()))
 
-    def thread_of_shown(self, text: str) -> Lookup | None:
+    def thread_of_shown(self, text: str) -> Plan | None:
         """After an answer about one PR, "what's left?" and "what's ana's take?" ask for no list."""
         last = self.context.plan
         is_one = isinstance(last, Search | Card) or (isinstance(last, Lookup) and len(last.pulls) == 1)
@@ -142,6 +140,8 @@ class PullReader:
         ask = thread_ask(text, pull, self.judge, self._today)
         if ask and (ask.intent in _BEFORE_A_CHECK or not ask.is_polar):
             return Lookup(by_key(self.shown[0].key), (self._of_the_same(ask, text),))
+        if ask and PRONOUN.search(text):
+            return self.of_shown(_with_subject(text), self.shown[:1])
         self.judge.logins = logins
         return None
 
@@ -270,14 +270,11 @@ class PullReader:
         # "Is it merged and labelled bug?" is one question.
         if sum(bool(_ASKS_SOMETHING.match(clause)) for clause in clauses) < 2 and self._check(asked, pull):
             return ()
-        read = [ask for clause in clauses if (ask := self._clause_ask(clause, pull))]
-        if of_thread := [ask for ask in read if isinstance(ask, Aspect) and ask.intent in _STORIES]:
-            # "It is a draft again?? What happened?" asks one thing, and a digest says what the PR is.
-            stated = [self._clause_ask(clause, pull) for clause in clauses if _STATEMENT.match(clause)]
-            told = _IN_A_DIGEST if any(ask.intent is Intent.DIGEST for ask in of_thread) else ()
-            rest = [
-                ask for ask in read if ask in of_thread or not (ask in stated or getattr(ask, "intent", None) in told)
-            ]
+        pairs = [(clause, self._clause_ask(clause, pull)) for clause in clauses]
+        read = [ask for _, ask in pairs if ask]
+        if any(isinstance(ask, Aspect) and ask.intent in _STORIES for ask in read):
+            # "It is a draft again?? What happened?" and "why isn't it in, seems simple" each ask one thing.
+            rest = [ask for clause, ask in pairs if ask and not _is_a_remark(clause, ask)]
             if len(rest) == 1 < len(read):
                 return (rest[0],)
             read = rest
@@ -291,9 +288,7 @@ class PullReader:
         """None for a greeting, a bare reference, or the reason for asking."""
         words = re.sub(rf"^\W*(?:{PULL_MASK}|if so)", "", clause)
         is_question = _ASKS_SOMETHING.match(words) and len(words.split()) > 1
-        if (_STATEMENT.match(clause) and not clause.endswith("?")) or not (
-            is_question or topic_words(unmasked(clause))
-        ):
+        if (STATEMENT.match(clause) and not clause.endswith("?")) or not (is_question or topic_words(unmasked(clause))):
             return None
         masked = clause if PULL_MASK in clause else _with_subject(clause)
         if check := self._check(masked, pull):
@@ -312,6 +307,13 @@ class PullReader:
         if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
             return None
         return aspect_of(intent, masked, logins)
+
+
+def _is_a_remark(clause: str, ask: Ask) -> bool:
+    """Beside a question about the thread, which tells what the PR is and where it stands anyway."""
+    intent = ask.intent if isinstance(ask, Aspect) else None
+    is_vague = intent in (Intent.PURPOSE, Intent.STATUS) and not _ASKS_SOMETHING.match(clause)
+    return is_vague or (intent not in _STORIES and bool(STATEMENT.match(clause)))
 
 
 def _first_pull(matches: list[Match]) -> PullRequest | None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_THE_THREAD, PULL_MASK, Intent
-from prcite_bot.plan.judging import SURE, Judge, asking_clauses
+from prcite_bot.plan.judging import SURE, Judge, after_statement, asking_clauses
 from prcite_bot.plan.periods import find_periods
 from prcite_bot.plan.plans import Aspect
 from prcite_bot.plan.references import comment_linked
@@ -26,7 +26,7 @@ _NARROWED_BY_TIME |= {Intent.TIMELINE, Intent.STATUS}
 _BEYOND_DOUBT = 0.8
 _MOST_DESCRIBING = 6  # words
 _DESCRIBED = re.compile(
-    rf"(?P<words>(?:[\w.`'/:+-]+ ){{1,{_MOST_DESCRIBING}}}?)(?P<noun>(?:pr|pull request|thing|one|patch|proposal),? )?"
+    rf"(?P<words>(?:[\w.`'/:+-]+ ){{1,{_MOST_DESCRIBING}}}?)(?P<noun>(?:pr|pull request|thread|thing|one|patch|proposal),? )?"
     rf"(?:(?P<bracket>\(){PULL_MASK}\)|{PULL_MASK})",
     re.I,
 )
@@ -61,7 +61,9 @@ def thread_ask(asked: str, pull: PullRequest, judge: Judge, today: date) -> Aspe
     people, title = list(dict.fromkeys(judge.logins.values())), stems_in(value_of(pull.title) or "")
 
     def read(text: str, intents: Collection[Intent]) -> Intent | None:
-        subjects = [word for word in judge.subjects(text) if stem(word) not in title]
+        named = {word for word in judge.subjects(text) if stem(word) in title}
+        text = " ".join(word for word in text.split() if word.lower() not in named)
+        subjects = [word for word in judge.subjects(text) if word not in named]
         if len(subjects) > 1 or any(_is_spoken_of(word, pull) for word in subjects):
             return None
         odds = judge.odds(text)
@@ -71,11 +73,13 @@ def thread_ask(asked: str, pull: PullRequest, judge: Judge, today: date) -> Aspe
 
     if stretch := _stretch(asked, judge, today):
         rest, since, until = stretch
+        if rest.strip("? ") == PULL_MASK and not until:
+            return Aspect(Intent.RECENT, since=since)
         if any(
             read(text, _NARROWED_BY_TIME) not in (None, Intent.STATUS) for text in [rest, *asking_clauses(rest)[-1:]]
         ):
             return replace(aspect_of(Intent.RECENT, rest, people), since=since, until=until)
-    clauses = asking_clauses(asked)
+    clauses = asking_clauses(asked) or after_statement(asked)
     # What a named person is said to have said is a subject, even outside that clause.
     is_alone = len(clauses) == 1 and (not people or not judge.subjects(asked.replace(clauses[0], " ")))
     intent = read(asked, ABOUT_THE_THREAD) or (read(clauses[0], ABOUT_THE_THREAD) if is_alone else None)

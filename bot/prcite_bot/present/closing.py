@@ -10,8 +10,15 @@ from prcite_index.threads.stands import stands
 from prcite_index.threads.thread import Thread
 
 
-def reasons(pull: PullRequest, sure: bool = False) -> list[list[Part]]:
-    return [voiced(pull, excerpt) for excerpt in closing_words(Thread(pull), sure)]
+def reasons(pull: PullRequest) -> list[list[Part]]:
+    return [voiced(pull, excerpt) for excerpt in closing_words(Thread(pull))]
+
+
+def background(pull: PullRequest) -> list[Line]:
+    """What stood against it, for an answer that has given its closing."""
+    thread = Thread(pull)
+    everyone = stands(thread)
+    return [Claim(*voiced(pull, one, role_of(one, everyone))) for one in ending(thread, everyone).objections]
 
 
 def why_closed(pull: PullRequest, as_news: bool = False) -> Finding:

@@ -67,6 +67,13 @@ def reception(pull: PullRequest) -> Finding:
     )
 
 
+def last_words(pull: PullRequest) -> list[Line]:
+    """Where its thread left off."""
+    thread = Thread(pull)
+    everyone = stands(thread)
+    return [_quoted(thread, one, everyone) for one in highlights(thread, between(thread.remarks, None, None), 3)]
+
+
 def _sides(thread: Thread, everyone: list[Stand], room: int, besides: list[Excerpt]) -> list[Line]:
     pull, found = thread.pull, debate(thread, everyone, room, besides)
     quotes = [*found.against, *found.in_favour, *found.others]

@@ -6,13 +6,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from prcite_bot.plan.plans import Aspect
-from prcite_bot.present.model import Claim, Finding, Note, Part, not_recorded
+from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
 from prcite_bot.present.phrasing import quote, said, short
 from prcite_bot.present.wording import plural
 from prcite_index.model.record import PullRequest, Remark, value_of
 from prcite_index.search.passages import Reranker
 from prcite_index.search.words import stem, stems_in, topic_words
 from prcite_index.threads.sentences import QUOTE_LENGTH, Sentence, run_from, sentences, substance, within_reach
+from prcite_index.threads.thread import Thread
 
 _SHOWN = 3
 _SCORED = 40  # passages that the model reads; the rest are left out by their words
@@ -51,12 +52,16 @@ def _passages(pull: PullRequest, remarks: Iterable[Remark | None]) -> Iterator[P
 
 def attributed(pull: PullRequest, passage: Passage, stems: set[str], length: int = QUOTE_LENGTH) -> list[Part]:
     """Who said it, and the stretch of the passage that shares most with the question."""
-    runs = [run_from(sentence, passage.parts, length) for sentence in passage.parts]
-    words = max(runs, key=lambda run: (len(stems & stems_in(run[:length])), min(len(run), 60)))
+    words = _stretch(passage, stems, length)
     if passage.remark:
         return said(pull, passage.remark, words)
     assert pull.description
     return ["Description: ", quote(pull, "description", words, pull.description.source, limit=length)]
+
+
+def _stretch(passage: Passage, stems: set[str], length: int) -> str:
+    runs = [run_from(sentence, passage.parts, length) for sentence in passage.parts]
+    return max(runs, key=lambda run: (len(stems & stems_in(run[:length])), min(len(run), 60)))
 
 
 def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
@@ -76,14 +81,22 @@ def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
         share = f"the {len(searched):,} likeliest of " if len(searched) < len(thread) else ""
         read = f"'s description or {share}its {plural(len(thread), 'comment')}" if thread else "'s description"
         return not_recorded(Note("The data doesn't say: I found nothing on that in ", pull, f"{read}."))
-    best = ranked[0][1]
     close = [passage for score, passage in ranked if score >= ranked[0][0] - _SCORE_SPREAD]
-    # The passage that fits best is often the same question, asked in the thread. Its answer comes after it.
-    reply = [_reply_to(pull, best.remark, thread)] if best.remark else []
+    return Finding(_quotes(pull, close, [passage for _, passage in ranked], stems))
+
+
+def _quotes(pull: PullRequest, close: list[Passage], ranked: list[Passage], stems: set[str]) -> list[Line]:
+    """The passage that fits best is often the same question, asked in the thread. Then its answer comes first."""
+    best = close[0]
+    replies = _replies(Thread(pull), best.remark, ranked) if best.remark else []
+    is_question = bool(replies) and "?" in _stretch(best, stems, QUOTE_LENGTH)
     shown: dict[int, Passage] = {}
-    for passage in filter(None, [best, *reply, *close] if "?" in best.text else [*close[:2], *reply, *close]):
+    for passage in [replies[0], best, *replies[1:], *close] if is_question else [*close[:2], *replies[:1], *close]:
         shown.setdefault(id(passage.remark), passage)
-    return Finding([Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]])
+    lines: list[Line] = [Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]]
+    if is_question:
+        lines[1] = Claim("That came after ", *lines[1].parts)
+    return lines
 
 
 def _likeliest(remarks: list[Remark], merit: Callable[[Remark], float]) -> list[Remark]:
@@ -105,10 +118,13 @@ def _closeness(thread: list[Remark], stems: set[str], people: Sequence[str]) -> 
     return lambda remark: merits[id(remark)]
 
 
-def _reply_to(pull: PullRequest, asked: Remark, thread: list[Remark]) -> Passage | None:
-    later = (other for other in thread[thread.index(asked) :] if other.author != asked.author)
-    reply = next(_passages(pull, within_reach(other for other in later if other.path == asked.path)), None)
-    return reply if reply and substance(reply.text) > 2 else None
+def _replies(thread: Thread, asked: Remark, ranked: list[Passage]) -> list[Passage]:
+    """Of each likely reply, the passage that fits the question best, or else its first."""
+    found = (
+        next(chain((one for one in ranked if one.remark is reply), _passages(thread.pull, [reply])), None)
+        for reply in thread.replies(asked)[:_SHOWN]
+    )
+    return [passage for passage in found if passage and substance(passage.text) > 2][:2]
 
 
 def _is_answered(asked: set[str], ranked: list[tuple[float, Passage]]) -> bool:

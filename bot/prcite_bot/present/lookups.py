@@ -23,7 +23,7 @@ from prcite_bot.present import (
 )
 from prcite_bot.present.aftermath import NEWS, WARNINGS, aftermath
 from prcite_bot.present.comment import linked_comment
-from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Status, evidence_in
+from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Quoted, Status, evidence_in
 from prcite_bot.present.phrasing import short, titled
 from prcite_bot.present.purpose import purpose
 from prcite_bot.present.relations import relations
@@ -147,6 +147,8 @@ def _distinct(lines: list[Line]) -> list[Line]:
     for line in lines:
         cited = {evidence for other in kept for evidence in evidence_in(other.parts)}
         is_repeat = line.parts[0] == "It " and set(evidence_in(line.parts)) <= cited and len(lines) > 2
+        quote = line.parts[-1]
+        is_repeat |= isinstance(quote, Quoted) and any(other.parts[-1] == quote for other in kept)
         if not (is_repeat or any(line.parts == other.parts for other in kept)):
             kept.append(line)
     return kept

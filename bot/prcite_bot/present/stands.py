@@ -137,7 +137,9 @@ def reconsidered(pull: PullRequest, people: Sequence[str]) -> Finding:
     if not (changed or opposed):
         who = short(people[0], 45) if people else "anyone"
         rest = opinions(pull, people).lines if people else outcomes.outcome_line(pull)
-        return not_recorded(Note(f"I found no objection by {who} to ", pull, " to take back."), *rest)
+        return not_recorded(
+            Note(f"I can't tell: I found no verdict by {who} against ", pull, ", standing or withdrawn."), *rest
+        )
     lines: list[Line] = [_change(pull, stand) for stand in changed[:_MOST_PEOPLE]]
     lines += [
         _change(pull, stand)

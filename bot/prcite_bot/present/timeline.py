@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from prcite_bot.present import closing, outcomes
 from prcite_bot.present.aftermath import fate, pushed_revert
+from prcite_bot.present.digest import last_words
 from prcite_bot.present.links import done_to, one_for_each_pull, quoted
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part
 from prcite_bot.present.phrasing import cite, short, titled
-from prcite_bot.present.progress import status
+from prcite_bot.present.progress import is_open, status
 from prcite_bot.present.tagging import cite_release
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Fact, Outcome, PullRequest
@@ -47,6 +48,10 @@ def timeline(pull: PullRequest, catalog: Catalog) -> Finding:
             rest = [Claim("It ", *after, "."), *rest]
         else:
             first = Claim(*first.parts, " It ", *after, ".")
+    if pull.outcome is Outcome.CLOSED:
+        rest += closing.background(pull)
+    elif is_open(pull):
+        rest += last_words(pull)
     # Its merge alone would only repeat the first line.
     return standing._replace(lines=[first, *pushed, *(story if len(steps) > 1 or not pull.merged_at else []), *rest])
 
@@ -61,7 +66,7 @@ def _own_steps(pull: PullRequest) -> Iterator[_Step]:
         by = _by(pull, "merged_by", pull.merged_by)
         yield _Step(pull.merged_at.value, ["merged", cite(pull, "merged_at", pull.merged_at), *by])
     elif pull.closed_at:
-        reasons = closing.reasons(pull, sure=True)[:1] if pull.outcome is Outcome.CLOSED else []
+        reasons = closing.reasons(pull)[:1] if pull.outcome is Outcome.CLOSED else []
         why = [part for reason in reasons for part in ("; ", *reason)]
         yield _Step(pull.closed_at.value, ["closed", cite(pull, "closed_at", pull.closed_at), *why])
 

@@ -11,7 +11,7 @@ from prcite_index.threads.stands import Lean, Stand, concerns, on_side, reasons
 from prcite_index.threads.thread import Excerpt, Thread, Weights, varied
 
 _LOOKED_BACK = 6
-_AT_THE_END = 30  # days
+_AT_THE_END, _LONG_BEFORE = 30, 365  # days
 _RECENT = 10  # remarks from the end
 _EXPLAINING: Weights = {
     Cue.CLOSING: 2.5, Cue.ENDING: 2, Cue.AGAINST: 2, Cue.REASON: 0.7, Cue.CONCERN: 0.7, Cue.WHOLE: 0.7,
@@ -58,11 +58,8 @@ def ending(thread: Thread, everyone: list[Stand]) -> Ending:
     )
 
 
-def closing_words(thread: Thread, sure: bool = False) -> list[Excerpt]:
-    """The comments at its closing that read like a reason, or were made on that day, the likeliest first.
-
-    With `sure`, only those that are both: nobody asked, so a guess would be noise.
-    """
+def closing_words(thread: Thread) -> list[Excerpt]:
+    """The comments at its closing that read like a reason, or were made on that day, the likeliest first."""
     pull = thread.pull
     closed = (value_of(pull.closed_at) or "9")[:10]
     said = [remark for remark in pull.remarks if not remark.bot or _is_a_bots_closing(remark, closed)]
@@ -83,12 +80,12 @@ def closing_words(thread: Thread, sure: bool = False) -> list[Excerpt]:
         )
 
     def fits(excerpt: Excerpt) -> bool:
-        is_cued, is_timely = (
-            _has(Cue.CLOSING, excerpt.remark) or _has(Cue.ENDING, excerpt.remark),
-            on_the_day(excerpt.remark),
+        remark = excerpt.remark
+        is_a_word = excerpt.says_something or (_may_close(remark, thread) and URL.search(excerpt.words))
+        is_cued = _has(Cue.CLOSING, remark) or (
+            _has(Cue.ENDING, remark) and days(remark.at, value_of(pull.closed_at)) < _LONG_BEFORE
         )
-        is_a_word = excerpt.says_something or (_may_close(excerpt.remark, thread) and URL.search(excerpt.words))
-        return is_cued and is_timely if sure else is_cued or bool(is_timely and is_a_word)
+        return is_cued or bool(on_the_day(remark) and is_a_word)
 
     # "Superseded by #12" is short, and says it all.
     found = filter(fits, thread.excerpts(before + later[:2], _EXPLAINING, bonus))
