@@ -34,6 +34,7 @@ from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.query.expr import atoms
+from prcite_index.query.fields import FIELDS, Type
 from prcite_index.query.lookup import Match
 from prcite_index.search.words import stem, stems_in, topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -45,7 +46,7 @@ _ALSO_DISCUSSED |= ABOUT_LINKS - {Intent.REVERTS, Intent.BACKPORTS}
 _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
-_ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT}
+_ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT, Intent.PROGRESS}
 # "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
 _BEFORE_A_CHECK = ABOUT_THE_THREAD - {Intent.PROGRESS, Intent.WHY_CLOSED}
 _SAY_IT_ALL = frozenset({"is:draft", "is:conflicting", "status:success", "status:failure", "depends-on"})
@@ -53,7 +54,9 @@ _STORIES = ABOUT_THE_THREAD | {Intent.TIMELINE}
 _SOMEONE = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
-_WHICH_PULL = re.compile(r"\b(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)\b", re.I)
+_WHICH_PULL = re.compile(
+    r"\b(?:(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)|pr number)\b", re.I
+)
 _WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
 _CLAUSE_END = re.compile(
@@ -193,6 +196,10 @@ class PullReader:
             return (reading,)
         if asks := self._two_asks(asked, pull):
             return asks
+        # "Has ana weighed in?" gets its yes or no, and then her words.
+        check = self._check(asked, pull) if reading and reading.is_polar and reading.people else None
+        if reading and check and all(FIELDS[atom.field].type is Type.PERSON for atom in atoms(check.where)):
+            return check, reading
         ask = self._one_ask(asked, matches, reading)
         # "Is it stalled?" gets its yes or no, and then why.
         wants_more = isinstance(ask, Check) and reading and not {slot(atom) for atom in atoms(ask.where)} <= _SAY_IT_ALL

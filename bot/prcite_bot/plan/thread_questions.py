@@ -26,7 +26,8 @@ _NARROWED_BY_TIME |= {Intent.TIMELINE, Intent.STATUS}
 _BEYOND_DOUBT = 0.8
 _MOST_DESCRIBING = 6  # words
 _DESCRIBED = re.compile(
-    rf"(?P<words>(?:[\w.`'/:+-]+ ){{1,{_MOST_DESCRIBING}}}?)(?P<noun>(?:pr|pull request|thread|thing|one|patch|proposal),? )?"
+    rf"(?P<words>(?:[\w.`'/:+-]+ ){{1,{_MOST_DESCRIBING}}}?)"
+    r"(?P<noun>(?:pr|pull request|thread|thing|one|patch|proposal),? )?"
     rf"(?:(?P<bracket>\(){PULL_MASK}\)|{PULL_MASK})",
     re.I,
 )
@@ -100,7 +101,7 @@ def _stretch(asked: str, judge: Judge, today: date) -> tuple[str, str | None, st
     before, after = asked[: period.span[0]].rstrip(), asked[period.span[1] :].lstrip()
     # "From May on", and "I last looked in May, what has happened since?"
     goes_on = period.first and (_ONWARDS.search(f"{before} | {after}") or (period.word == "from" and after[:2] == "on"))
-    since, until = (day and day.isoformat() for day in (period.first, None if goes_on else period.last))
+    since, until = (day.isoformat() if day else None for day in (period.first, None if goes_on else period.last))
     return f"{before} {after}".strip(), since, until
 
 

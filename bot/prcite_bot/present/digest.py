@@ -103,7 +103,7 @@ def recent(pull: PullRequest, aspect: Aspect) -> Finding:
         last = [Claim("Before that, ", *voiced(pull, one)) for one in _latest(thread, before)]
         if not ("comments" in pull.complete and before):
             return not_recorded(Note(f"The data holds no comment{by} on ", pull, f"{when}."), *changes, *last)
-        silence = [pull, f" has had no comment{by}{when}; the last before was{on_day(before[-1].at)}"]
+        silence: list[Part] = [pull, f" has had no comment{by}{when}; the last before was{on_day(before[-1].at)}"]
         return Finding([Claim(*silence, cite_start(pull, before[-1]), "."), *changes, *last])
     quotes = highlights(thread, remarks, MOST_QUOTES if is_dated else MOST_QUOTES - 1) or _latest(thread, remarks)
     newest = remarks[-1]

@@ -162,6 +162,8 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
         found = facts.state_fact(pull, intent)
         is_anonymous = intent is Intent.AUTHOR and found.status is Status.NOT_RECORDED
         return found._replace(lines=found.lines + commits.author_line(pull)) if is_anonymous else found
+    if intent is Intent.OBJECTORS and aspect.people:
+        return stands.opinions(pull, aspect.people, objecting=True)
     if intent in _FROM_RECORD:
         return _FROM_RECORD[intent](pull)
     if intent in ABOUT_THE_THREAD:

@@ -33,7 +33,10 @@ def release(pull: PullRequest, asked: list[str], catalog: Catalog) -> Finding:
 def _landing(pull: PullRequest) -> list[Line]:
     if not (pull.base_branch and pull.outcome is Outcome.MERGED):
         return outcomes.outcome_line(pull)
-    branch = [f", into the branch {short(pull.base_branch.value, 50)}", cite(pull, "branch", pull.base_branch)]
+    branch: list[Part] = [
+        f", into the branch {short(pull.base_branch.value, 50)}",
+        cite(pull, "branch", pull.base_branch),
+    ]
     return [Claim("It ", *outcomes.standing(pull, detailed=False), *branch, ".")]
 
 

@@ -42,7 +42,9 @@ def roll_call(pull: PullRequest, everyone: list[Stand], leans: Sequence[Lean], q
     parts: list[Part] = []
     for lean in leans:
         if side := sorted(on_side(everyone, [lean]), key=lambda stand: stand.person not in proofs):
-            names = [[short(stand.person, 45), proofs.get(stand.person) or _proof(pull, stand.now)] for stand in side]
+            names: list[list[Part]] = [
+                [short(stand.person, 45), proofs.get(stand.person) or _proof(pull, stand.now)] for stand in side
+            ]
             label = f"{' ' if parts else ''}{_ROLES[lean].capitalize()} ({len(side)}): "
             parts += [label, *series(names, _NAMES_LENGTH), "."]
     return parts

@@ -44,7 +44,7 @@ class Cue(StrEnum):
     COURTESY = auto()
     PROCESS = auto()  # of the PR's handling, and not of its change
 
-    def find(self, text: str) -> re.Match[str] | None:
+    def search(self, text: str) -> re.Match[str] | None:
         """`text` has been through `plain`."""
         return _patterns()[self].search(text)
 
@@ -53,7 +53,7 @@ class Cue(StrEnum):
         return (0, 1, 1.5)[min(len(set(_patterns()[self].findall(text))), 2)]
 
     def is_in(self, written: str) -> bool:
-        return bool(self.find(plain(written)))
+        return bool(self.search(plain(written)))
 
 
 def plain(text: str) -> str:

@@ -93,7 +93,7 @@ def closing_words(thread: Thread) -> list[Excerpt]:
 
 
 def _has(cue: Cue, remark: Remark) -> bool:
-    return bool(cue.find(plain(own_words(remark.body))))
+    return bool(cue.search(plain(own_words(remark.body))))
 
 
 def _may_close(remark: Remark, thread: Thread) -> bool:

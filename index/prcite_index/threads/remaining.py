@@ -180,15 +180,15 @@ def _asks(remark: Remark, thread: Thread) -> bool:
     words, weight = plain(own_words(remark.body)[:2000]), thread.weight(remark)
     if not weight:
         return False
-    if weight > 1 and Cue.BLOCKER.find(words):
+    if weight > 1 and Cue.BLOCKER.search(words):
         return True
     if thread.is_for_another(remark, thread.author):
         return False
     # Those who only join a discussion have opinions, which ask nothing of the author.
     is_reviewing = (remark.path and not remark.thread) or remark.verdict or (weight > 1 and not remark.path)
     is_heeded = is_reviewing or weight > 1 or any(one.author == remark.author for one in thread.pull.code_comments)
-    is_suggested = is_reviewing and ("?" in words or ((remark.path or remark.verdict) and Cue.SUGGESTION.find(words)))
-    return bool(is_suggested or (Cue.REQUEST.find(words) and (is_heeded or "you" in words.split())))
+    is_suggested = is_reviewing and ("?" in words or ((remark.path or remark.verdict) and Cue.SUGGESTION.search(words)))
+    return bool(is_suggested or (Cue.REQUEST.search(words) and (is_heeded or "you" in words.split())))
 
 
 def _holds(pull: PullRequest) -> list[Obstacle]:

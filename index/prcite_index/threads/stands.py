@@ -128,7 +128,7 @@ def _verdict_in(remark: Remark) -> Turn | None:
 def _lean_in(remark: Remark, thread: Thread) -> Turn | None:
     """None too where it speaks for both sides."""
     whole = plain(own_words(remark.body[:_PROSE_READ]))
-    cues = [cue for cue in _IN_PROSE if cue.find(whole)]
+    cues = [cue for cue in _IN_PROSE if cue.search(whole)]
     found = list(_leans(remark, cues, thread)) if cues else []
     return found[0] if len({turn.lean is Lean.FOR for turn in found}) == 1 else None
 
@@ -137,10 +137,10 @@ def _leans(remark: Remark, cues: list[Cue], thread: Thread) -> Iterator[Turn]:
     for cue in cues:
         for sentence in thread.sentences(remark):
             words = plain(sentence.text)
-            found = None if words.endswith("?") else cue.find(words)
+            found = None if words.endswith("?") else cue.search(words)
             if found and found.end() < QUOTE_LENGTH:
                 clause = re.split(r"\b(?:but|however)\b", words[: found.start()])[-1]
-                if not Cue.HEDGE.find(clause) and not clause.count('"') % 2:
+                if not Cue.HEDGE.search(clause) and not clause.count('"') % 2:
                     yield Turn(_IN_PROSE[cue], remark, sentence.text)
 
 

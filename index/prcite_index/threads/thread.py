@@ -145,10 +145,10 @@ class Thread:
         found, merits, carried = self.sentences(remark), {}, 0.0
         for at, sentence in enumerate(found):
             words = plain(sentence.text[:QUOTE_LENGTH])
-            if not doing or any(cue.find(words) for cue in doing):
+            if not doing or any(cue.search(words) for cue in doing):
                 merits[at] = _merit(sentence, words, {**_ALWAYS, **weights}) + carried - min(at, 10) / 6
             # The reason for a verdict stands with it, or right after it.
-            is_bare = Cue.VERDICT in weights and substance(sentence.text) < 5 and Cue.VERDICT.find(words)
+            is_bare = Cue.VERDICT in weights and substance(sentence.text) < 5 and Cue.VERDICT.search(words)
             carried = weights[Cue.VERDICT] if is_bare else 0
         if not merits:
             return None
