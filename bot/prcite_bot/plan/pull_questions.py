@@ -29,12 +29,11 @@ from prcite_bot.plan.plans import (
     by_key,
 )
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.thread_questions import comment_ask, thread_ask, without_title
-from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
+from prcite_bot.plan.thread_questions import comment_ask, news_ask, thread_ask, without_title
+from prcite_bot.plan.vocabulary import plain_wordings, respelt, tokens, unmasked, wording_of, words_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.query.expr import atoms
-from prcite_index.query.fields import FIELDS, Type
 from prcite_index.query.lookup import Match
 from prcite_index.search.words import stem, stems_in, topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -49,7 +48,7 @@ _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSI
 _ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT, Intent.PROGRESS}
 # "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
 _BEFORE_A_CHECK = ABOUT_THE_THREAD - {Intent.PROGRESS, Intent.WHY_CLOSED}
-_SAY_IT_ALL = frozenset({"is:draft", "is:conflicting", "status:success", "status:failure", "depends-on"})
+_ALTERNATIVES = re.compile(r" or (?:is|was|are|has|does|just)\b", re.I)
 _STORIES = ABOUT_THE_THREAD | {Intent.TIMELINE}
 _SOMEONE = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
@@ -132,19 +131,18 @@ class PullReader:
             return plan
         return Which(tuple(entry.key for entry in entries), replace(plan, pulls=()))
 
-    def thread_of_shown(self, text: str) -> Plan | None:
+    def thread_of_shown(self, text: str) -> Lookup | None:
         """After an answer about one PR, "what's left?" and "what's ana's take?" ask for no list."""
         last = self.context.plan
         is_one = isinstance(last, Search | Card) or (isinstance(last, Lookup) and len(last.pulls) == 1)
         if not (is_one and self.shown) or self.context.choosing or len(clauses_of(text)) > 1:
             return None
         pull, logins = self.shown[0].pull, self.judge.logins
+        if self._plain_check(_with_subject(text), pull):
+            return None
         self.judge.logins = logins | people.participants_named(text, pull)
-        ask = thread_ask(text, pull, self.judge, self._today)
-        if ask and (ask.intent in _BEFORE_A_CHECK or not ask.is_polar):
+        if ask := news_ask(text, pull, self.judge, self._today) or thread_ask(text, pull, self.judge):
             return Lookup(by_key(self.shown[0].key), (self._of_the_same(ask, text),))
-        if ask and PRONOUN.search(text):
-            return self.of_shown(_with_subject(text), self.shown[:1])
         self.judge.logins = logins
         return None
 
@@ -191,19 +189,22 @@ class PullReader:
 
     def _asks(self, asked: str, matches: list[Match]) -> tuple[Ask, ...]:
         pull = _first_pull(matches)
-        reading = thread_ask(asked, pull, self.judge, self._today) if pull else None
-        if reading and (reading.since or reading.until):
-            return (reading,)
+        is_of_an_issue = any(match.via is Term.CLOSES for match in matches)
+        if pull and not is_of_an_issue and (check := self._plain_check(asked, pull)):
+            return _with_reason(check, pull)
+        if pull and (news := news_ask(asked, pull, self.judge, self._today)):
+            return (news,)
         if asks := self._two_asks(asked, pull):
             return asks
-        # "Has ana weighed in?" gets its yes or no, and then her words.
-        check = self._check(asked, pull) if reading and reading.is_polar and reading.people else None
-        if reading and check and all(FIELDS[atom.field].type is Type.PERSON for atom in atoms(check.where)):
-            return check, reading
-        ask = self._one_ask(asked, matches, reading)
-        # "Is it stalled?" gets its yes or no, and then why.
-        wants_more = isinstance(ask, Check) and reading and not {slot(atom) for atom in atoms(ask.where)} <= _SAY_IT_ALL
-        return (ask, reading) if wants_more and reading and pull and pull.outcome is not Outcome.MERGED else (ask,)
+        ask = self._one_ask(asked, matches)
+        return _with_reason(ask, pull) if pull and isinstance(ask, Check) else (ask,)
+
+    def _plain_check(self, asked: str, pull: PullRequest) -> Check | None:
+        """One that needs no model. "Is it close?" only looks like one, and the examples know it."""
+        is_plain = is_polar(asked) and len(clauses_of(asked)) == 1 and not _ALTERNATIVES.search(asked)
+        check = self._check(asked, pull) if is_plain else None
+        is_of_thread = plain_wordings().get(wording_of(asked)) in ABOUT_THE_THREAD
+        return None if check and is_of_thread and slot(check.where) == "state" else check
 
     def _check_among(self, asked: str, matches: list[Match]) -> Lookup | None:
         """ "Does #1 replace #2?" is a check on the first. After "is it ...", every PR that is named is another one."""
@@ -243,17 +244,16 @@ class PullReader:
         )
         return Check(where) if where else None
 
-    def _one_ask(self, asked: str, matches: list[Match], reading: Aspect | None) -> Ask:
-        """`reading` is of its thread, if the question may be one."""
+    def _one_ask(self, asked: str, matches: list[Match]) -> Ask:
         pull = _first_pull(matches)
         # "Which PR closed issue 5?" asks nothing of the PR but which it is.
         is_indirect = any(match.via or match.reference.kind not in ("number", "key") for match in matches)
         only_names = not set(tokens(asked)) - {PULL_MASK.lower(), "?"}
         if only_names or (is_indirect and _WHICH_PULL.search(asked) and not re.match("who|when", asked)):
             return Aspect(Intent.PURPOSE)
-        # What is said before the question, or as its other half, is no condition: "it has 3 ACKs, is it close?"
-        is_loose = len(clauses_of(asked)) > 1 or " or " in asked
-        if reading and (reading.intent in _BEFORE_A_CHECK or (is_loose and reading.intent is Intent.PROGRESS)):
+        reading = thread_ask(asked, pull, self.judge) if pull else None
+        # What comes before the question, or is its other half, is no condition: "it has 3 ACKs, is it close?"
+        if reading and (reading.intent in _BEFORE_A_CHECK or is_polar(asked) or len(clauses_of(asked)) > 1):
             return reading
         if not any(match.via is Term.CLOSES for match in matches) and (check := self._check(asked, pull)):
             return check
@@ -314,6 +314,12 @@ class PullReader:
         if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
             return None
         return aspect_of(intent, masked, logins)
+
+
+def _with_reason(check: Check, pull: PullRequest) -> tuple[Ask, ...]:
+    """ "Has it stalled?" gets its yes or no, and then why."""
+    is_of_a_stall = pull.outcome is not Outcome.MERGED and any(atom.field == "idle" for atom in atoms(check.where))
+    return (check, Aspect(Intent.PROGRESS)) if is_of_a_stall else (check,)
 
 
 def _is_a_remark(clause: str, ask: Ask) -> bool:

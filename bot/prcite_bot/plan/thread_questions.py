@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection
 from datetime import date
 
-from msgspec.structs import replace
-
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_THE_THREAD, PULL_MASK, Intent
 from prcite_bot.plan.judging import SURE, Judge, after_statement, asking_clauses
@@ -22,7 +20,8 @@ _ONWARDS = re.compile(r"\bsince(?: then)?\W*(?:\||$)|\bafter that\b", re.I)
 _OF_A_COMMENT = re.compile(r"\b(?:comment|(?:this|that) review|reply|says?|said|means?|quote|show|read|see)\b", re.I)
 # With a time, each of these asks what was said then.
 _NARROWED_BY_TIME = ABOUT_THE_THREAD - {Intent.WHY_CLOSED, Intent.PROGRESS, Intent.RECONSIDERED}
-_NARROWED_BY_TIME |= {Intent.TIMELINE, Intent.STATUS}
+_NARROWED_BY_TIME |= {Intent.TIMELINE}
+_VAGUE = {Intent.STATUS, Intent.PURPOSE, Intent.PROGRESS}  # "what changed" shares its odds with these
 _BEYOND_DOUBT = 0.8
 _MOST_DESCRIBING = 6  # words
 _DESCRIBED = re.compile(
@@ -57,34 +56,38 @@ def without_title(masked: str, pull: PullRequest) -> str:
     return " ".join([*words[:kept], PULL_MASK]) + masked[found.end() :]
 
 
-def thread_ask(asked: str, pull: PullRequest, judge: Judge, today: date) -> Aspect | None:
+def thread_ask(asked: str, pull: PullRequest, judge: Judge) -> Aspect | None:
     """None unless the classifier is sure. What surrounds the one clause that asks is the asker's own remark."""
-    people, title = list(dict.fromkeys(judge.logins.values())), stems_in(value_of(pull.title) or "")
-
-    def read(text: str, intents: Collection[Intent]) -> Intent | None:
-        named = {word for word in judge.subjects(text) if stem(word) in title}
-        text = " ".join(word for word in text.split() if word.lower() not in named)
-        subjects = [word for word in judge.subjects(text) if word not in named]
-        if len(subjects) > 1 or any(_is_spoken_of(word, pull) for word in subjects):
-            return None
-        odds = judge.odds(text)
-        # A word that nobody in the thread uses is the asker's own way to put it: "recap the saga".
-        is_sure = odds.mass(intents) > (_BEYOND_DOUBT if subjects else SURE)
-        return odds.best(intents) if is_sure and not (subjects and _OF_A_SUBJECT.search(text)) else None
-
-    if stretch := _stretch(asked, judge, today):
-        rest, since, until = stretch
-        if rest.strip("? ") == PULL_MASK and not until:
-            return Aspect(Intent.RECENT, since=since)
-        if any(
-            read(text, _NARROWED_BY_TIME) not in (None, Intent.STATUS) for text in [rest, *asking_clauses(rest)[-1:]]
-        ):
-            return replace(aspect_of(Intent.RECENT, rest, people), since=since, until=until)
-    clauses = asking_clauses(asked) or after_statement(asked)
+    people, clauses = list(dict.fromkeys(judge.logins.values())), asking_clauses(asked) or after_statement(asked)
     # What a named person is said to have said is a subject, even outside that clause.
     is_alone = len(clauses) == 1 and (not people or not judge.subjects(asked.replace(clauses[0], " ")))
-    intent = read(asked, ABOUT_THE_THREAD) or (read(clauses[0], ABOUT_THE_THREAD) if is_alone else None)
+    readings = (_read(text, ABOUT_THE_THREAD, pull, judge) for text in [asked, *(clauses if is_alone else [])])
+    intent = next(filter(None, readings), None)
     return aspect_of(intent, asked, people) if intent else None
+
+
+def news_ask(asked: str, pull: PullRequest, judge: Judge, today: date) -> Aspect | None:
+    """What was said in a stretch of time."""
+    if not (stretch := _stretch(asked, judge, today)):
+        return None
+    rest, since, until = stretch
+    readings = (_read(text, _NARROWED_BY_TIME | _VAGUE, pull, judge) for text in [rest, *asking_clauses(rest)[-1:]])
+    is_bare = rest.strip("? ") == PULL_MASK and not until  # "#12 since June?"
+    if not (is_bare or any(intent in _NARROWED_BY_TIME for intent in readings)):
+        return None
+    return Aspect(Intent.RECENT, people=tuple(dict.fromkeys(judge.logins.values())), since=since, until=until)
+
+
+def _read(text: str, intents: Collection[Intent], pull: PullRequest, judge: Judge) -> Intent | None:
+    title = stems_in(value_of(pull.title) or "")
+    named = {word for word in judge.subjects(text) if stem(word) in title}
+    text = " ".join(word for word in text.split() if word.lower() not in named)
+    subjects = [word for word in judge.subjects(text) if word not in named]
+    # One word that nobody in the thread uses is the asker's own way to put it: "recap the saga".
+    if subjects and (len(subjects) > 1 or _OF_A_SUBJECT.search(text) or _is_spoken_of(subjects[0], pull)):
+        return None
+    odds = judge.odds(text)
+    return odds.best(intents) if odds.mass(intents) > (_BEYOND_DOUBT if subjects else SURE) else None
 
 
 def _is_spoken_of(word: str, pull: PullRequest) -> bool:

@@ -13,7 +13,7 @@ from prcite_index.model.record import PullRequest, Remark, value_of
 from prcite_index.search.passages import Reranker
 from prcite_index.search.words import stem, stems_in, topic_words
 from prcite_index.threads.sentences import QUOTE_LENGTH, Sentence, run_from, sentences, substance, within_reach
-from prcite_index.threads.thread import Thread
+from prcite_index.threads.thread import Thread, quoted_first
 
 _SHOWN = 3
 _SCORED = 40  # passages that the model reads; the rest are left out by their words
@@ -31,6 +31,11 @@ class Passage(NamedTuple):
     @property
     def author(self) -> str | None:
         return self.remark.author if self.remark else None
+
+    @property
+    def in_context(self) -> str:
+        """ "Yes, on slow disks" answers only together with the question that it quotes."""
+        return f"{quoted_first(self.remark)} {self.text}".lstrip() if self.remark else self.text
 
 
 def passages_of(pull: PullRequest, is_wanted: Callable[[Remark], bool] = lambda _: True) -> Iterator[Passage]:
@@ -73,7 +78,7 @@ def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
     searched = _likeliest(thread, _closeness(thread, stems, people))
     passages = list(_passages(pull, [None, *searched]))
     likely = sorted(passages, key=lambda passage: -len(stems & stems_in(passage.text)) - 2 * (passage.author in people))
-    texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.text}" for passage in likely[:_SCORED]]
+    texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.in_context}" for passage in likely[:_SCORED]]
     scores = reranker.scores(question, texts) if texts else []
     ranked = sorted(zip(scores, likely, strict=False), key=lambda pair: -pair[0])
     asked = set(map(stem, aspect.subjects)) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
@@ -82,6 +87,8 @@ def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
         read = f"'s description or {share}its {plural(len(thread), 'comment')}" if thread else "'s description"
         return not_recorded(Note("The data doesn't say: I found nothing on that in ", pull, f"{read}."))
     close = [passage for score, passage in ranked if score >= ranked[0][0] - _SCORE_SPREAD]
+    # Whoever is asked about is heard, if they said anything near it.
+    close[1:1] = [passage for passage in close if passage.author in people][:1]
     return Finding(_quotes(pull, close, [passage for _, passage in ranked], stems))
 
 
@@ -135,7 +142,9 @@ def _is_answered(asked: set[str], ranked: list[tuple[float, Passage]]) -> bool:
     """
 
     def coverage(passages: list[Passage]) -> float:
-        return len(asked & stems_in(" ".join(passage.text for passage in passages))) / len(asked) if asked else 0.5
+        return (
+            len(asked & stems_in(" ".join(passage.in_context for passage in passages))) / len(asked) if asked else 0.5
+        )
 
     described = [(score, passage) for score, passage in ranked if not passage.remark][:1]
     if any(score > _LEAST_IN_DESCRIPTION and coverage([passage]) >= 0.75 for score, passage in described):

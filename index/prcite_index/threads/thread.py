@@ -20,6 +20,7 @@ _FULL = 10  # words of substance, past which a sentence is no better
 _SAYS_SOMETHING = 3
 _ALIKE = 0.6  # of the shorter quote's words
 _REPLIES_READ = 12
+_QUOTED_START = 25  # letters; further on, a quoted link may have been shortened
 _OPENING = 200  # characters
 _SURELY_A_REPLY = 3
 _ALWAYS: Weights = {Cue.COURTESY: -1.5, Cue.MINOR: -1.5}
@@ -100,7 +101,7 @@ class Thread:
         words = fingerprint(own_words(asked.body))
 
         def likelihood(place: int, reply: Remark) -> float:
-            quoted = [fingerprint(line)[:60] for line in _QUOTED_LINE.findall(reply.body)[:_REPLIES_READ]]
+            quoted = [fingerprint(line)[:_QUOTED_START] for line in _QUOTED_LINE.findall(reply.body)[:_REPLIES_READ]]
             quotes_it = any(line and line in words for line in quoted)
             is_to_another = not quotes_it and (quoted or reply.body.startswith("@"))
             is_asked = f"@{reply.author}" in asked.body
@@ -119,7 +120,7 @@ class Thread:
         """Whether it speaks to someone else than `login`, by name or by quoting them."""
         if f"@{login}" in remark.body:
             return False
-        quoted = [fingerprint(line)[:40] for line in _QUOTED_LINE.findall(remark.body)[:_REPLIES_READ]]
+        quoted = [fingerprint(line)[:_QUOTED_START] for line in _QUOTED_LINE.findall(remark.body)[:_REPLIES_READ]]
         if quoted and ">" in remark.body[:_OPENING]:
             return not any(line in self._all_said_by(login) for line in quoted)
         return remark.body.startswith("@")
@@ -207,3 +208,9 @@ def varied(ranked: Iterable[Excerpt], count: int, each: int = 2, besides: Sequen
 def _repeats(one: Excerpt, other: Excerpt) -> bool:
     ours, theirs = (set(map(stem, topic_words(excerpt.words))) for excerpt in (one, other))
     return one.remark is other.remark or len(ours & theirs) > _ALIKE * max(min(len(ours), len(theirs)), 4)
+
+
+def quoted_first(remark: Remark) -> str:
+    """The words that it opens by quoting, and so replies to."""
+    found = _QUOTED_LINE.match(remark.body)
+    return found[1][:_OPENING] if found else ""
