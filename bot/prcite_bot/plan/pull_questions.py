@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from prcite_bot.plan import people
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
-from prcite_bot.plan.judging import STATEMENT, Judge
+from prcite_bot.plan.judging import STATEMENT, Judge, after_statement, asking_clauses
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
@@ -30,7 +30,7 @@ from prcite_bot.plan.plans import (
 )
 from prcite_bot.plan.references import PRONOUN
 from prcite_bot.plan.thread_questions import comment_ask, news_ask, thread_ask, without_title
-from prcite_bot.plan.vocabulary import plain_wordings, respelt, tokens, unmasked, wording_of, words_of
+from prcite_bot.plan.vocabulary import plain_wordings, respelt, tokens, unmasked, wording_of, words_of, words_only_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.query.expr import atoms
@@ -138,7 +138,7 @@ class PullReader:
         if not (is_one and self.shown) or self.context.choosing or len(clauses_of(text)) > 1:
             return None
         pull, logins = self.shown[0].pull, self.judge.logins
-        if self._plain_check(_with_subject(text), pull):
+        if self._plain_check(text, pull):
             return None
         self.judge.logins = logins | people.participants_named(text, pull)
         if ask := news_ask(text, pull, self.judge, self._today) or thread_ask(text, pull, self.judge):
@@ -200,11 +200,14 @@ class PullReader:
         return _with_reason(ask, pull) if pull and isinstance(ask, Check) else (ask,)
 
     def _plain_check(self, asked: str, pull: PullRequest) -> Check | None:
-        """One that needs no model. "Is it close?" only looks like one, and the examples know it."""
-        is_plain = is_polar(asked) and len(clauses_of(asked)) == 1 and not _ALTERNATIVES.search(asked)
+        """One that needs no model. A loose word, or a date with no verb, may be read as a condition that it is not."""
+        is_one = len(asking_clauses(asked)) < 2 and " " not in "".join(after_statement(asked))
+        is_plain = is_polar(asked) and is_one and not _ALTERNATIVES.search(asked)
+        is_plain = is_plain and words_only_of(_BEFORE_A_CHECK).isdisjoint(tokens(asked))
         check = self._check(asked, pull) if is_plain else None
-        is_of_thread = plain_wordings().get(wording_of(asked)) in ABOUT_THE_THREAD
-        return None if check and is_of_thread and slot(check.where) == "state" else check
+        fields = {slot(atom) for atom in atoms(check.where)} if check else set()
+        is_close = fields == {"state"} and plain_wordings().get(wording_of(asked)) is Intent.PROGRESS  # "is it close?"
+        return None if is_close or fields & {"created", "updated"} else check
 
     def _check_among(self, asked: str, matches: list[Match]) -> Lookup | None:
         """ "Does #1 replace #2?" is a check on the first. After "is it ...", every PR that is named is another one."""

@@ -35,6 +35,16 @@ def words_of(intent: Intent) -> frozenset[str]:
 
 
 @cache
+def words_only_of(intents: frozenset[Intent]) -> frozenset[str]:
+    """The words that other questions about a PR's fields seldom use."""
+    ours, theirs = (
+        Counter(token for intent in side for line in examples()[intent] for token in set(tokens(line)))
+        for side in (intents, ABOUT_ONE_PULL - intents - {Intent.DETAIL})
+    )
+    return frozenset(word for word, count in ours.items() if count > theirs[word] + 1 and word not in STOP_WORDS)
+
+
+@cache
 def plain_wordings() -> dict[tuple[str, ...], Intent]:
     """The examples that only one intent has. Asked word for word, they need no model."""
     found = defaultdict(set)

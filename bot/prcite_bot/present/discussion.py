@@ -87,8 +87,9 @@ def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
         read = f"'s description or {share}its {plural(len(thread), 'comment')}" if thread else "'s description"
         return not_recorded(Note("The data doesn't say: I found nothing on that in ", pull, f"{read}."))
     close = [passage for score, passage in ranked if score >= ranked[0][0] - _SCORE_SPREAD]
+    close = [passage for passage in close if substance(passage.text) > 2] or close  # a bare "Yes." is no quote
     # Whoever is asked about is heard, if they said anything near it.
-    close[1:1] = [passage for passage in close if passage.author in people][:1]
+    close[1:1] = [passage for passage in close if passage.author in people and passage.remark][:1]
     return Finding(_quotes(pull, close, [passage for _, passage in ranked], stems))
 
 

@@ -79,7 +79,8 @@ class Thread:
 
     def lateness(self, remark: Remark) -> float:
         """From 0 at the thread's start to 1 at its end."""
-        return 1 - len(self.after(remark)) / max(len(self.remarks), 1)
+        place = self._places.get(id(remark))
+        return (len(self.remarks) - len(self.after(remark)) if place is None else place + 1) / max(len(self.remarks), 1)
 
     def topic(self, remark: Remark) -> str | None:
         """What the comments of one review thread share; None in the conversation. Some sources give only the file."""

@@ -132,7 +132,7 @@ async def test_a_chart_that_discord_refuses_is_left_out(serving, status):
 async def test_without_embeds_or_history_the_answer_is_plain(serving):
     async with serving() as bot:
         answer = await bot.mention("who wrote #112?", bot.denying(embed_links=True, read_message_history=True))
-        assert "opened by priya-venkat [1]" in answer.content
+        assert "opened by priya-venkat [[1]](https://" in answer.content
         assert "-# [1]" in answer.content
         assert (answer.embeds, answer.reference) == ([], None)
 

@@ -22,8 +22,9 @@ def numbers(message):
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        ("what did #112 fix?", ["Open on GitHub", "Similar PRs", "Ask a follow-up"]),
-        ("which PR made disk writes faster?", ["Open on GitHub", "Similar PRs", "More results", "Ask a follow-up"]),
+        ("what did #112 fix?", ["Similar PRs", "Ask a follow-up"]),
+        ("who wrote #135?", ["Tell me when it lands", "Ask a follow-up"]),
+        ("which PR made disk writes faster?", ["More results", "Ask a follow-up"]),
         ("how many PRs were merged?", ["Ask a follow-up", "Whole list"]),
         ("who wrote #999?", []),
         ("what's the weather like?", []),
@@ -43,10 +44,12 @@ async def test_the_partial_reading_is_a_button_that_outlasts_a_restart(serving):
         assert said((await bot.press(declined, "Answer for open PRs")).response).startswith("9 open PRs")
 
 
-async def test_the_link_button_opens_the_pr(serving):
+@pytest.mark.parametrize("question", ["which PR compresses payloads?", "list the merged PRs", "tldr #135"])
+async def test_the_buttons_keep_to_one_row(serving, question):
     async with serving() as bot:
-        answer = await bot.mention("who wrote #112?")
-        assert answer.components[0].children[0].url == "https://github.com/acme/relay/pull/112"
+        answer = await bot.mention(question)
+        assert len(answer.components) == 1
+        assert {"Ask a follow-up", DOWN, "Dismiss"} <= set(labels(answer))
 
 
 async def test_more_pages_through_a_list_after_a_restart(serving, stock):

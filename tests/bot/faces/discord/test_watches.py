@@ -52,7 +52,10 @@ async def direct_messages(bot, who=None):
 
 @pytest.mark.parametrize(
     ("later", "words"),
-    [(merged(12), "was merged on 2024-02-01 [1]"), (rest(12, **CLOSED), "was closed on 2024-02-01 [1]")],
+    [
+        (merged(12), "was merged on 2024-02-01 [[1]](https://"),
+        (rest(12, **CLOSED), "was closed on 2024-02-01 [[1]](https://"),
+    ],
 )
 async def test_one_cited_message_comes_when_the_data_shows_it(serving, stock, later, words):
     async with serving(stock(rest(12), rest(13))) as bot:
@@ -64,7 +67,7 @@ async def test_one_cited_message_comes_when_the_data_shows_it(serving, stock, la
         stock(later)
         await direct_messages(bot)
         (message,) = await direct_messages(bot)
-        assert (words in said(message), message.embeds[0].fields[0].name) == (True, "Sources")
+        assert words in said(message)
         assert "acme/relay#12 lands" in message.content
         assert "dev-a" in said(await bot.follow_up(message, "who wrote it?", bot.member.user))
 
