@@ -25,7 +25,7 @@ from prcite_index.derive.readiness import last_push
 from prcite_index.model.record import Outcome, PullRequest, Remark, value_of
 from prcite_index.store.catalog import Catalog
 from prcite_index.threads.digest import MOST_QUOTES, between, debate, highlights
-from prcite_index.threads.ending import closing_words
+from prcite_index.threads.ending import closing_words, is_a_reason
 from prcite_index.threads.remaining import last_request, remaining
 from prcite_index.threads.stands import OPPOSED, Lean, Stand, stands
 from prcite_index.threads.thread import Excerpt, Thread
@@ -45,8 +45,9 @@ def digest(pull: PullRequest, catalog: Catalog) -> Finding:
         ending = [Claim(*asked_last(pull, last))] if last else []
     elif pull.title and thread.remarks:
         lines = [Claim(*titled(pull), *outcomes.which_clause(pull), "."), *lines, *closed_issues(pull)]
-        last = next(iter(closing_words(thread)), None) if pull.outcome is Outcome.CLOSED else None
-        ending = [Claim("At its end, ", *voiced(pull, last))] if last else []
+        said = closing_words(thread)[:1] if pull.outcome is Outcome.CLOSED else []
+        last = next((one for one in said if is_a_reason(one, thread)), None)
+        ending = [Claim("On its closing, ", *voiced(pull, last))] if last else []
     else:
         return purpose(pull, catalog, with_title=True)
     # Of a PR that went in, the to and fro matters less than what it is.

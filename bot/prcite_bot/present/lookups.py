@@ -146,7 +146,7 @@ def _distinct(lines: list[Line]) -> list[Line]:
     kept: list[Line] = []
     for line in lines:
         cited = {evidence for other in kept for evidence in evidence_in(other.parts)}
-        is_repeat = line.parts[0] == "It " and set(evidence_in(line.parts)) <= cited and len(lines) > 2
+        is_repeat = line.parts[0] == "It " and set(evidence_in(line.parts)) <= cited
         quote = line.parts[-1]
         is_repeat |= isinstance(quote, Quoted) and any(other.parts[-1] == quote for other in kept)
         if not (is_repeat or any(line.parts == other.parts for other in kept)):
@@ -197,7 +197,7 @@ def _from_thread(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding
         case Intent.RECENT:
             return digest.recent(pull, aspect)
     if pull.outcome is Outcome.CLOSED:
-        return closing.why_closed(pull, as_news=aspect.intent is Intent.PROGRESS)
+        return closing.why_closed(pull, catalog, as_news=aspect.intent is Intent.PROGRESS)
     return progress.progress(pull, catalog)
 
 

@@ -19,11 +19,11 @@ from prcite_bot.present.phrasing import (
 )
 from prcite_bot.present.stands import role_of
 from prcite_bot.present.wording import plural
-from prcite_index.derive.readiness import Cause, last_push
+from prcite_index.derive.readiness import THE_AUTHORS, Cause, last_push
 from prcite_index.derive.stances import Position
 from prcite_index.model.record import Fact, Outcome, PullRequest
 from prcite_index.store.catalog import Catalog
-from prcite_index.threads.digest import MOST_QUOTES
+from prcite_index.threads.digest import MOST_QUOTES, between, highlights
 from prcite_index.threads.remaining import Party, Remaining, remaining
 from prcite_index.threads.stands import Lean, on_side, reasons, stands
 from prcite_index.threads.thread import Excerpt, Thread, varied
@@ -67,6 +67,7 @@ def progress(pull: PullRequest, catalog: Catalog) -> Finding:
         **{id(one): "its author" for one in last_word},
     }
     shown = [*thread.in_order(unanswered), *objections, *thread.in_order(answered + word + last_word)]
+    shown = shown or highlights(thread, between(thread.remarks, None, None), 1)
     quotes = [Claim(*voiced(pull, one, roles.get(id(one), ""))) for one in shown]
     lines = [*standing_lines(pull, left), *_tasks(pull, left.tasks), *quotes]
     return Finding(lines + _caveats(thread, left, unanswered + objections, answered))
@@ -78,15 +79,14 @@ def standing_lines(pull: PullRequest, left: Remaining, in_brief: bool = False) -
     fresh = [] if in_brief else reviews.freshness(pull, length=50)
     first: list[Part] = [*(titled(pull, 100) if in_brief else [pull]), " ", *outcomes.standing(pull)]
     first += [_TURNS[left.turn]] if left.turn else []
-    room = 1 if fresh or in_brief else 3
-    first += [": it ", *series(holds[:room], length=220)] if holds else []
+    asked = _awaited(pull, left)
+    # What follows "waiting for its author" must be theirs to do.
+    leads = asked and not any(hold.cause in THE_AUTHORS for hold in left.holds) and (left.turn or not holds)
+    room = 0 if leads else 1 if fresh or in_brief else 3
+    first += [": ", *asked] if leads else [": it ", *series(holds[:room], length=220)] if holds else []
     rest: list[Line] = [Claim("Also, it ", *series(holds[room:], length=800), ".")] if holds[room:] else []
-    if asked := _awaited(pull, left):
-        if holds:
-            rest.append(Claim(*asked, "."))
-        else:
-            first += [": ", *asked]
-    if fresh and asked and not holds:
+    rest += [Claim(*asked, ".")] if asked and not leads else []
+    if fresh and leads:
         rest.append(Claim("So far, ", *fresh, "."))
     elif fresh:
         first += ["; ", *fresh]
@@ -112,12 +112,12 @@ def _objections(pull: PullRequest) -> Iterator[list[Part]]:
 
 def _obstacles(pull: PullRequest, left: Remaining) -> Iterator[list[Part]]:
     """Each is a predicate of "it ..."."""
-    for link in left.bases:
-        assert link.subject
-        yield ["waits for ", link.subject, proof(link), ", which ", *outcomes.standing(link.subject)]
     for hold in left.holds:
         assert isinstance(hold.proof, Fact)
         yield [_in_words(hold.cause, hold.field, hold.proof), cite(pull, hold.field, hold.proof)]
+    for link in left.bases:
+        assert link.subject
+        yield ["waits for ", link.subject, proof(link), ", which ", *outcomes.standing(link.subject)]
     if left.unresolved:
         yield [f"has {plural(len(left.unresolved), 'unresolved review thread')}", cite_start(pull, left.unresolved[-1])]
 
@@ -145,8 +145,8 @@ def _caveats(thread: Thread, left: Remaining, standing: list[Excerpt], answered:
     """Silence in the data is never taken to mean that nothing is left."""
     pull = thread.pull
     if answered:
-        which = "the earlier requests" if standing else "these requests" if len(answered) > 1 else "that request"
-        return [Note(f"The author has responded since {which}, but I can't tell what that settled.")]
+        since = "since the earlier requests" if standing else "since"
+        return [Note(f"The author has responded {since}, but I can't tell what that settled.")]
     if standing:
         return [] if last_push(pull) else [Note("The data has no pushes for it, so some of this may be done already.")]
     if left.holds or left.bases or left.tasks or left.awaited:

@@ -48,8 +48,9 @@ def closed_issues(pull: PullRequest, by_name: bool = False) -> list[Line]:
     if not pull.closes:
         return []
     verb = {Outcome.MERGED: "closes", Outcome.CLOSED: "was to close"}.get(pull.outcome or Outcome.OPEN, "would close")
-    issues: list[list[Part]] = [[short(issue.value), cite(pull, "closes", issue)] for issue in pull.closes]
-    return [Claim(*([pull, " "] if by_name else ["It "]), f"{verb} ", *series(issues, 600), ".")]
+    own_first = sorted(pull.closes, key=lambda issue: not issue.value.startswith("#"))
+    issues: list[list[Part]] = [[short(issue.value), cite(pull, "closes", issue)] for issue in own_first]
+    return [Claim(*([pull, " "] if by_name else ["It "]), f"{verb} ", *series(issues, 160), ".")]
 
 
 def explained(pull: PullRequest) -> list[Line]:

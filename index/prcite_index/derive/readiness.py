@@ -35,7 +35,7 @@ _LABELS = {
     Cause.WAITING_LABEL: r"^(?:status\W+|S-)?(?:needs?|waiting|awaiting|blocked|on hold|do.not.merge|stale|wip)\b",
 }
 _OBJECTIONS = {Position.NACK: Cause.NACK, Position.CHANGES_REQUESTED: Cause.CHANGES_REQUESTED}
-_THE_AUTHORS = (Cause.CONFLICTS, Cause.FAILING_CHECKS, Cause.AUTHOR_LABEL)
+THE_AUTHORS = (Cause.CONFLICTS, Cause.FAILING_CHECKS, Cause.AUTHOR_LABEL)
 
 
 class Obstacle(NamedTuple):
@@ -90,7 +90,7 @@ def owed_by_author(pull: PullRequest) -> Iterator[Obstacle]:
     acted = max(filter(None, [last_push(pull), *replies]), default="")
     for found in obstacles(pull):
         is_new = isinstance(found.proof, Stance) and (found.proof.remark.at or "") > acted
-        if found.cause in _THE_AUTHORS or (found.cause is Cause.CHANGES_REQUESTED and is_new):
+        if found.cause in THE_AUTHORS or (found.cause is Cause.CHANGES_REQUESTED and is_new):
             yield found
     # Whoever approves has left only nits.
     content = {stance.author for stance in current_acks(pull, standing_stances(pull)) or ()} | {author}

@@ -6,7 +6,7 @@ from prcite_index.model.record import Remark, value_of
 from prcite_index.model.text import URL, own_words
 from prcite_index.threads.cues import Cue, plain
 from prcite_index.threads.digest import MOST_QUOTES
-from prcite_index.threads.remaining import authors_last_word, days, last_request, requests
+from prcite_index.threads.remaining import authors_last_word, days, last_request, maintainers_word, requests
 from prcite_index.threads.stands import Lean, Stand, concerns, on_side, reasons
 from prcite_index.threads.thread import Excerpt, Thread, Weights, varied
 
@@ -22,7 +22,7 @@ _OBJECTORS = (Lean.AGAINST, Lean.DOUBTFUL)
 
 class Ending(NamedTuple):
     closing: list[Excerpt]  # what was said as it closed
-    objections: list[Excerpt]  # that still stood
+    objections: list[Excerpt]  # that still stood, or else what a maintainer last said
     requests: list[Excerpt]  # the last before that
     last_words: list[Excerpt]  # the author's, if they tell why; else the thread's, if nothing was said as it closed
 
@@ -35,16 +35,25 @@ def ending(thread: Thread, everyone: list[Stand]) -> Ending:
     closing = said[:1] + varied([one for one in known if days(one.remark.at, closed) < _AT_THE_END], 1, 1, said[:1])
     objections = varied(reasons(thread, on_side(everyone, _OBJECTORS), 3), 2, besides=closing)
     if closing and closing[0].does(Cue.HANDOVER):
-        return Ending(closing, objections, [], [])
+        return Ending(closing[:1], objections, [], [])
+
+    reviewers = {remark.author for remark in thread.pull.reviews + thread.pull.code_comments}
 
     def came_before(excerpt: Excerpt) -> bool:
-        return (excerpt.remark.at or "") <= (closed or "9") and thread.weight(excerpt.remark) > 0
+        """And from someone whose word could have stopped it."""
+        return (excerpt.remark.at or "") <= (closed or "9") and (
+            thread.weight(excerpt.remark) > 1 or excerpt.remark.author in reviewers
+        )
 
-    worries = filter(came_before, concerns(thread, everyone, 4, closing + objections))
+    worries = [one for one in concerns(thread, everyone, 4, closing + objections) if came_before(one)]
     objections += [one for one in worries if one.does(Cue.WHOLE) and not one.remark.path][: 2 - len(objections)]
     told = closing + objections
     request = last_request([one for one in requests(thread, everyone) if came_before(one.excerpt)])
     asked = varied([request] if request and len(thread.after(request.remark)) < _RECENT else [], 1, besides=told)
+    # A bot, or "no activity", doesn't say what was waited for.
+    word = None if objections or asked else maintainers_word(thread, closed or "9")
+    objections += varied([word] if word else [], 1, besides=told)
+    told = closing + objections
     last = authors_last_word(thread)
     is_telling = last and last.does(Cue.PROMISE, Cue.ENDING, Cue.BLOCKER)
     words = (
@@ -56,6 +65,12 @@ def ending(thread: Thread, everyone: list[Stand]) -> Ending:
         asked,
         varied(filter(None, words), min(1, MOST_QUOTES - len(told + asked)), 1, told + asked),
     )
+
+
+def is_a_reason(excerpt: Excerpt, thread: Thread) -> bool:
+    """Whether words from its closing read as its cause, and are not merely of that time."""
+    is_near = days(excerpt.remark.at, value_of(thread.pull.closed_at)) < _AT_THE_END
+    return excerpt.does(Cue.CLOSING) or (is_near and excerpt.does(Cue.ENDING, Cue.AGAINST, Cue.CONCERN))
 
 
 def closing_words(thread: Thread) -> list[Excerpt]:

@@ -10,8 +10,10 @@ from prcite_index.threads.cues import Cue
 from prcite_index.threads.sentences import GOES_ON, QUOTE_LENGTH, Sentence, run_from, sentences, substance
 
 _ENOUGH = 380  # characters quoted, after which nothing more is added
+_MUCH = 8  # words of substance
 _SEARCHED = 20_000  # characters, for an error
 _PROBLEM_SECTION = re.compile(r"problem|motivation|rationale|why|background|context|issue|cause|bug")
+_SOLUTION_SECTION = re.compile(r"solution|\bfix\b")
 _CHANGE_SECTION = re.compile(r"solution|\bfix\b|change|what|summary|description")
 _ASIDE_SECTION = re.compile(
     r"test|check|screenshot|release note|todo|to do|reproduc|review|related|disclos|reference|type of"
@@ -33,6 +35,12 @@ _DEED = re.compile(
     r"(?<!causes)(?<!happens)(?<!leads)(?<!results)(?<!was)(?<!has)(?<!seems)(?<!occurs)|fix (?:it|this|that)\b"
     r"|(?:add|remove|make|use|move|replace|allow|introduce|drop|rename|implement|switch|update|avoid|stop|upgrade"
     r"|bump|enable|disable|change|fix)(?:e?s)? )",
+    re.I,
+)
+# After a problem, these mark what is done about it.
+_REMEDY = re.compile(
+    r"^(?:instead|now|so|check|close|set|keep|the (?:fix|solution))\b"
+    r"|\b(?:we now|now we|is now|are now|to (?:fix|avoid) this|this (?:pr|patch|change|commit))\b",
     re.I,
 )
 _FIXES = re.compile(r"\b(?:bug)?fix", re.I)
@@ -74,13 +82,19 @@ class Point(NamedTuple):
 def points_in(text: str, title: str) -> list[Point]:
     """Of a description or a commit message; none where it says no more than the title."""
     found, known = sentences(text), stems_in(title)
+    error = _error_in(text)
     chosen = _chosen([sentence for sentence in found if _tells(sentence, known)], found)
     ordered = sorted(chosen, key=found.index)
     is_a_fix = bool(_FIXES.search(title))
-    points = [Point(role, chosen[one]) for one, role in zip(ordered, _roles(ordered, is_a_fix), strict=True)]
+    points: list[Point] = []
+    for sentence, role in zip(ordered, _roles(ordered, is_a_fix), strict=True):
+        # Past the opening, a quote must add a part of the story, or at least say much.
+        is_new = role and all(role is not point.role for point in points)
+        if is_new or not points or (len(points) == 1 and substance(sentence.text) > _MUCH):
+            points.append(Point(role, chosen[sentence]))
     problems = [at for at, point in enumerate(points) if point.role is Role.PROBLEM]
     is_of_a_fault = problems or is_a_fix or any(_FIXES.search(point.words) for point in points)
-    if is_of_a_fault and (error := _error_in(text)) and not any(error in point.words for point in points):
+    if is_of_a_fault and error and not any(error in point.words for point in points):
         points.insert(problems[0] + 1 if problems else min(len(points), 1), Point(Role.ERROR, error))
     return points[:3]
 
@@ -92,6 +106,10 @@ def _chosen(telling: list[Sentence], found: list[Sentence]) -> dict[Sentence, st
     labelled = [sentence for sentence in telling if _PROBLEM_SECTION.search(sentence.section)]
     lead = next(iter(labelled + [sentence for sentence in telling if not _POINTER.match(sentence.text)] + telling))
     chosen = {lead: _thought(lead, found, QUOTE_LENGTH)}
+    # Of several problems with their solutions, the first solution is the first problem's.
+    solutions = [one for one in telling[telling.index(lead) :] if _SOLUTION_SECTION.search(one.section)]
+    if labelled and solutions and solutions[0] is not lead:
+        return chosen | {solutions[0]: _thought(solutions[0], found, QUOTE_LENGTH)}
     for score in (_as_change,) if labelled else (_as_problem, _as_change):
         others = [
             sentence
@@ -116,14 +134,15 @@ def _thought(first: Sentence, found: list[Sentence], length: int) -> str:
 def _stands_alone(sentence: Sentence, found: list[Sentence], chosen: dict[Sentence, str]) -> bool:
     """ "However, it …" means little, unless the sentence before it is quoted too."""
     at = found.index(sentence)
-    return not (at and GOES_ON.match(sentence.text)) or any(found[at - 1].text in run for run in chosen.values())
+    leans = GOES_ON.match(sentence.text) or sentence.leads_on
+    return not (at and leans) or any(found[at - 1].text in run for run in chosen.values())
 
 
 def _roles(quoted: list[Sentence], is_a_fix: bool) -> list[Role | None]:
     roles: list[Role | None] = []
     for at, sentence in enumerate(quoted):
-        is_change = _DEED.search(sentence.text) or sentence.section in ("solution", "fix")
-        is_change = is_change or (Role.PROBLEM in roles and _as_change(sentence) >= 1)
+        is_remedy = Role.PROBLEM in roles and _REMEDY.search(sentence.text)
+        is_change = is_remedy or _DEED.search(sentence.text) or _SOLUTION_SECTION.search(sentence.section)
         leads_to_it = _PROBLEM.search(sentence.text) and any(_DEED.search(later.text) for later in quoted[at + 1 :])
         if _PROBLEM_SECTION.search(sentence.section) or (
             not is_change and (leads_to_it or _SYMPTOM.search(sentence.text))
@@ -157,7 +176,7 @@ def _tells(sentence: Sentence, title: set[str]) -> bool:
     """The title again says nothing, unless it is set out as the problem."""
     if _ASIDE_SECTION.search(sentence.section) or sentence.is_bookkeeping or _is_aside(sentence):
         return False
-    if sentence.leads_on and substance(sentence.text) < 5:
+    if sentence.leads_on and substance(sentence.text) < 7:
         return False
     return substance(sentence.text) >= 2 and (sentence.section == "problem" or not stems_in(sentence.text) <= title)
 

@@ -6,15 +6,22 @@ from datetime import date
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from prcite_index.derive.readiness import Cause, Obstacle, current_acks, last_push, obstacles, owed_by_author
-from prcite_index.derive.stances import Position, standing_stances
+from prcite_index.derive.readiness import (
+    THE_AUTHORS,
+    Cause,
+    Obstacle,
+    current_acks,
+    last_push,
+    obstacles,
+    owed_by_author,
+)
+from prcite_index.derive.stances import Position, stance_in, standing_stances
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Fact, Outcome, PullRequest, Remark, Verdict
 from prcite_index.model.text import own_words
 from prcite_index.query.links import Link, links_from
 from prcite_index.store.catalog import Catalog
 from prcite_index.threads.cues import Cue, plain
-from prcite_index.threads.sentences import substance
 from prcite_index.threads.stands import Lean, Stand, on_side, prominence
 from prcite_index.threads.thread import Excerpt, Thread, Weights, varied
 
@@ -49,7 +56,7 @@ class Request(NamedTuple):
 class Remaining(NamedTuple):
     turn: Party | None
     bases: list[Link]  # to the open PRs that it waits for
-    holds: list[Obstacle]  # those in its fields
+    holds: list[Obstacle]  # those in its fields, the author's first
     tasks: list[str]  # unticked, in the description
     unresolved: list[Remark]  # the first comment of each review thread that the source marks so
     requests: list[Request]  # the weightiest first
@@ -90,16 +97,20 @@ def remaining(thread: Thread, everyone: list[Stand], catalog: Catalog) -> Remain
             turn = Party.REVIEWERS
     unresolved = [remark for remark in pull.code_comments if remark.resolved is False and not remark.thread]
     last_word = last_word if is_promise or not awaited else None
-    tasks, word = list(_tasks(pull)), _maintainers_word(thread)
+    tasks, word = list(_tasks(pull)), maintainers_word(thread)
     return Remaining(turn, bases, _holds(pull), tasks, unresolved, asked, awaited, word, last_word)
 
 
-def _maintainers_word(thread: Thread) -> Excerpt | None:
-    """Only near the thread's end, and not for a bare verdict, which is told with the others."""
-    talk = [remark for remark in thread.remarks if not remark.path][-_LATELY:]
+def maintainers_word(thread: Thread, until: str = "9") -> Excerpt | None:
+    """Their last to the author that bears on the PR's fate, near the thread's end. Verdicts are told apart."""
+    talk = [remark for remark in thread.remarks if not remark.path and (remark.at or "") <= until][-_LATELY:]
     said = [remark for remark in talk if thread.weight(remark) > 1 and not thread.is_authors(remark)]
-    excerpts = (thread.excerpt(remark, _ASKING) for remark in reversed(said))
-    return next((one for one in excerpts if one and substance(one.words) > 4 and not one.does(Cue.VERDICT)), None)
+    for remark in reversed(said):
+        doing = [Cue.BLOCKER] if thread.is_for_another(remark, thread.author) else [*_ASKS, Cue.CONCERN, Cue.WHOLE]
+        excerpt = thread.excerpt(remark, _ASKING, doing)
+        if excerpt and excerpt.says_something and not stance_in(remark, remark.author or ""):
+            return excerpt
+    return None
 
 
 def authors_last_word(thread: Thread) -> Excerpt | None:
@@ -194,6 +205,7 @@ def _asks(remark: Remark, thread: Thread) -> bool:
 def _holds(pull: PullRequest) -> list[Obstacle]:
     """Conflicts are told once, though both a label and a field show them."""
     found = [hold for hold in obstacles(pull) if isinstance(hold.proof, Fact)]
+    found.sort(key=lambda hold: hold.cause not in THE_AUTHORS)
     return list({hold.proof if hold.cause in _LABELLED else hold.cause: hold for hold in found}.values())
 
 

@@ -17,7 +17,8 @@ OBJECTING: Weights = {
     Cue.AGAINST: 2.5, Cue.DOUBTFUL: 2, Cue.VERDICT: 1, Cue.CONCERN: 2, Cue.REASON: 0.7, Cue.WHOLE: 1, Cue.QUESTION: -0.5
 }  # fmt: skip
 SUPPORTING: Weights = {
-    Cue.FOR: 1, Cue.VERDICT: 1, Cue.MERIT: 2, Cue.REASON: 1, Cue.WHOLE: 0.5, Cue.REQUEST: -1, Cue.CONCERN: -1
+    Cue.FOR: 1, Cue.VERDICT: 1, Cue.MERIT: 2, Cue.REASON: 1, Cue.WHOLE: 0.5, Cue.REQUEST: -1, Cue.CONCERN: -1,
+    Cue.QUESTION: -2,
 }  # fmt: skip
 ARGUING: Weights = {
     Cue.AGAINST: 2, Cue.DOUBTFUL: 2, Cue.FOR: 1, Cue.VIEW: 1.5, Cue.CONCERN: 1.2, Cue.BLOCKER: 1.5, Cue.REASON: 0.5,
@@ -42,7 +43,8 @@ _IN_PROSE = {Cue.AGAINST: Lean.AGAINST, Cue.DOUBTFUL: Lean.DOUBTFUL, Cue.FOR: Le
 _LOOSE = (None, Position.CONCEPT_ACK, Position.LGTM)
 _OF_THE_CODE = (Position.ACK, Position.APPROVED)
 _SPREAD = 3  # how much less than the best a further quote may be worth
-_A_REASON = 6  # words of substance, which "NACK, same as before" lacks
+_A_REASON = 4  # words of substance, which "NACK, same as before" lacks
+_NO_REASONS = (Cue.CONCERN, Cue.MINOR, Cue.QUESTION, Cue.SUGGESTION)  # to be for it
 _DELETED = "ghost"  # GitHub's name for everyone whose account is gone
 _PROSE_READ = 2000  # characters of a remark
 
@@ -149,18 +151,27 @@ def on_side(everyone: list[Stand], leans: Collection[Lean]) -> list[Stand]:
 
 
 def reasons(thread: Thread, side: list[Stand], count: int) -> list[Excerpt]:
-    """One for each person, from a remark in which they took the side that they are on now."""
+    """One for each person, from a remark in which they took the side that they are on now, or else argued for it."""
     leans = {id(turn.remark): turn.lean for stand in side for turn in stand.turns if turn.lean is stand.now.lean}
     remarks = [remark for remark in thread.remarks if id(remark) in leans]
-    is_for = Lean.FOR in leans.values()
 
     def bonus(remark: Remark) -> float:
-        return 1.5 * thread.weight(remark) + thread.lateness(remark) - 2 * (leans[id(remark)] is Lean.CHANGES)
+        is_less = leans.get(id(remark)) in (None, Lean.CHANGES)
+        return 1.5 * thread.weight(remark) + thread.lateness(remark) - 2.5 * is_less
 
-    ranked = thread.excerpts(remarks, SUPPORTING if is_for else OBJECTING, bonus)
-    if is_for:  # beside an ACK, people mostly say what they tested, or list nits
-        ranked = [one for one in ranked if one.does(Cue.MERIT, Cue.FOR) and not one.does(Cue.CONCERN, Cue.MINOR)]
-    return varied([one for one in ranked if one is ranked[0] or substance(one.words) > _A_REASON], count, each=1)
+    if Lean.FOR in leans.values():  # beside an ACK, people mostly say what they tested, or list nits
+        ranked = thread.excerpts(remarks, SUPPORTING, bonus, [Cue.MERIT, Cue.FOR])
+        return varied(
+            [one for one in ranked if substance(one.words) > _A_REASON and not one.does(*_NO_REASONS)], count, 1
+        )
+    # "NACK, for the reasons above."
+    steady = {stand.person for stand in side if stand.now.lean is Lean.AGAINST and not stand.before}
+    argued = [one for one in thread.remarks if one.author in steady and not one.path and id(one) not in leans]
+    ranked = thread.excerpts(remarks, OBJECTING, bonus)
+    told = {one.remark.author for one in ranked if substance(one.words) > _A_REASON}
+    ranked += thread.excerpts([one for one in argued if one.author not in told], OBJECTING, bonus, [Cue.CONCERN])
+    full = sorted((one for one in ranked if substance(one.words) > _A_REASON), key=lambda one: -one.merit)
+    return varied(full or ranked[:1], count, each=1)
 
 
 def concerns(thread: Thread, everyone: list[Stand], count: int, besides: list[Excerpt]) -> list[Excerpt]:

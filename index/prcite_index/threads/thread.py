@@ -43,7 +43,8 @@ class Excerpt(NamedTuple):
 
     @property
     def says_something(self) -> bool:
-        return substance(self.words) >= _SAYS_SOMETHING
+        """Not so "It would help if:", whose point is in the code below it."""
+        return substance(self.words) >= _SAYS_SOMETHING * (2 if self.words.endswith(":") else 1)
 
 
 class Thread:

@@ -122,9 +122,9 @@ async def test_a_button_for_a_pr_that_is_gone_says_so(serving, stock):
 
 async def test_a_button_on_an_answer_that_is_forgotten_says_so(serving, tmp_path):
     async with serving() as bot:
-        answer = await bot.mention("which PR made disk writes faster?")
+        found, about = await bot.mention("which PR made disk writes faster?"), await bot.mention("who wrote #112?")
         await bot.restart(data=tmp_path / "another")
-        for label in ("More results", "Similar PRs"):
+        for answer, label in ((found, "More results"), (about, "Similar PRs")):
             assert "ask again" in said((await bot.press(answer, label)).response)
 
 
