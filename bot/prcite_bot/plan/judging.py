@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection
+from datetime import date
 from functools import cache
 
 from prcite_bot.plan.classifier import IntentClassifier
-from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.intents import PULL_MASK, Intent
 from prcite_bot.plan.people import mask_people
 from prcite_bot.plan.vocabulary import plain_wordings, respelt, subject_words, wording_of
 from prcite_index.store.catalog import Catalog
@@ -15,10 +16,23 @@ PASTED = re.compile(r"```|\n.*\n")
 ASKING_CLAUSE = re.compile(
     r"\W*(?:(?:but|so|and) )?(?:who|whos|when|what|whats|which|how|why|where|is|was|did|does|has|are|any)\b", re.I
 )
+STATEMENT = re.compile(
+    rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|had|got|looks|looked|seems|seemed|never|hasn'?t|died)\b", re.I
+)
 _CLAUSE_END = re.compile(r"[,;:.!?]+ +| - ")
 _LONGEST = 300  # characters
 _LONGEST_RESPELT = 8  # words
 _LONGEST_PREAMBLE = 3  # subject words; with more, the other clauses are part of the question
+
+
+def asking_clauses(text: str) -> list[str]:
+    return [clause for clause in _CLAUSE_END.split(text) if ASKING_CLAUSE.match(clause) and " " in clause]
+
+
+def after_statement(text: str) -> list[str]:
+    """What follows "#12 has 80 comments.", which asks even if it doesn't start as questions do."""
+    first, *rest = _CLAUSE_END.split(text, maxsplit=1)
+    return rest if STATEMENT.match(first) else []
 
 
 class Odds(dict[Intent, float]):
@@ -38,6 +52,12 @@ class Judge:
         self.knows_asker = knows_asker
         self._classifier, self.logins = cache(classifier.probabilities), logins
         self._is_in_a_title = cache(lambda word: bool(catalog.holding([word], "title")))
+        self._catalog = catalog
+
+    @property
+    def newest(self) -> date | None:
+        """The day on which the data ends."""
+        return date.fromisoformat(as_of[:10]) if (as_of := self._catalog.as_of()) else None
 
     def _classify(self, masked: str) -> dict[Intent, float]:
         if plain := plain_wordings().get(wording_of(masked)):
@@ -54,7 +74,7 @@ class Judge:
         masked = respelt(masked, self._is_in_a_title) if len(masked.split()) <= _LONGEST_RESPELT else masked
         whole = self._classify(masked)
         clauses = [clause for clause in _CLAUSE_END.split(masked) if clause]
-        asking = [clause for clause in clauses if ASKING_CLAUSE.match(clause) and " " in clause]
+        asking = asking_clauses(masked)
         if len(clauses) < 2 or not asking or len(subject_words(masked)) > _LONGEST_PREAMBLE:
             return Odds(whole)
         part = self._classify(asking[-1])

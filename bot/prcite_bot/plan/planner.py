@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from prcite_bot.plan import asker, files, home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
-from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.intents import ABOUT_THE_THREAD, Intent
 from prcite_bot.plan.judging import PASTED, Judge
 from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list, two_questions
 from prcite_bot.plan.naming import named_pulls, placed
+from prcite_bot.plan.periods import find_periods
 from prcite_bot.plan.plans import (
     Accept,
     Aspect,
@@ -141,6 +142,15 @@ class Planner:
         logins = people.addressed(text) | people.known_people(text, catalog, unless=example_words())
         judge = Judge(self._classifier, logins, catalog, knows_asker=bool(login))
         is_named = _names_a_pull(text)
+        pulls = PullReader(context, catalog, judge, today)
+        if not (_MANY.search(text) or _may_name_a_pull(text, today)) and (reading := pulls.thread_of_shown(text)):
+            return reading, False
+        if (
+            not is_named
+            and _may_name_a_pull(text, today)
+            and (reading := _thread_of_bare_number(text, pulls, catalog, repo))
+        ):
+            return reading, False
         is_open = not is_named and may_be_a_list(text, context, catalog)
         lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
@@ -150,9 +160,8 @@ class Planner:
         if is_named and (mixed := self._list_and_pull(text, context, catalog, repo, login)):
             return mixed, False
         masked, matches = named_pulls(text, catalog, judge, repo)
-        pulls = PullReader(context, catalog, judge, today)
         if matches:
-            return self._relative_list(masked, matches, catalog) or pulls.read(masked, matches), False
+            return self._relative_list(masked, matches, catalog) or pulls.read(masked, matches, text), False
         if PASTED.search(text):
             return Search(wanted_by(text)), False
         if plan := chosen(text, pulls):
@@ -180,6 +189,25 @@ def _as_file(asked: str | Plan, context: Context, read: Callable[[str], Plan]) -
 
 def _names_a_pull(text: str) -> bool:
     return any(mention.certain and mention.text != "#1" for mention in find_references(text))
+
+
+def _thread_of_bare_number(text: str, pulls: PullReader, catalog: Catalog, repo: str | None) -> Lookup | None:
+    """In "1234 has ACKs, what is left?" the number is a PR's, although the words could be read as a list's too."""
+    numbers = (found for found in find_references(text) if found.kind == "number" and len(found.value) > 2)
+    if _MANY.search(text) or not any(look_up(found.reference, catalog).entries for found in numbers):
+        return None
+    masked, matches = named_pulls(text, catalog, pulls.judge, repo)
+    plan = pulls.read(masked, matches, text) if len(matches) == 1 and matches[0].entries else None
+    asks = plan.asks if isinstance(plan, Lookup) else ()
+    is_of_thread = any(isinstance(ask, Aspect) and ask.intent in ABOUT_THE_THREAD for ask in asks)
+    return plan if isinstance(plan, Lookup) and is_of_thread else None
+
+
+def _may_name_a_pull(text: str, today: date) -> bool:
+    """The numbers in a date name none."""
+    dates = [period.span for period in find_periods(text, today, today)]
+    mentions = (mention for mention in find_references(text) if mention.kind != "branch")
+    return any(not any(start <= mention.start < end for start, end in dates) for mention in mentions)
 
 
 def _other_version(text: str, context: Context) -> Lookup | None:

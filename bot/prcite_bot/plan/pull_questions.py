@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from prcite_bot.plan import people
 from prcite_bot.plan.aspects import aspect_of
-from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, PULL_MASK, Intent
-from prcite_bot.plan.judging import Judge
+from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
+from prcite_bot.plan.judging import STATEMENT, Judge, after_statement, asking_clauses
+from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
     Aspect,
@@ -28,9 +29,11 @@ from prcite_bot.plan.plans import (
     by_key,
 )
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
+from prcite_bot.plan.thread_questions import comment_ask, news_ask, thread_ask, without_title
+from prcite_bot.plan.vocabulary import plain_wordings, respelt, tokens, unmasked, wording_of, words_of, words_only_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_index.query.expr import atoms
 from prcite_index.query.lookup import Match
 from prcite_index.search.words import stem, stems_in, topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -42,6 +45,12 @@ _ALSO_DISCUSSED |= ABOUT_LINKS - {Intent.REVERTS, Intent.BACKPORTS}
 _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
+_ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT, Intent.PROGRESS}
+# "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
+_BEFORE_A_CHECK = ABOUT_THE_THREAD - {Intent.PROGRESS, Intent.WHY_CLOSED}
+_ALTERNATIVES = re.compile(r" or (?:is|was|are|has|does|just)\b", re.I)
+_STORIES = ABOUT_THE_THREAD | {Intent.TIMELINE}
+_SOMEONE = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
 _SEVERAL = re.compile(rf"{PULL_MASK}(?:(?:,| and|, and| &| n| or) {PULL_MASK})+")
 _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
 _WHICH_PULL = re.compile(
@@ -61,7 +70,6 @@ _ASKS_SOMETHING = re.compile(
     re.I,
 )
 _PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|hi|hey|hello|thanks|just|trying|quick)\b", re.I)
-_STATEMENT = re.compile(rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|got|looks|seems)\b", re.I)
 _WISH = re.compile(r"\b(?:need|want|like|know|tell|give)\b", re.I)
 _NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
 _BESIDE_AN_OPEN_QUESTION = frozenset({
@@ -74,6 +82,7 @@ _ANSWERED_BY = {
         Intent.PROGRESS,
         Intent.WHY_CLOSED,
         Intent.OPINION,
+        Intent.OBJECTIONS,
         Intent.REVERTS,
         Intent.BACKPORTS,
     },
@@ -122,6 +131,27 @@ class PullReader:
             return plan
         return Which(tuple(entry.key for entry in entries), replace(plan, pulls=()))
 
+    def thread_of_shown(self, text: str) -> Lookup | None:
+        """After an answer about one PR, "what's left?" and "what's ana's take?" ask for no list."""
+        last = self.context.plan
+        is_one = isinstance(last, Search | Card) or (isinstance(last, Lookup) and len(last.pulls) == 1)
+        if not (is_one and self.shown) or self.context.choosing or len(clauses_of(text)) > 1:
+            return None
+        pull, logins = self.shown[0].pull, self.judge.logins
+        if self._plain_check(text, pull):
+            return None
+        self.judge.logins = logins | people.participants_named(text, pull)
+        if ask := news_ask(text, pull, self.judge, self._today) or thread_ask(text, pull, self.judge):
+            return Lookup(by_key(self.shown[0].key), (self._of_the_same(ask, text),))
+        self.judge.logins = logins
+        return None
+
+    def _of_the_same(self, ask: Aspect, text: str) -> Aspect:
+        """ "Did he change his mind?" is of whom the last question was."""
+        last = self.context.plan
+        earlier = [one.people for one in last.asks if isinstance(one, Aspect)] if isinstance(last, Lookup) else []
+        return replace(ask, people=earlier[0]) if earlier and not ask.people and _SOMEONE.search(text) else ask
+
     def check_of_shown(self, text: str) -> Lookup | None:
         """ "Did luke ack it?" names a subject, yet is no search."""
         is_one = len(self.shown) == 1 or isinstance(self.context.plan, Lookup | Search)
@@ -130,11 +160,15 @@ class PullReader:
         where = read_check(text, self.shown[0].pull, [], self._catalog, self._today, self.judge)
         return Lookup(by_key(self.shown[0].key), (Check(where),)) if where else None
 
-    def read(self, masked: str, matches: list[Match]) -> Plan:
+    def read(self, masked: str, matches: list[Match], text: str = "") -> Plan:
+        """`text` is the question before its references were masked."""
+        if len(matches) == 1 and (comment := comment_ask(text, masked, self.judge)):
+            return Lookup((matches[0].reference,), (comment,))
         asked = re.sub(r"```.*?(?:```|\Z)", " ", masked, flags=re.S)
         pull = _first_pull(matches)
         if pull:
-            self.judge.logins |= people.participants_named(masked, pull)
+            asked = without_title(asked, pull)
+            self.judge.logins |= people.participants_named(asked, pull)
         if several := self._apart(asked, matches):
             return several
         is_of_each = _SEVERAL.search(asked) and "same" not in tokens(asked)
@@ -146,12 +180,34 @@ class PullReader:
         single = asked if _COMPARING.search(asked) else _SEVERAL.sub(PULL_MASK, asked)
         if again := self._again(single):
             return replace(again, pulls=tuple(dict.fromkeys(references)))
-        asks = self._two_asks(single, pull) or (self._one_ask(single, matches),)
+        asks = self._asks(single, matches)
         if any(isinstance(ask, Aspect) and ask.intent is Intent.ACTION for ask in asks):
             return Refusal("action")
         if re.search(rf"{PULL_MASK} or {PULL_MASK}", asked):
             asks = tuple(replace(ask, of_any=True) if isinstance(ask, Check) else ask for ask in asks)
         return Lookup(tuple(dict.fromkeys(references)), asks)
+
+    def _asks(self, asked: str, matches: list[Match]) -> tuple[Ask, ...]:
+        pull = _first_pull(matches)
+        is_of_an_issue = any(match.via is Term.CLOSES for match in matches)
+        if pull and not is_of_an_issue and (check := self._plain_check(asked, pull)):
+            return _with_reason(check, pull)
+        if pull and (news := news_ask(asked, pull, self.judge, self._today)):
+            return (news,)
+        if asks := self._two_asks(asked, pull):
+            return asks
+        ask = self._one_ask(asked, matches)
+        return _with_reason(ask, pull) if pull and isinstance(ask, Check) else (ask,)
+
+    def _plain_check(self, asked: str, pull: PullRequest) -> Check | None:
+        """One that needs no model. A loose word, or a date with no verb, may be read as a condition that it is not."""
+        is_one = len(asking_clauses(asked)) < 2 and " " not in "".join(after_statement(asked))
+        is_plain = is_polar(asked) and is_one and not _ALTERNATIVES.search(asked)
+        is_plain = is_plain and words_only_of(_BEFORE_A_CHECK).isdisjoint(tokens(asked))
+        check = self._check(asked, pull) if is_plain else None
+        fields = {slot(atom) for atom in atoms(check.where)} if check else set()
+        is_close = fields == {"state"} and plain_wordings().get(wording_of(asked)) is Intent.PROGRESS  # "is it close?"
+        return None if is_close or fields & {"created", "updated"} else check
 
     def _check_among(self, asked: str, matches: list[Match]) -> Lookup | None:
         """ "Does #1 replace #2?" is a check on the first. After "is it ...", every PR that is named is another one."""
@@ -183,7 +239,7 @@ class PullReader:
         if not all(clause.count(PULL_MASK) == 1 and _ASKS_SOMETHING.match(clause) for clause in clauses):
             return None
         pairs = zip(clauses, matches, strict=True)
-        return Several(tuple(Lookup((match.reference,), (self._one_ask(clause, [match]),)) for clause, match in pairs))
+        return Several(tuple(Lookup((match.reference,), self._asks(clause, [match])) for clause, match in pairs))
 
     def _check(self, asked: str, pull: PullRequest | None) -> Check | None:
         where = (
@@ -198,11 +254,17 @@ class PullReader:
         only_names = not set(tokens(asked)) - {PULL_MASK.lower(), "?"}
         if only_names or (is_indirect and _WHICH_PULL.search(asked) and not re.match("who|when", asked)):
             return Aspect(Intent.PURPOSE)
+        reading = thread_ask(asked, pull, self.judge) if pull else None
+        # What comes before the question, or is its other half, is no condition: "it has 3 ACKs, is it close?"
+        if reading and (reading.intent in _BEFORE_A_CHECK or is_polar(asked) or len(clauses_of(asked)) > 1):
+            return reading
         if not any(match.via is Term.CLOSES for match in matches) and (check := self._check(asked, pull)):
             return check
         is_question = _ASKS_SOMETHING.match(asked) or asked.startswith(PULL_MASK)  # and not "revert #12"
         if is_question and (link := link_asked(asked, self._catalog, self._today)):
             return aspect_of(link, asked)
+        if reading and pull and pull.outcome is not Outcome.MERGED:
+            return reading
         allowed = ABOUT_ONE_PULL | {Intent.ACTION}
         allowed -= {Intent.COMPARE} if asked.count(PULL_MASK) < 2 else set()
         intent, otherwise = _readings(asked, self.judge, allowed, pull, bool(self.judge.logins))
@@ -218,7 +280,14 @@ class PullReader:
         # "Is it merged and labelled bug?" is one question.
         if sum(bool(_ASKS_SOMETHING.match(clause)) for clause in clauses) < 2 and self._check(asked, pull):
             return ()
-        read = [ask for clause in clauses if (ask := self._clause_ask(clause, pull))]
+        pairs = [(clause, self._clause_ask(clause, pull)) for clause in clauses]
+        read = [ask for _, ask in pairs if ask]
+        if any(isinstance(ask, Aspect) and ask.intent in _STORIES for ask in read):
+            # "It is a draft again?? What happened?" and "why isn't it in, seems simple" each ask one thing.
+            rest = [ask for clause, ask in pairs if ask and not _is_a_remark(clause, ask)]
+            if len(rest) == 1 < len(read):
+                return (rest[0],)
+            read = rest
         asks = tuple({ask.intent if isinstance(ask, Aspect) else ask: ask for ask in read}.values())
         # Beside an open question, a vague clause is more likely part of it: "why the lock, is it needed?"
         intents = [ask.intent for ask in asks if isinstance(ask, Aspect)]
@@ -229,9 +298,7 @@ class PullReader:
         """None for a greeting, a bare reference, or the reason for asking."""
         words = re.sub(rf"^\W*(?:{PULL_MASK}|if so)", "", clause)
         is_question = _ASKS_SOMETHING.match(words) and len(words.split()) > 1
-        if (_STATEMENT.match(clause) and not clause.endswith("?")) or not (
-            is_question or topic_words(unmasked(clause))
-        ):
+        if (STATEMENT.match(clause) and not clause.endswith("?")) or not (is_question or topic_words(unmasked(clause))):
             return None
         masked = clause if PULL_MASK in clause else _with_subject(clause)
         if check := self._check(masked, pull):
@@ -239,13 +306,30 @@ class PullReader:
         if link := link_asked(masked, self._catalog, self._today):
             return aspect_of(link, masked)
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
+        if pull and _WHY.fullmatch(clause.strip(" ?")) and pull.outcome is not Outcome.MERGED:
+            return Aspect(Intent.WHY_CLOSED)  # a bare "why?" after "it got closed"
         if not is_question and ((_PERSONAL.match(clause) and not _WISH.search(clause)) or len(subjects) > 1):
             return None
-        logins = [login for word, login in self.judge.logins.items() if word in clause.lower()]
+        logins = [
+            login for word, login in self.judge.logins.items() if word in clause.lower() or _SOMEONE.search(clause)
+        ]
         intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))
         if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
             return None
         return aspect_of(intent, masked, logins)
+
+
+def _with_reason(check: Check, pull: PullRequest) -> tuple[Ask, ...]:
+    """ "Has it stalled?" gets its yes or no, and then why."""
+    is_of_a_stall = pull.outcome is not Outcome.MERGED and any(atom.field == "idle" for atom in atoms(check.where))
+    return (check, Aspect(Intent.PROGRESS)) if is_of_a_stall else (check,)
+
+
+def _is_a_remark(clause: str, ask: Ask) -> bool:
+    """Beside a question about the thread, which tells what the PR is and where it stands anyway."""
+    intent = ask.intent if isinstance(ask, Aspect) else None
+    is_vague = intent in (Intent.PURPOSE, Intent.STATUS) and not _ASKS_SOMETHING.match(clause)
+    return is_vague or (intent not in _STORIES and bool(STATEMENT.match(clause)))
 
 
 def _first_pull(matches: list[Match]) -> PullRequest | None:
@@ -273,6 +357,10 @@ def _readings(
     if odds[Intent.ACTION] < 0.5:
         likely.discard(Intent.ACTION)
     field = odds.best(likely)
+    if field in ABOUT_THE_THREAD:  # those readings are close to each other, and would split their odds
+        odds[field] = odds.mass(ABOUT_THE_THREAD & likely)
+        if odds[field] < _WEAK / 2 and odds.best() not in likely:  # "why did CI fail?" is of its checks, yet no field
+            return Intent.DETAIL, None
     title = stems_in(value_of(pull.title) or "") if pull else set()
     # A few words before the last clause are a preamble; many are part of the question.
     subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title
@@ -288,7 +376,7 @@ def _readings(
     if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
         if _WHY.search(asked) and len(subjects) < 1 + names_people:
             return Intent.DETAIL, Intent.OPINION if names_people else Intent.PURPOSE
-        plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field is Intent.OPINION and not subjects)
+        plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field in _BEFORE_A_CHECK and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
     # People tell in many ways who took a PR over, and only the thread knows why it wasn't backported.
     has_landed = pull and pull.outcome is Outcome.MERGED

@@ -6,14 +6,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from prcite_bot.plan.plans import Aspect
-from prcite_bot.present import reviews
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
-from prcite_bot.present.phrasing import QUOTE_LENGTH, quote, said, short
-from prcite_bot.present.sentences import Sentence, opening, run_from, sentences, substance, within_reach
+from prcite_bot.present.phrasing import quote, said, short
 from prcite_bot.present.wording import plural
-from prcite_index.model.record import PullRequest, Remark, Verdict, value_of
+from prcite_index.model.record import PullRequest, Remark, value_of
 from prcite_index.search.passages import Reranker
 from prcite_index.search.words import stem, stems_in, topic_words
+from prcite_index.threads.sentences import QUOTE_LENGTH, Sentence, run_from, sentences, substance, within_reach
+from prcite_index.threads.thread import Thread, quoted_first
 
 _SHOWN = 3
 _SCORED = 40  # passages that the model reads; the rest are left out by their words
@@ -31,6 +31,11 @@ class Passage(NamedTuple):
     @property
     def author(self) -> str | None:
         return self.remark.author if self.remark else None
+
+    @property
+    def in_context(self) -> str:
+        """ "Yes, on slow disks" answers only together with the question that it quotes."""
+        return f"{quoted_first(self.remark)} {self.text}".lstrip() if self.remark else self.text
 
 
 def passages_of(pull: PullRequest, is_wanted: Callable[[Remark], bool] = lambda _: True) -> Iterator[Passage]:
@@ -52,12 +57,16 @@ def _passages(pull: PullRequest, remarks: Iterable[Remark | None]) -> Iterator[P
 
 def attributed(pull: PullRequest, passage: Passage, stems: set[str], length: int = QUOTE_LENGTH) -> list[Part]:
     """Who said it, and the stretch of the passage that shares most with the question."""
-    runs = [run_from(sentence, passage.parts, length) for sentence in passage.parts]
-    words = max(runs, key=lambda run: (len(stems & stems_in(run[:length])), min(len(run), 60)))
+    words = _stretch(passage, stems, length)
     if passage.remark:
         return said(pull, passage.remark, words)
     assert pull.description
     return ["Description: ", quote(pull, "description", words, pull.description.source, limit=length)]
+
+
+def _stretch(passage: Passage, stems: set[str], length: int) -> str:
+    runs = [run_from(sentence, passage.parts, length) for sentence in passage.parts]
+    return max(runs, key=lambda run: (len(stems & stems_in(run[:length])), min(len(run), 60)))
 
 
 def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
@@ -69,7 +78,7 @@ def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
     searched = _likeliest(thread, _closeness(thread, stems, people))
     passages = list(_passages(pull, [None, *searched]))
     likely = sorted(passages, key=lambda passage: -len(stems & stems_in(passage.text)) - 2 * (passage.author in people))
-    texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.text}" for passage in likely[:_SCORED]]
+    texts = [f"{passage.author or value_of(pull.author) or ''}: {passage.in_context}" for passage in likely[:_SCORED]]
     scores = reranker.scores(question, texts) if texts else []
     ranked = sorted(zip(scores, likely, strict=False), key=lambda pair: -pair[0])
     asked = set(map(stem, aspect.subjects)) - stems_in(" ".join([*people, value_of(pull.title) or ""]))
@@ -77,14 +86,25 @@ def detail(pull: PullRequest, aspect: Aspect, reranker: Reranker) -> Finding:
         share = f"the {len(searched):,} likeliest of " if len(searched) < len(thread) else ""
         read = f"'s description or {share}its {plural(len(thread), 'comment')}" if thread else "'s description"
         return not_recorded(Note("The data doesn't say: I found nothing on that in ", pull, f"{read}."))
-    best = ranked[0][1]
     close = [passage for score, passage in ranked if score >= ranked[0][0] - _SCORE_SPREAD]
-    # The passage that fits best is often the same question, asked in the thread. Its answer comes after it.
-    reply = [_reply_to(pull, best.remark, thread)] if best.remark else []
+    close = [passage for passage in close if substance(passage.text) > 2] or close  # a bare "Yes." is no quote
+    # Whoever is asked about is heard, if they said anything near it.
+    close[1:1] = [passage for passage in close if passage.author in people and passage.remark][:1]
+    return Finding(_quotes(pull, close, [passage for _, passage in ranked], stems))
+
+
+def _quotes(pull: PullRequest, close: list[Passage], ranked: list[Passage], stems: set[str]) -> list[Line]:
+    """The passage that fits best is often the same question, asked in the thread. Then its answer comes first."""
+    best = close[0]
+    replies = _replies(Thread(pull), best.remark, ranked) if best.remark else []
+    is_question = bool(replies) and "?" in _stretch(best, stems, QUOTE_LENGTH)
     shown: dict[int, Passage] = {}
-    for passage in filter(None, [best, *reply, *close] if "?" in best.text else [*close[:2], *reply, *close]):
+    for passage in [replies[0], best, *replies[1:], *close] if is_question else [*close[:2], *replies[:1], *close]:
         shown.setdefault(id(passage.remark), passage)
-    return Finding([Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]])
+    lines: list[Line] = [Claim(*attributed(pull, passage, stems)) for passage in list(shown.values())[:_SHOWN]]
+    if is_question:
+        lines[1] = Claim("That came after ", *lines[1].parts)
+    return lines
 
 
 def _likeliest(remarks: list[Remark], merit: Callable[[Remark], float]) -> list[Remark]:
@@ -106,10 +126,13 @@ def _closeness(thread: list[Remark], stems: set[str], people: Sequence[str]) -> 
     return lambda remark: merits[id(remark)]
 
 
-def _reply_to(pull: PullRequest, asked: Remark, thread: list[Remark]) -> Passage | None:
-    later = (other for other in thread[thread.index(asked) :] if other.author != asked.author)
-    reply = next(_passages(pull, within_reach(other for other in later if other.path == asked.path)), None)
-    return reply if reply and substance(reply.text) > 2 else None
+def _replies(thread: Thread, asked: Remark, ranked: list[Passage]) -> list[Passage]:
+    """Of each likely reply, the passage that fits the question best, or else its first."""
+    found = (
+        next(chain((one for one in ranked if one.remark is reply), _passages(thread.pull, [reply])), None)
+        for reply in thread.replies(asked)[:_SHOWN]
+    )
+    return [passage for passage in found if passage and substance(passage.text) > 2][:2]
 
 
 def _is_answered(asked: set[str], ranked: list[tuple[float, Passage]]) -> bool:
@@ -120,7 +143,9 @@ def _is_answered(asked: set[str], ranked: list[tuple[float, Passage]]) -> bool:
     """
 
     def coverage(passages: list[Passage]) -> float:
-        return len(asked & stems_in(" ".join(passage.text for passage in passages))) / len(asked) if asked else 0.5
+        return (
+            len(asked & stems_in(" ".join(passage.in_context for passage in passages))) / len(asked) if asked else 0.5
+        )
 
     described = [(score, passage) for score, passage in ranked if not passage.remark][:1]
     if any(score > _LEAST_IN_DESCRIPTION and coverage([passage]) >= 0.75 for score, passage in described):
@@ -136,35 +161,3 @@ def _absent(pull: PullRequest, people: Sequence[str]) -> Finding | None:
     if people and not any(name.lower() in present for name in people):
         return not_recorded(Note(f"The data holds nothing that {short(people[0], 45)} said on ", pull, "."))
     return None
-
-
-def opinion(pull: PullRequest, people: Sequence[str]) -> Finding:
-    if absent := _absent(pull, people):
-        return absent
-    wanted = {name.lower() for name in people}
-    remarks = [
-        remark for remark in pull.remarks if ((remark.author or "").lower() in wanted if wanted else not remark.bot)
-    ]
-    read = _likeliest(remarks, lambda remark: _standing(pull, remark))
-    quotable = [(remark, words) for remark in read if (words := opening(remark.body, QUOTE_LENGTH))]
-    if not quotable:
-        verdicts = reviews.reviewers(pull).lines[:1] if pull.reviews else []
-        return not_recorded(
-            Note(f"The data holds no comment{f' by {short(people[0], 45)}' if people else ''} on ", pull, "."),
-            *verdicts,
-        )
-
-    def weight(pair: tuple[Remark, str]) -> int:
-        return _standing(pull, pair[0]) + min(substance(pair[1]), 12)
-
-    shown = sorted(sorted(quotable, key=weight, reverse=True)[:_SHOWN], key=quotable.index)
-    lines: list[Line] = [Claim(*said(pull, remark, words)) for remark, words in shown]
-    total = len(quotable) + len(remarks) - len(read)
-    more = [Note(f"These are {len(shown)} of {plural(total, 'comment')}.")] if total > len(shown) else []
-    return Finding([*lines, *more])
-
-
-def _standing(pull: PullRequest, remark: Remark) -> int:
-    """Objections come first, and remarks on code and the author's own last."""
-    objects = remark.verdict is Verdict.CHANGES_REQUESTED or "NACK" in remark.body
-    return 20 * objects - 4 * bool(remark.path) - 6 * (remark.author == value_of(pull.author))

@@ -5,13 +5,26 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from prcite_bot.plan.intents import ABOUT_LINKS, Intent
+from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_THE_THREAD, Intent
 from prcite_bot.plan.plans import Aspect, Context
-from prcite_bot.present import closing, commits, discussion, facts, history, outcomes, releases, reviews, verdicts
+from prcite_bot.present import (
+    closing,
+    commits,
+    digest,
+    discussion,
+    facts,
+    history,
+    outcomes,
+    progress,
+    releases,
+    reviews,
+    stands,
+    verdicts,
+)
 from prcite_bot.present.aftermath import NEWS, WARNINGS, aftermath
-from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Status, evidence_in
+from prcite_bot.present.comment import linked_comment
+from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Quoted, Status, evidence_in
 from prcite_bot.present.phrasing import short, titled
-from prcite_bot.present.progress import progress
 from prcite_bot.present.purpose import purpose
 from prcite_bot.present.relations import relations
 from prcite_bot.present.suggestions import suggested_reviewers
@@ -30,7 +43,7 @@ Asked = Sequence[Aspect | Verdict]  # a check comes with its verdict
 
 _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
     Intent.APPROVERS: reviews.approvers,
-    Intent.OBJECTORS: reviews.objectors,
+    Intent.OBJECTORS: stands.objectors,
     Intent.REVIEWERS: reviews.reviewers,
     Intent.FRESH_ACKS: reviews.fresh_acks,
     Intent.CHECKS: history.checks,
@@ -42,7 +55,7 @@ _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
 }
 # The answers that end with what became of the PR, and what they tell besides a revert or a successor.
 _AFTERMATHS: dict[Intent, Collection[Kind]] = {
-    **dict.fromkeys((Intent.PURPOSE, Intent.COMPARE), NEWS),
+    **dict.fromkeys((Intent.PURPOSE, Intent.COMPARE, Intent.DIGEST), NEWS),
     **dict.fromkeys((Intent.STATUS, Intent.PROGRESS, Intent.WHY_CLOSED), ()),
 }
 
@@ -133,7 +146,9 @@ def _distinct(lines: list[Line]) -> list[Line]:
     kept: list[Line] = []
     for line in lines:
         cited = {evidence for other in kept for evidence in evidence_in(other.parts)}
-        is_repeat = line.parts[0] == "It " and set(evidence_in(line.parts)) <= cited and len(lines) > 2
+        is_repeat = line.parts[0] == "It " and set(evidence_in(line.parts)) <= cited
+        quote = line.parts[-1]
+        is_repeat |= isinstance(quote, Quoted) and any(other.parts[-1] == quote for other in kept)
         if not (is_repeat or any(line.parts == other.parts for other in kept)):
             kept.append(line)
     return kept
@@ -147,8 +162,12 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
         found = facts.state_fact(pull, intent)
         is_anonymous = intent is Intent.AUTHOR and found.status is Status.NOT_RECORDED
         return found._replace(lines=found.lines + commits.author_line(pull)) if is_anonymous else found
+    if intent is Intent.OBJECTORS and aspect.people:
+        return stands.opinions(pull, aspect.people, objecting=True)
     if intent in _FROM_RECORD:
         return _FROM_RECORD[intent](pull)
+    if intent in ABOUT_THE_THREAD:
+        return _from_thread(pull, aspect, catalog)
     match intent:
         case Intent.RELEASE:
             return releases.release(pull, list(aspect.versions), catalog)
@@ -156,13 +175,30 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
             return suggested_reviewers(pull, catalog)
         case Intent.TIMELINE:
             return timeline(pull, catalog)
+        case Intent.STATUS:
+            return progress.status(pull, catalog)
+    return purpose(pull, catalog, with_title=not aspect.wants_reason)
+
+
+def _from_thread(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
+    if aspect.anchor:
+        return linked_comment(pull, aspect.anchor)
+    match aspect.intent:
+        case Intent.OPINION | Intent.OBJECTIONS | Intent.DIGEST if aspect.people:
+            return stands.opinions(pull, aspect.people, objecting=aspect.intent is Intent.OBJECTIONS)
         case Intent.OPINION:
-            return discussion.opinion(pull, aspect.people)
-        case Intent.WHY_CLOSED | Intent.PROGRESS if pull.outcome is Outcome.CLOSED:
-            return closing.why_closed(pull)
-        case Intent.STATUS | Intent.PROGRESS | Intent.WHY_CLOSED:
-            return progress(pull, catalog)
-    return purpose(pull, with_title=not aspect.wants_reason)
+            return digest.reception(pull)
+        case Intent.OBJECTIONS:
+            return stands.objections(pull)
+        case Intent.RECONSIDERED:
+            return stands.reconsidered(pull, aspect.people)
+        case Intent.DIGEST:
+            return digest.digest(pull, catalog)
+        case Intent.RECENT:
+            return digest.recent(pull, aspect)
+    if pull.outcome is Outcome.CLOSED:
+        return closing.why_closed(pull, catalog, as_news=aspect.intent is Intent.PROGRESS)
+    return progress.progress(pull, catalog)
 
 
 def joined(findings: list[Finding], keeps_order: bool = False) -> Finding:

@@ -12,6 +12,9 @@ from prcite_index.derive.conventions import TRAILER
 from prcite_index.model.record import Remark
 from prcite_index.model.text import URL
 from prcite_index.search.words import topic_words
+from prcite_index.threads.cues import Cue
+
+QUOTE_LENGTH = 280  # with its introduction, a quote must fit the first line
 
 _LONGEST_TEXT = 20_000
 _MOST_PARSED = 200_000  # characters of one thread for one answer, since everyone else waits meanwhile
@@ -29,6 +32,15 @@ _LABELS = re.compile(
 _GLUE = re.compile(
     r"(?<=[a-z)][.!?])(?=(?:This|The|It|We|I|Also|Fixes|Now|In|See|A|These|But)\s)|(?<=[.!?:])\n(?=[A-Z])|\n(?=[-*] )"
 )
+_MAIL_HEADER = re.compile(r"^On [^\n]{0,60}\d[^\n]{0,120}(?:\n[^\n]{0,80})?wrote:\s*\Z", re.M)
+_STRUCK = re.compile(r"(?<![\w~])(~~?)(?=[A-Za-z@`])[^~]+\1(?![\w~])")
+GOES_ON = re.compile(
+    r"(?:but|so|and|or|that|it|they|these|those|otherwise|however|instead|because|which|hence|thus|therefore|still"
+    r"|furthermore|though|then|sure|yes|no)\b",
+    re.I,
+)
+_LEADS_ON = re.compile(r"(?:[:,]|\b(?:was|is|are|like|as|with|e\.g\.|i\.e\.))\Z")
+_PICTURE = re.compile(r"<img |<video |\[?!\[[^\]\n]{0,200}\]\(")
 _UNQUOTED = {"blockquote_open": 1, "blockquote_close": -1}
 
 
@@ -44,21 +56,28 @@ class Sentence(NamedTuple):
         names = (found["name"].lower() for found in TRAILER.finditer(self.block))
         return self.section not in ("summary", "test plan") and self.section in names
 
+    @property
+    def leads_on(self) -> bool:
+        """To code or a list, which a quote of it would lack."""
+        is_last = self.start + len(self.text) >= len(self.block.rstrip())
+        return is_last and bool(_LEADS_ON.search(self.text))
+
     def through(self, later: "Sentence") -> str:
         return self.block[self.start : later.start + len(later.text)]
 
 
 def sentences(text: str) -> list[Sentence]:
-    """The writer's prose: no headings, code, tables, checklists or quoted replies."""
+    """The writer's prose: no headings, code, tables, checklists, quoted replies or what is struck out."""
     found, section = [], ""
     for block, is_heading in _blocks(text[:_LONGEST_TEXT]):
         if is_heading:
             section = block.lower()
             continue
-        position = 0
+        position, struck = 0, [found.span() for found in _STRUCK.finditer(block)]
         for label in [*_LABELS.finditer(block), None]:
             end = label.start() if label else len(block)
-            found += [Sentence(block[a:b], section, block, a) for a, b in _spans(block, position, end)]
+            spans = (span for span in _spans(block, position, end) if not any(a <= span[0] < b for a, b in struck))
+            found += [Sentence(block[a:b], section, block, a) for a, b in spans]
             if label:
                 section, position = (label["label"] or label["name"]).lower(), label.end()
     return found
@@ -83,11 +102,11 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
         if token.type == "heading_open":
             yield following.content, True
         elif token.type == "paragraph_open":
-            block = _BULLET.sub("", "\n".join(lines[slice(*token.map)]).strip())
+            block = _MAIL_HEADER.sub("", _BULLET.sub("", "\n".join(lines[slice(*token.map)]).strip()))
             if re.fullmatch(r"\*\*[^*\n]{1,80}\*\*:?", block):
                 yield block.strip("*: "), True
-            elif not re.match(r"\[[ xX]\]|!\[|<", block):
-                yield block, False
+            elif not re.match(r"\[[ xX]\]|!\[|<|\[\^\w+\]:", block):
+                yield _PICTURE.split(block)[0].rstrip(), False
 
 
 def _spans(block: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -110,11 +129,39 @@ def opening(text: str, length: int) -> str | None:
     return first and run_from(first, found, length)
 
 
+def thought(sentence: Sentence, found: list[Sentence], length: int = QUOTE_LENGTH) -> str:
+    """A sentence with as much of its paragraph as fits: from the start if it can, else from what it leans on."""
+    earlier = [
+        one
+        for one in found[: found.index(sentence)]
+        if one.block is sentence.block and one.section == sentence.section and len(one.through(sentence)) <= length
+    ]
+    leans = GOES_ON.match(sentence.text) or substance(sentence.text) < 3
+    if earlier and earlier[0].start and not leans:
+        earlier = []
+    return run_from(next((one for one in earlier if not _is_a_greeting(one)), sentence), found, length)
+
+
+def _is_a_greeting(sentence: Sentence) -> bool:
+    return substance(sentence.text) < 6 and Cue.COURTESY.is_in(sentence.text)
+
+
 def run_from(first: Sentence, found: list[Sentence], length: int) -> str:
     """A sentence, with as many of those after it in its paragraph as fit."""
     text = first.text
     for later in found[found.index(first) + 1 :]:
         if later.block is not first.block or later.section != first.section or len(first.through(later)) > length:
             break
+        if later.leads_on:
+            break
         text = first.through(later)
     return text
+
+
+def runs(found: list[Sentence]) -> list[str]:
+    """All of a text's prose, in as few quotes as hold it."""
+    quotes: list[str] = []
+    for sentence in found:
+        if not quotes or sentence.text not in quotes[-1]:
+            quotes.append(run_from(sentence, found, QUOTE_LENGTH))
+    return quotes
