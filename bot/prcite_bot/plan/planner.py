@@ -178,7 +178,7 @@ def _as_file(asked: str | Plan, context: Context, read: Callable[[str], Plan]) -
         return None
     export, which = wanted
     plan = read(which) if which else export.query or context.plan
-    if isinstance(plan, Query) and (plan.measure in ("list", "count") or plan.by or plan.sides):
+    if isinstance(plan, Query) and (plan.measure in ("list", "count", "notes") or plan.by or plan.sides):
         return replace(export, query=replace(plan, skip=0, limit=None if export.is_whole else plan.limit))
     if isinstance(asked, str) and " " not in asked.strip():  # with no list before it, "json" is a word to look for
         return None
