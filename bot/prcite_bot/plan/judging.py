@@ -14,7 +14,7 @@ from prcite_index.store.catalog import Catalog
 SURE = 0.6
 PASTED = re.compile(r"```|\n.*\n")
 ASKING_CLAUSE = re.compile(
-    r"\W*(?:(?:but|so|and) )?(?:who|whos|when|what|whats|which|how|why|where|is|was|did|does|has|are|any)\b", re.I
+    r"\W*(?:(?:but|so|and) )?(?:who|whos|when|what|whats|which|how|why|where|is|was|did|does|has|are|any\w*)\b", re.I
 )
 STATEMENT = re.compile(
     rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|had|got|looks|looked|seems|seemed|never|hasn'?t|died)\b", re.I

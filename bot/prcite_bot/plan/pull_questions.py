@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from prcite_bot.plan import people
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
-from prcite_bot.plan.judging import STATEMENT, Judge, after_statement, asking_clauses
+from prcite_bot.plan.judging import STATEMENT, Judge, Odds, after_statement, asking_clauses
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
@@ -29,7 +29,7 @@ from prcite_bot.plan.plans import (
     by_key,
 )
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.thread_questions import comment_ask, news_ask, thread_ask, without_title
+from prcite_bot.plan.thread_questions import comment_ask, is_spoken_of, news_ask, thread_ask, without_title
 from prcite_bot.plan.vocabulary import plain_wordings, respelt, tokens, unmasked, wording_of, words_of, words_only_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest, value_of
@@ -46,8 +46,9 @@ _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  #
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
 _ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT, Intent.PROGRESS}
+_OF_ITS_FATE = frozenset({Intent.PROGRESS, Intent.WHY_CLOSED})
 # "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
-_BEFORE_A_CHECK = ABOUT_THE_THREAD - {Intent.PROGRESS, Intent.WHY_CLOSED}
+_BEFORE_A_CHECK = ABOUT_THE_THREAD - _OF_ITS_FATE
 _ALTERNATIVES = re.compile(r" or (?:is|was|are|has|does|just)\b", re.I)
 _STORIES = ABOUT_THE_THREAD | {Intent.TIMELINE}
 _SOMEONE = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
@@ -77,6 +78,7 @@ _BESIDE_AN_OPEN_QUESTION = frozenset({
 })  # fmt: skip
 _MOST_CLAUSES = 6
 _ANSWERED_BY = {
+    r"^\W*(?:which|what) (?:other )?pr (?!is\b|was\b)": ABOUT_LINKS | {Intent.STACK},  # another one than that named
     _WHY.pattern: {
         Intent.PURPOSE,
         Intent.PROGRESS,
@@ -342,6 +344,12 @@ def _with_subject(clause: str) -> str:
     return masked if count or _ASKS_SOMETHING.match(clause) else f"{PULL_MASK} {clause}"
 
 
+def _names_a_subject(clause: str, pull: PullRequest, judge: Judge) -> bool:
+    """One that its thread speaks of, and that is no mere word of its title."""
+    title = stems_in(value_of(pull.title) or "")
+    return any(stem(word) not in title and is_spoken_of(word, pull) for word in judge.subjects(clause))
+
+
 def _readings(
     asked: str, judge: Judge, allowed: Collection[Intent], pull: PullRequest | None, names_people: bool
 ) -> tuple[Intent, Intent | None]:
@@ -373,15 +381,21 @@ def _readings(
         return Intent.DETAIL, None  # "I tried it on ARM, what happened?" is not after its dates
     # Each subject that the question brings along makes the thread likelier.
     weak = (subjects and odds[field] < _WEAK * odds.mass(allowed)) or (names_people and field not in _ABOUT_PEOPLE)
+    if field in _OF_ITS_FATE and pull and _names_a_subject(clause, pull, judge):
+        return Intent.DETAIL, field  # "why is the lock needed?" is not "what is needed?"
     if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
         if _WHY.search(asked) and len(subjects) < 1 + names_people:
             return Intent.DETAIL, Intent.OPINION if names_people else Intent.PURPOSE
         plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field in _BEFORE_A_CHECK and not subjects)
         return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
+    return field, _failing_that(field, asked, odds, pull, bool(subjects))
+
+
+def _failing_that(field: Intent, asked: str, odds: Odds, pull: PullRequest | None, has_subjects: bool) -> Intent | None:
     # People tell in many ways who took a PR over, and only the thread knows why it wasn't backported.
     has_landed = pull and pull.outcome is Outcome.MERGED
     told_freely = (field is Intent.SUCCESSORS and not has_landed) or (field is Intent.BACKPORTS and _WHY.search(asked))
-    discussed = told_freely or (field in _ALSO_DISCUSSED and subjects)
+    discussed = told_freely or (field in _ALSO_DISCUSSED and has_subjects)
     if field in _MISTAKEN_FOR and odds[_MISTAKEN_FOR[field]] > odds[field] / 4:
-        return field, _MISTAKEN_FOR[field]
-    return field, Intent.DETAIL if discussed else None
+        return _MISTAKEN_FOR[field]
+    return Intent.DETAIL if discussed else None

@@ -63,6 +63,8 @@ def thread_ask(asked: str, pull: PullRequest, judge: Judge) -> Aspect | None:
     is_alone = len(clauses) == 1 and (not people or not judge.subjects(asked.replace(clauses[0], " ")))
     readings = (_read(text, ABOUT_THE_THREAD, pull, judge) for text in [asked, *(clauses if is_alone else [])])
     intent = next(filter(None, readings), None)
+    if not intent and len(clauses) == 1:  # but before "did she come around?" it is only her old view
+        intent = _read(clauses[0], {Intent.RECONSIDERED}, pull, judge)
     return aspect_of(intent, asked, people) if intent else None
 
 
@@ -84,13 +86,13 @@ def _read(text: str, intents: Collection[Intent], pull: PullRequest, judge: Judg
     text = " ".join(word for word in text.split() if word.lower() not in named)
     subjects = [word for word in judge.subjects(text) if word not in named]
     # One word that nobody in the thread uses is the asker's own way to put it: "recap the saga".
-    if subjects and (len(subjects) > 1 or _OF_A_SUBJECT.search(text) or _is_spoken_of(subjects[0], pull)):
+    if subjects and (len(subjects) > 1 or _OF_A_SUBJECT.search(text) or is_spoken_of(subjects[0], pull)):
         return None
     odds = judge.odds(text)
     return odds.best(intents) if odds.mass(intents) > (_BEYOND_DOUBT if subjects else SURE) else None
 
 
-def _is_spoken_of(word: str, pull: PullRequest) -> bool:
+def is_spoken_of(word: str, pull: PullRequest) -> bool:
     start = stem(word)[:-1] if len(word) > 4 else word
     return any(
         start in text.lower() for text in (value_of(pull.description) or "", *(one.body for one in pull.remarks))

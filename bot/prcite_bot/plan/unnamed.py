@@ -6,10 +6,11 @@ from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, OFF_TOPIC, PULL_MASK, SEARCHES, Intent
 from prcite_bot.plan.judging import SURE, Judge
 from prcite_bot.plan.naming import narrowed
-from prcite_bot.plan.plans import Aspect, Lookup, Plan, Refusal, Search
+from prcite_bot.plan.plans import Aspect, Card, Lookup, Plan, Refusal, Search, by_key
 from prcite_bot.plan.pull_questions import PullReader, clauses_of
 from prcite_bot.plan.references import PRONOUN
 from prcite_bot.plan.searches import wanted_by
+from prcite_bot.plan.thread_questions import is_spoken_of
 from prcite_bot.plan.vocabulary import tokens
 from prcite_index.search.words import topic_words
 
@@ -29,6 +30,7 @@ _WHO_MADE = re.compile(r"\W*who (?:added|fixed|made|wrote|implemented|introduced
 _RELATIVE = re.compile(r"\b(?:the|its) (?:backport|revert|reland|follow-?up|successor|replacement)\b", re.I)
 _LINKED = re.compile(rf"{_RELATIVE.pattern}|\b(?:that|the new(?:er)?) one\b", re.I)
 _THE_FIX = re.compile(r"\b(?:the|a) (?:fix|pr|patch|change)\b", re.I)
+_WANTS_EXPLAINING = re.compile(r"\W*(?:(?:and|but|so),? )?(?:why|how|what(?:'?s| is| was| are| were| happens))\b", re.I)
 _OF_WHAT_WAS_SAID = (Intent.DETAIL, Intent.OPINION, Intent.OBJECTIONS, Intent.RECONSIDERED)
 _PLAIN_FIELDS = ABOUT_ONE_PULL - {Intent.DETAIL, Intent.OPINION, Intent.PURPOSE, Intent.COMPARE, Intent.SAME}
 _PLAIN_FIELDS -= ABOUT_LINKS - {Intent.REVERTS}
@@ -66,6 +68,8 @@ def unnamed(text: str, pulls: PullReader) -> Plan:
         is_of_a_relative = _RELATIVE.search(text) and intent not in ABOUT_LINKS | {Intent.DETAIL}
         # "Who approved the backport?" is not about the PR that was backported.
         return pulls.of_shown(text, [] if is_of_a_relative else shown if pulls.context.choosing else shown[:1])
+    if _goes_into_the_last(text, pulls):
+        return Lookup(by_key(shown[0].key), (aspect_of(Intent.DETAIL, text, list(judge.logins.values())),))
     if intent in _PLAIN_FIELDS and odds[intent] > SURE and re.match(r"\W*(?:who|when)\b", text, re.I):
         return Search(wanted_by(text), (aspect_of(intent, text),))
     asks = (Aspect(Intent.AUTHOR),) if _WHO_MADE.match(text) else ()
@@ -83,6 +87,16 @@ def _refers_back(text: str, intent: Intent, pulls: PullReader) -> bool:
         described and pulls.judge.subjects(described[1]) and described[0].rstrip("?. ").endswith(("one", "pr", "PR"))
     )
     return bool(follows_up or not subjects) and not (seeks or is_another)
+
+
+def _goes_into_the_last(text: str, pulls: PullReader) -> bool:
+    """A why or a how, after an answer about one PR whose thread has its subjects, is no search."""
+    last = pulls.context.plan
+    is_one = isinstance(last, Lookup | Card) and len(last.pulls) == 1 and pulls.shown and not pulls.context.choosing
+    if not (is_one and _WANTS_EXPLAINING.match(text)) or _SEEKS_PULL.search(text):
+        return False
+    spoken = [is_spoken_of(word, pulls.shown[0].pull) for word in pulls.judge.subjects(text)]
+    return spoken.count(False) <= (len(spoken) >= _MOST_SUBJECTS)  # of several, one may be the asker's own word
 
 
 def _of_described(text: str, judge: Judge) -> Search | None:

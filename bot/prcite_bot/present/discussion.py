@@ -35,7 +35,8 @@ class Passage(NamedTuple):
     @property
     def in_context(self) -> str:
         """ "Yes, on slow disks" answers only together with the question that it quotes."""
-        return f"{quoted_first(self.remark)} {self.text}".lstrip() if self.remark else self.text
+        quoted = quoted_first(self.remark) if self.remark else ""
+        return f"{quoted} {self.text}" if "?" in quoted else self.text
 
 
 def passages_of(pull: PullRequest, is_wanted: Callable[[Remark], bool] = lambda _: True) -> Iterator[Passage]:
@@ -61,7 +62,7 @@ def attributed(pull: PullRequest, passage: Passage, stems: set[str], length: int
     if passage.remark:
         return said(pull, passage.remark, words)
     assert pull.description
-    return ["Description: ", quote(pull, "description", words, pull.description.source, limit=length)]
+    return ["Description: ", quote(pull, "description", words, pull.description.source)]
 
 
 def _stretch(passage: Passage, stems: set[str], length: int) -> str:

@@ -10,8 +10,10 @@ from typing import Any, Literal, NamedTuple, Self
 from prcite_bot.plan.plans import Context, Export
 from prcite_bot.present.wording import UNPRINTABLE
 from prcite_index.model.record import PullRequest, value_of
+from prcite_index.threads.sentences import QUOTE_LENGTH
 
 FIRST_LINE_LIMIT = 400
+LONGEST_QUOTE = 600  # a long sentence is quoted whole, except in the first line
 
 _LIKE_A_MARKER = re.compile(r"(?<![\w\])])\[(\d+)\]")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{1,200})\]\(https?://[^()\s]*\)")
@@ -106,6 +108,20 @@ def plain_words(markdown: str) -> str:
     return _EMPHASIS.sub(r"\1", text)
 
 
+def start_of(words: str, limit: int) -> str:
+    words = words.strip()
+    if len(words) <= limit:
+        return words
+    return words[: space if (space := words.rfind(" ", limit // 2, limit + 1)) > 0 else limit].rstrip()
+
+
+def _shown(quoted: Quoted, style: Style, room: int) -> tuple[str, str]:
+    """Its words, and an ellipsis if they are cut short."""
+    whole = plain_words(quoted.evidence.quote).strip()
+    words = start_of(whole, room)
+    return style.text(printable(words)), "…" if quoted.ends_early or words != whole else ""
+
+
 PLAIN = Style(text=lambda text: text, pull=lambda _, name: name)
 
 
@@ -176,12 +192,13 @@ class Answer:
 
     def write(self, line: Line, style: Style = PLAIN) -> str:
         *lead, last = line.parts
+        room = QUOTE_LENGTH if line is self.lines[0] else LONGEST_QUOTE
         if style.block and isinstance(last, Quoted) and last.evidence.field != "title":
-            words = f"{self._words(last, style)}{'…' if last.ends_early else ''}{self._piece(last.evidence, style)}"
-            return style.block("".join(self._piece(part, style) for part in lead), words)
-        return "".join(self._piece(part, style) for part in line.parts)
+            words = "".join([*_shown(last, style, LONGEST_QUOTE), self._piece(last.evidence, style, room)])
+            return style.block("".join(self._piece(part, style, room) for part in lead), words)
+        return "".join(self._piece(part, style, room) for part in line.parts)
 
-    def _piece(self, part: Part, style: Style) -> str:
+    def _piece(self, part: Part, style: Style, room: int) -> str:
         match part:
             case str():
                 return style.text(printable(part))
@@ -189,11 +206,9 @@ class Answer:
                 return style.pull(part, part.name if self._spans_repos else f"#{part.number}")
             case Evidence():
                 return style.marker(part, f"[{self.markers[part]}]")
-            case Quoted(evidence, ends_early):
-                return f'"{self._words(part, style)}"{"…" if ends_early else ""}{self._piece(evidence, style)}'
-
-    def _words(self, quoted: Quoted, style: Style) -> str:
-        return style.text(printable(plain_words(quoted.evidence.quote)))
+            case Quoted(evidence):
+                words, ellipsis = _shown(part, style, room)
+                return f'"{words}"{ellipsis}{self._piece(evidence, style, room)}'
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from prcite_bot.present.model import Evidence, Note, Part, Quoted, evidence_in
+from prcite_bot.present.model import LONGEST_QUOTE, Evidence, Note, Part, Quoted, evidence_in, start_of
 from prcite_index.model.record import Fact, PullRequest, Remark
 from prcite_index.threads.sentences import QUOTE_LENGTH
 from prcite_index.threads.thread import Excerpt
@@ -11,9 +11,11 @@ from prcite_index.threads.thread import Excerpt
 _SERIES_LENGTH = 230
 
 
-def evidence(pull: PullRequest, field: str, words: str, source: str, anchor: str | None = None) -> Evidence:
+def evidence(
+    pull: PullRequest, field: str, words: str, source: str, anchor: str | None = None, limit: int = QUOTE_LENGTH
+) -> Evidence:
     url = f"{pull.url}#{anchor}" if pull.url and anchor else pull.url
-    return Evidence(pull, field, _start_of(words, QUOTE_LENGTH), source, url, pull.number)
+    return Evidence(pull, field, start_of(words, limit), source, url, pull.number)
 
 
 def cite(pull: PullRequest, field: str, fact: Fact[Any]) -> Evidence:
@@ -21,7 +23,7 @@ def cite(pull: PullRequest, field: str, fact: Fact[Any]) -> Evidence:
 
 
 def cite_remark(pull: PullRequest, remark: Remark, words: str) -> Evidence:
-    return evidence(pull, "review" if remark.verdict else "comment", words, remark.source, remark.anchor)
+    return quote_remark(pull, remark, words).evidence
 
 
 def cite_start(pull: PullRequest, remark: Remark) -> Evidence:
@@ -33,10 +35,10 @@ def cite_start(pull: PullRequest, remark: Remark) -> Evidence:
 
 
 def quote(
-    pull: PullRequest, field: str, words: str, source: str, anchor: str | None = None, limit: int = QUOTE_LENGTH
+    pull: PullRequest, field: str, words: str, source: str, anchor: str | None = None, limit: int = LONGEST_QUOTE
 ) -> Quoted:
-    start = _start_of(words, limit)
-    return Quoted(evidence(pull, field, start, source, anchor), ends_early=start != words.strip())
+    cited = evidence(pull, field, words, source, anchor, limit)
+    return Quoted(cited, ends_early=cited.quote != words.strip())
 
 
 def quote_remark(pull: PullRequest, remark: Remark, words: str) -> Quoted:
@@ -69,13 +71,6 @@ def source_of(pull: PullRequest) -> str:
 def identity(pull: PullRequest) -> Evidence:
     """Evidence that a field is empty: an empty field has no words, so the record itself is cited."""
     return evidence_in(titled(pull))[0]
-
-
-def _start_of(words: str, limit: int) -> str:
-    words = words.strip()
-    if len(words) <= limit:
-        return words
-    return words[: space if (space := words.rfind(" ", limit // 2, limit + 1)) > 0 else limit].rstrip()
 
 
 def short(value: object, limit: int = 80) -> str:

@@ -59,7 +59,8 @@ def progress(pull: PullRequest, catalog: Catalog) -> Finding:
     asked = {id(one.excerpt.remark) for one in left.requests[:2]}
     word = varied([one for one in [left.maintainers_word] if one and id(one.remark) not in asked], 1, 1, objections)
     room = MOST_QUOTES - len(objections + last_word + word)
-    unanswered = varied(left.unanswered, room, room, objections + word)
+    latest = [one for one in [left.awaited and thread.excerpt(left.awaited, {})] if one]  # the first line speaks of it
+    unanswered = varied([*left.unanswered, *latest], room, room, objections + word)
     answered = varied(left.answered, min(room, 3) - len(unanswered), room, objections + word + unanswered)
     roles = {
         **{id(one): "with no reply yet" for one in unanswered},

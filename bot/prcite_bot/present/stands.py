@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from prcite_bot.present import outcomes, reviews
 from prcite_bot.present.model import Claim, Evidence, Finding, Line, Note, Part, Status, not_recorded
-from prcite_bot.present.phrasing import cite_remark, on_day, quote_remark, series, short, voiced
+from prcite_bot.present.phrasing import cite, cite_remark, on_day, quote_remark, series, short, voiced
 from prcite_bot.present.wording import plural
 from prcite_index.derive.stances import Position
 from prcite_index.model.record import PullRequest
-from prcite_index.threads.digest import MOST_QUOTES
+from prcite_index.threads.digest import MOST_QUOTES, between, highlights
 from prcite_index.threads.stands import OPPOSED, Lean, Stand, Turn, concerns, on_side, reasons, stands, views
 from prcite_index.threads.thread import Excerpt, Thread
 
@@ -67,7 +67,8 @@ def objections(pull: PullRequest) -> Finding:
         earlier = [Claim(*voiced(pull, one, "objecting at first")) for one in past if _is_objection(one, relented)]
         return Finding([*changed, *earlier, *lines[: MOST_QUOTES - 1 - len(earlier)]])
     if others:
-        return Finding([*lines, Note("I found no NACK or request for changes; these words come nearest to objecting.")])
+        lead = ("I found no NACK or request for changes on ", pull, ". These words come nearest to objecting")
+        return Finding([Claim(*lead, cite_remark(pull, others[0].remark, others[0].words), ":"), *lines])
     if not thread.remarks:
         return reviews.objectors(pull)
     silence = Note("I found no objection to ", pull, f" in its {plural(len(thread.remarks), 'comment')}.")
@@ -136,6 +137,9 @@ def reconsidered(pull: PullRequest, people: Sequence[str]) -> Finding:
     everyone = [stand for stand in stands(thread) if not wanted or stand.person.lower() in wanted]
     changed = [stand for stand in everyone if stand.came_round]
     opposed = on_side(everyone, OPPOSED)
+    if pull.author and wanted == {pull.author.value.lower()} and (last := _last_words(thread)):
+        lead = f"{short(pull.author.value, 45)} is the author of "
+        return Finding([Claim(lead, pull, cite(pull, "author", pull.author), ", and last said this:"), *last])
     if not (changed or opposed):
         who = short(people[0], 45) if people else "anyone"
         rest = opinions(pull, people).lines if people else outcomes.outcome_line(pull)
@@ -160,6 +164,12 @@ def reconsidered(pull: PullRequest, people: Sequence[str]) -> Finding:
     quotes = [one for stand in (changed + opposed)[:2] for one in _views(thread, stand.person, stand, 1, False)]
     said = [Claim(*voiced(pull, one)) for one in quotes if one.says_something]
     return Finding([Claim(verdict, *lines[0].parts), *lines[1:], *said])
+
+
+def _last_words(thread: Thread) -> list[Line]:
+    """Its author gives no verdict that could change."""
+    own = [remark for remark in thread.remarks if thread.is_authors(remark)]
+    return [Claim(*voiced(thread.pull, one)) for one in highlights(thread, between(own, None, None), 3)]
 
 
 def _change(pull: PullRequest, stand: Stand) -> Line:

@@ -27,7 +27,8 @@ _PROBLEM = re.compile(
 )
 _SYMPTOM = re.compile(
     r"\b(?:currently|previously|fail(?:s|ed|ing|ure)?|crash\w*|broken?|wrong\w*|incorrect\w*|can ?not|never"
-    r"|(?<!\bI )(?<!\bwe )\w+n['’]t|leak\w*|hang\w*|deadlock\w*|no longer|without this|(?:before|prior to) this)\b",
+    r"|(?<!\bI )(?<!\bwe )\w+n['’]t|leak\w*|hang\w*|deadlock\w*|no longer|without this|(?:before|prior to) this"
+    r"|the (?:issue|problem|bug) (?:here )?(?:is|was))\b",
     re.I,
 )
 _DEED = re.compile(
@@ -51,10 +52,10 @@ _CHANGE = re.compile(
     re.I,
 )
 _POINTER = re.compile(
-    r"^\W*(?:follow[ -]?up|see|cc|ref|refs|related|based on|depends on|part of|split (?:out |off )?from"
-    r"|supersedes|(?:this )?reverts|(?:opened as an )?alternative to|closes?|backport of"
-    r"|(?:this )?fix(?:es)?:? (?:part of )?(?:#|http)|resolves|thanks|thank you|hi\b|hello|hey|note|todo|edit|sorry"
-    r"|imported from|co-authored)",
+    r"^\W*(?:(?:this )?fix(?:es)?:? (?:part of )?(?:#|http)|(?:follow[ -]?ups?|see|cc|refs?|references?|related"
+    r"|based on|depends on|part of|split (?:out |off )?from|supersedes|(?:this )?reverts|closes?|backport of|resolves"
+    r"|(?:opened as an )?alternative to|thanks|thank you|hi|hello|hey|note|todo|edit|sorry|imported from"
+    r"|co-authored)\b)",
     re.I,
 )
 _FENCED = re.compile(CODE_FENCE, re.S | re.M)

@@ -15,6 +15,7 @@ from prcite_index.search.words import topic_words
 from prcite_index.threads.cues import Cue
 
 QUOTE_LENGTH = 280  # with its introduction, a quote must fit the first line
+FOLDED = "folded"  # the section of what its writer hid behind a click, such as a log or a signature
 
 _LONGEST_TEXT = 20_000
 _MOST_PARSED = 200_000  # characters of one thread for one answer, since everyone else waits meanwhile
@@ -33,7 +34,7 @@ _GLUE = re.compile(
     r"(?<=[a-z)][.!?])(?=(?:This|The|It|We|I|Also|Fixes|Now|In|See|A|These|But)\s)|(?<=[.!?:])\n(?=[A-Z])|\n(?=[-*] )"
 )
 _MAIL_HEADER = re.compile(r"^On [^\n]{0,60}\d[^\n]{0,120}(?:\n[^\n]{0,80})?wrote:\s*\Z", re.M)
-_STRUCK = re.compile(r"(?<![\w~])(~~?)(?=[A-Za-z@`])[^~]+\1(?![\w~])")
+_STRUCK = re.compile(r"(?<![\w~])(~~?)(?=[A-Za-z@`#])[^~]+\1(?![\w~])")
 GOES_ON = re.compile(
     r"(?:but|so|and|or|that|it|they|these|those|otherwise|however|instead|because|which|hence|thus|therefore|still"
     r"|furthermore|though|then|sure|yes|no)\b",
@@ -41,6 +42,7 @@ GOES_ON = re.compile(
 )
 _LEADS_ON = re.compile(r"(?:[:,]|\b(?:was|is|are|like|as|with|e\.g\.|i\.e\.))\Z")
 _PICTURE = re.compile(r"<img |<video |\[?!\[[^\]\n]{0,200}\]\(")
+_FOLD = re.compile(r"<(/?)details\b", re.I)
 _UNQUOTED = {"blockquote_open": 1, "blockquote_close": -1}
 
 
@@ -101,6 +103,8 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
             continue
         if token.type == "heading_open":
             yield following.content, True
+        elif token.type == "html_block" and (folds := _FOLD.findall(token.content)):
+            yield "" if folds[-1] else FOLDED, True
         elif token.type == "paragraph_open":
             block = _MAIL_HEADER.sub("", _BULLET.sub("", "\n".join(lines[slice(*token.map)]).strip()))
             if re.fullmatch(r"\*\*[^*\n]{1,80}\*\*:?", block):

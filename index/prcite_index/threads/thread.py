@@ -10,7 +10,16 @@ from prcite_index.model.record import PullRequest, Remark, value_of
 from prcite_index.model.text import fingerprint, own_words
 from prcite_index.search.words import stem, topic_words
 from prcite_index.threads.cues import Cue, plain
-from prcite_index.threads.sentences import GOES_ON, QUOTE_LENGTH, Sentence, sentences, substance, thought, within_reach
+from prcite_index.threads.sentences import (
+    FOLDED,
+    GOES_ON,
+    QUOTE_LENGTH,
+    Sentence,
+    sentences,
+    substance,
+    thought,
+    within_reach,
+)
 
 Weights = Mapping[Cue, float]
 
@@ -30,6 +39,7 @@ _PLACE = re.compile(
     r"""(?:in |re:? )(?:commit )?(?>`?[0-9a-f]{7,40}`?|"[^"\n]+"|https?://\S+|[ ():_*]){1,12}\Z""", re.I
 )
 _ASIDE = re.compile(r"\(|(?:edit|update|ps|btw)\d?\b", re.I)
+_POINTS_ON = re.compile(r"^(?:these|here)\b[^.]*:\Z|\b(?:the following|as follows|like this)\b[^.]*:\Z", re.I)
 _QUOTED_LINE = re.compile(r"^[ \t]*>+ *(.{12,})", re.M)
 
 
@@ -43,8 +53,10 @@ class Excerpt(NamedTuple):
 
     @property
     def says_something(self) -> bool:
-        """Not so "It would help if:", whose point is in the code below it."""
-        return substance(self.words) >= _SAYS_SOMETHING * (2 if self.words.endswith(":") else 1)
+        """Not so "It would help if:" or "These could go too:", whose point is in what follows."""
+        if not self.words.endswith(":"):
+            return substance(self.words) >= _SAYS_SOMETHING
+        return substance(self.words) >= 2 * _SAYS_SOMETHING and not _POINTS_ON.search(self.words)
 
 
 class Thread:
@@ -185,10 +197,10 @@ class Thread:
 
 
 def _merit(sentence: Sentence, words: str, weights: Weights) -> float:
-    """A lead-in, an aside, and what leans on earlier words or will be cut short are less than a whole thought."""
+    """A lead-in, an aside, and what leans on earlier words or runs very long are less than a whole thought."""
     text, said = sentence.text, substance(sentence.text)
     flaws = 2 * sentence.leads_on + 1.5 * bool(_ASIDE.match(text)) + bool(GOES_ON.match(text)) / 2
-    flaws += 1.5 * (len(text) > QUOTE_LENGTH) + 3 * (said < _SAYS_SOMETHING)
+    flaws += 1.5 * (len(text) > QUOTE_LENGTH) + 3 * (said < _SAYS_SOMETHING) + 8 * (sentence.section == FOLDED)
     cued = sum(weight * cue.strength(words) for cue, weight in weights.items())
     return 3 * min(said, _FULL) / _FULL + cued - flaws
 

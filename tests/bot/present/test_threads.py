@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from prcite_bot.present.model import FIRST_LINE_LIMIT
 from tests.builders import comment, index, jsonl, merged, rest, review, write
 
 URL = "https://github.com/acme/relay/pull"
@@ -120,6 +121,12 @@ def ask(tmp_path_factory, make_engine):
         ),
         (["which release has #208?"], "The data doesn't say which releases", "Its milestone is v1.5"),
         (["why is the grace period 25 seconds in #210?"], "Kubernetes kills a pod", "Why is the default"),
+        (["#210", "why does Kubernetes kill the pod?"], "Kubernetes kills a pod", ""),
+        (["#210", "which PR compresses payloads?"], "#201", ""),
+        (["why does the author of #201 say a decoder cap is needed?"], "decoder", ""),
+        (["back from a trip, anything happen on #201 after 2024-01-08?"], "#201 has had 1 comment since", ""),
+        (["Last week jun was unhappy about memory in #201. Did he come around?"], "Yes, jun at first NACKed", ""),
+        (["did dev-a come around on #206?"], "dev-a is the author of #206", "grown too long"),
         ([f"{URL}/210#issuecomment-104"], 'hana wrote on 2024-01-04: "Why is the default', "dev-a, in reply"),
         ([f"what does this comment say? {URL}/202/files#r105"], 'at pool.go: "Please close the socket', ""),
         ([f"{URL}/210#pullrequestreview-207"], "mira approved #210", ""),
@@ -166,6 +173,36 @@ def test_unresolved_review_threads_are_told_where_the_source_marks_them(engine_o
     assert "has 1 unresolved review thread" in text
     assert "The socket stays open" in text
     assert "retry counter" not in text
+
+
+def test_a_long_sentence_is_quoted_whole_except_in_the_first_line(engine_over):
+    def long(subject):
+        return f"NACK, {subject}" + ", and it slows down every single reader of the log" * 7 + ", for good."
+
+    said = [comment("bo", long("it needs cgo"), 4), comment("jun", "NACK, I dislike hidden global state here.", 5)]
+    engine = engine_over(rest(comment_regular_data=said), vectors=False)
+    assert f'"{long("it needs cgo")}" [' in engine.answer("tl;dr #12").text
+    first = engine.answer("what did bo think of #12?").text.partition("\n")[0]
+    assert ('"…' in first, len(first) <= FIRST_LINE_LIMIT) == (True, True)
+
+
+def test_what_is_folded_away_or_struck_out_is_no_view(engine_over):
+    signed = (
+        "ACK 1a2b3c4\n\n<details><summary>Signature</summary>\n\nSigned with the key from the old laptop.\n\n</details>"
+    )
+    said = [comment("bo", signed, 4), comment("jun", "~#9 has to land before we merge this.~ Looks fine to me now.", 5)]
+    engine = engine_over(rest(comment_regular_data=said), vectors=False)
+    assert "laptop" not in engine.answer("what did bo think of #12?").text
+    assert "has to land" not in engine.answer("what did jun think of #12?").text
+
+
+def test_misgivings_are_not_passed_off_as_a_verdict(engine_over):
+    said = [by_maintainer("My concern with this change is the maintenance burden of a second parser.", 4)]
+    first, quoted, *_ = (
+        engine_over(rest(comment_regular_data=said)).answer("why are people against #12").text.split("\n")
+    )
+    assert first.startswith("I found no NACK")
+    assert "maintenance burden" in quoted
 
 
 def test_a_chore_that_lands_again_and_again_is_no_successor(engine_over):

@@ -29,6 +29,10 @@ LOG = "```\n$ relay run\nFatal error: the log is already locked\n```"
             [(None, "Release the lock before the reader detaches.")],
         ),
         ("Problem: Restarts.\nSolution: Wait for readers.", [("fix", "Wait for readers.")]),
+        (
+            "Problem: Reflow garbles the display.\nSolution: Wait for readers.",  # it starts with no "ref"
+            [("problem", "Reflow garbles the display."), ("fix", "Wait for readers.")],
+        ),
         ("## Summary\n\nPlease describe your changes here.\n\n## Checklist\n\n- [ ] Tests", []),
         ("Fixes #98.", []),
     ],

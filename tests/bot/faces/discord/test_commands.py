@@ -133,7 +133,7 @@ async def test_without_embeds_or_history_the_answer_is_plain(serving):
     async with serving() as bot:
         answer = await bot.mention("who wrote #112?", bot.denying(embed_links=True, read_message_history=True))
         assert "opened by priya-venkat [[1]](https://" in answer.content
-        assert "-# [1]" in answer.content
+        assert answer.content.startswith("**acme/relay#112 Fix connection pool leak")
         assert (answer.embeds, answer.reference) == ([], None)
 
 
