@@ -25,7 +25,7 @@ _DEEDS = {
     Lean.DOUBTFUL: "voiced doubts about {}",
     Lean.WITHDRAWN: "withdrew their verdict on {}",
 }
-_NAMES_LENGTH = 45
+_NAMES_LENGTH = 70
 _VIEWS_SHOWN = 4
 _MOST_PEOPLE = 3
 

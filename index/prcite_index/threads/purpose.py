@@ -32,7 +32,7 @@ _SYMPTOM = re.compile(
     re.I,
 )
 _DEED = re.compile(
-    r"^(?:(?:in )?this (?:pr|patch|change|commit|diff|pull request)\b|this (?:\w+ly |also |just )?\w{2,}s\b(?<!means)"
+    r"^(?:(?:in )?this (?:pr|patch|change|commit|diff|pull)\b|this (?:\w+ly |also |just )?\w{2,}s\b(?<!means)"
     r"(?<!causes)(?<!happens)(?<!leads)(?<!results)(?<!was)(?<!has)(?<!seems)(?<!occurs)|fix (?:it|this|that)\b"
     r"|(?:add|remove|make|use|move|replace|allow|introduce|drop|rename|implement|switch|update|avoid|stop|upgrade"
     r"|bump|enable|disable|change|fix)(?:e?s)? )",
@@ -52,10 +52,10 @@ _CHANGE = re.compile(
     re.I,
 )
 _POINTER = re.compile(
-    r"^\W*(?:(?:this )?fix(?:es)?:? (?:part of )?(?:#|http)|(?:follow[ -]?ups?|see|cc|refs?|references?|related"
-    r"|based on|depends on|part of|split (?:out |off )?from|supersedes|(?:this )?reverts|closes?|backport of|resolves"
-    r"|(?:opened as an )?alternative to|thanks|thank you|hi|hello|hey|note|todo|edit|sorry|imported from"
-    r"|co-authored)\b)",
+    r"^\W*(?:(?:this )?fix(?:es)?:? (?:part of )?(?:#|http)|(?:follow[ -]?ups?|see|cc|refs?|references?|resolves"
+    r"|based on|depends on|part of|split (?:out |off )?from|supersedes|(?:this )?reverts|closes?|backport of"
+    r"|(?:\w+ly )?related|(?:opened as an )?alternative to|thanks|thank you|hi|hello|hey|note|todo|edit|sorry"
+    r"|imported from|co-authored)\b)",
     re.I,
 )
 _FENCED = re.compile(CODE_FENCE, re.S | re.M)

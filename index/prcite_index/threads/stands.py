@@ -10,7 +10,7 @@ from prcite_index.derive.stances import Position, stance_in, withdrawal_in
 from prcite_index.model.record import Remark, Verdict
 from prcite_index.model.text import own_words
 from prcite_index.threads.cues import Cue, plain
-from prcite_index.threads.sentences import QUOTE_LENGTH, substance, within_reach
+from prcite_index.threads.sentences import GOES_ON, QUOTE_LENGTH, substance, within_reach
 from prcite_index.threads.thread import Excerpt, Thread, Weights, varied
 
 OBJECTING: Weights = {
@@ -161,17 +161,16 @@ def reasons(thread: Thread, side: list[Stand], count: int) -> list[Excerpt]:
 
     if Lean.FOR in leans.values():  # beside an ACK, people mostly say what they tested, or list nits
         ranked = thread.excerpts(remarks, SUPPORTING, bonus, [Cue.MERIT, Cue.FOR])
-        return varied(
-            [one for one in ranked if substance(one.words) > _A_REASON and not one.does(*_NO_REASONS)], count, 1
-        )
+        full = (one for one in ranked if substance(one.words) > _A_REASON and not GOES_ON.match(one.words))
+        return varied([one for one in full if not one.does(*_NO_REASONS)], count, 1)
     # "NACK, for the reasons above."
     steady = {stand.person for stand in side if stand.now.lean is Lean.AGAINST and not stand.before}
     argued = [one for one in thread.remarks if one.author in steady and not one.path and id(one) not in leans]
     ranked = thread.excerpts(remarks, OBJECTING, bonus)
     told = {one.remark.author for one in ranked if substance(one.words) > _A_REASON}
     ranked += thread.excerpts([one for one in argued if one.author not in told], OBJECTING, bonus, [Cue.CONCERN])
-    full = sorted((one for one in ranked if substance(one.words) > _A_REASON), key=lambda one: -one.merit)
-    return varied(full or ranked[:1], count, each=1)
+    best = sorted((one for one in ranked if substance(one.words) > _A_REASON), key=lambda one: -one.merit)
+    return varied(best or ranked[:1], count, each=1)
 
 
 def concerns(thread: Thread, everyone: list[Stand], count: int, besides: list[Excerpt]) -> list[Excerpt]:

@@ -205,6 +205,11 @@ def test_misgivings_are_not_passed_off_as_a_verdict(engine_over):
     assert "maintenance burden" in quoted
 
 
+def test_a_sentence_that_drops_its_i_is_no_request(engine_over):
+    said = [by_maintainer("Don't have older numbers, but the broker ran fine on this branch overnight.", 4)]
+    assert "asked for" not in engine_over(rest(comment_regular_data=said), vectors=False).answer("tl;dr #12").text
+
+
 def test_a_chore_that_lands_again_and_again_is_no_successor(engine_over):
     rows = [rest(12, "Update translations", **CLOSED), *(merged(number, "Update translations") for number in (13, 14))]
     assert "#13" not in engine_over(*rows, vectors=False).answer("was #12 merged?").text

@@ -33,6 +33,10 @@ LOG = "```\n$ relay run\nFatal error: the log is already locked\n```"
             "Problem: Reflow garbles the display.\nSolution: Wait for readers.",  # it starts with no "ref"
             [("problem", "Reflow garbles the display."), ("fix", "Wait for readers.")],
         ),
+        (
+            "This pull treats a lock that cannot be taken as free.",
+            [("fix", "This pull treats a lock that cannot be taken as free.")],
+        ),
         ("## Summary\n\nPlease describe your changes here.\n\n## Checklist\n\n- [ ] Tests", []),
         ("Fixes #98.", []),
     ],
