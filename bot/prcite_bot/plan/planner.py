@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from prcite_bot.plan import asker, files, home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.intents import ABOUT_THE_THREAD, Intent
-from prcite_bot.plan.judging import PASTED, Judge
+from prcite_bot.plan.judging import PASTED, STATEMENT, Judge
 from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list, two_questions
 from prcite_bot.plan.naming import named_pulls, placed
 from prcite_bot.plan.periods import find_periods
@@ -200,7 +200,7 @@ def _thread_of_bare_number(text: str, pulls: PullReader, catalog: Catalog, repo:
     plan = pulls.read(masked, matches, text) if len(matches) == 1 and matches[0].entries else None
     asks = plan.asks if isinstance(plan, Lookup) else ()
     is_of_thread = any(isinstance(ask, Aspect) and ask.intent in ABOUT_THE_THREAD for ask in asks)
-    return plan if isinstance(plan, Lookup) and is_of_thread else None
+    return plan if isinstance(plan, Lookup) and (is_of_thread or STATEMENT.match(masked)) else None
 
 
 def _may_name_a_pull(text: str, today: date) -> bool:

@@ -59,6 +59,7 @@ _WHICH_PULL = re.compile(
 )
 _WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
+_NAMES_A_FIELD = re.compile(r"\b(?:the (?:sha|hash)|(?:which|what) (?:sha|hash|branch|milestone|labels?))\b", re.I)
 _CLAUSE_END = re.compile(
     r"(?:(?:[,;:!.]+|(?<=\?)| [-–—]) +(?:(?:and|also|plus|oh|btw|so|but),? )*"
     r"| (?:and|n|[+&]|plus|as well as|(?:along|together) with) (?:also )?)(?=\S)"
@@ -257,6 +258,8 @@ class PullReader:
         if only_names or (is_indirect and _WHICH_PULL.search(asked) and not re.match("who|when", asked)):
             return Aspect(Intent.PURPOSE)
         reading = thread_ask(asked, pull, self.judge) if pull else None
+        if reading and reading.intent in _ruled_out(asked, self.judge):
+            reading = None
         # What comes before the question, or is its other half, is no condition: "it has 3 ACKs, is it close?"
         if reading and (reading.intent in _BEFORE_A_CHECK or is_polar(asked) or len(clauses_of(asked)) > 1):
             return reading
@@ -344,10 +347,19 @@ def _with_subject(clause: str) -> str:
     return masked if count or _ASKS_SOMETHING.match(clause) else f"{PULL_MASK} {clause}"
 
 
+def _ruled_out(asked: str, judge: Judge) -> frozenset[Intent]:
+    """Readings of the thread pool their odds, and so would win where a question plainly wants something else."""
+    clause = (asking_clauses(asked) or [asked])[-1]
+    if _NAMES_A_FIELD.search(clause):
+        return ABOUT_THE_THREAD
+    is_of_its_change = _WHY.search(clause) and judge.subjects(clause) and not _CLOSING.search(asked)
+    return frozenset([Intent.WHY_CLOSED] if is_of_its_change else [])  # "why was the macro wrong?"
+
+
 def _names_a_subject(clause: str, pull: PullRequest, judge: Judge) -> bool:
-    """One that its thread speaks of, and that is no mere word of its title."""
-    title = stems_in(value_of(pull.title) or "")
-    return any(stem(word) not in title and is_spoken_of(word, pull) for word in judge.subjects(clause))
+    """One that its thread speaks of, and that is no mere word of its title or of such questions."""
+    usual = stems_in(value_of(pull.title) or "") | {stem(word) for intent in _OF_ITS_FATE for word in words_of(intent)}
+    return any(stem(word) not in usual and is_spoken_of(word, pull) for word in judge.subjects(clause))
 
 
 def _readings(
@@ -357,7 +369,7 @@ def _readings(
     clause = re.split(r"[,;.!?] +(?=\w+ )", asked)[-1]
     odds = judge.odds(asked)
     fitting = next((intents for word, intents in _ANSWERED_BY.items() if re.search(word, clause, re.I)), allowed)
-    likely = set(allowed) & set(fitting) - {Intent.DETAIL}
+    likely = set(allowed) & set(fitting) - {Intent.DETAIL} - _ruled_out(asked, judge)
     if pull and pull.outcome is not Outcome.CLOSED and not _CLOSING.search(asked):
         likely.discard(Intent.WHY_CLOSED)
         if pull.outcome is Outcome.MERGED and _WHY.search(clause):

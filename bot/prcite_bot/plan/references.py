@@ -47,6 +47,7 @@ _COMMIT = re.compile(r"(?<![\w#/-])(?=[a-f]*\d)[0-9a-f]{7,40}(?![\w-])", re.I)
 _BARE = re.compile(rf"(?<![\w.:/#$+=*-])(?<!\d,)(?<![*+=/] )(?P<number>{NUMBER})(?![\w%/*+-]|[.,:]\d|\.x\b)")
 _NAMED_BRANCH = re.compile(r"\bbranch(?: named| called|:)? [`\"']?([\w./:-]*\w)|([\w./:-]*\w)[`\"']? branch\b", re.I)
 _BRANCH_LIKE = re.compile(r"(?<![\w./-])(?:\w[\w.]*(?:[/_-][\w.]*\w)+|[a-z]+[A-Z]\w+)(?![\w/(-])")
+_ITS_NOUN = re.compile(r"\b(?:commit|branch|diff|sha|hash) \Z", re.I)
 _MEASURED_BY = word_set("""
     line lines port error errno code exit status_code version v bip rfc block height column col row pid signal http top
     over under year python gcc clang cuda windows macos ubuntu debian fedora node java android ios last past first
@@ -149,5 +150,8 @@ def word_before(text: str, position: int) -> str:
 
 def mask(text: str, references: list[Mention]) -> str:
     for reference in reversed(references):
-        text = f"{text[: reference.start].rstrip('`<')}{PULL_MASK}{text[reference.end :].lstrip('`>')}"
-    return re.sub(rf"(?i:\b(?:commit|branch|diff|sha|hash) )(?={PULL_MASK})|(?<={PULL_MASK}) branch\b", "", text)
+        before, after = text[: reference.start].rstrip("`<"), text[reference.end :].lstrip("`>")
+        if reference.kind != "number":  # in "which branch #12 went to", the noun is the question
+            before, after = _ITS_NOUN.sub("", before), re.sub(r"\A branch\b", "", after)
+        text = f"{before}{PULL_MASK}{after}"
+    return text

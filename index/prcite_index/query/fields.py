@@ -124,7 +124,8 @@ _ROWS = [
     Field("is:private", FLAG, Column("private"), "in a private repository", "repository"),
     Field("is:on-trunk", FLAG, Computed(columns.on_trunk), "on the default branch", "branch"),
     Field("review:approved", FLAG, _any(_REVIEWS, Term.APPROVER), "approved", "reviews"),
-    Field("review:changes_requested", FLAG, _any(_STANCES, Term.CHANGES_REQUESTER), "asked for changes", "reviews"),
+    Field("review:changes_requested", FLAG, _any(_STANCES, Term.CHANGES_REQUESTER), "with changes requested",
+          "reviews"),
     Field("status:success", FLAG, Column("checks = 'success'"), "passing checks", "checks",
           "passing/green/successful ci/checks/builds, ci/checks (is/are) pass/passed/passes/passing/green,"
           " pass/passed/passes (the) ci/checks, green", "checks", "checks"),
@@ -148,7 +149,7 @@ _ROWS = [
     Field("acked-by", PERSON, people(_STANCES, Term.ACKER), "ACKed or approved by {}", "reviews", "acker, ackers"),
     Field("concept-acked-by", PERSON, people(_STANCES, Term.CONCEPT_ACKER), "given a concept ACK by {}", "reviews"),
     Field("nacked-by", PERSON, people(_STANCES, Term.NACKER), "NACKed by {}", "reviews", "nacker, nackers"),
-    Field("changes-requested-by", PERSON, people(_STANCES, Term.CHANGES_REQUESTER), "asked for changes by {}",
+    Field("changes-requested-by", PERSON, people(_STANCES, Term.CHANGES_REQUESTER), "with changes requested by {}",
           "reviews"),
     Field("commenter", PERSON, people(_THREAD, *_COMMENTERS), "commented on by {}", "comments",
           "commenter, commenters"),

@@ -121,6 +121,8 @@ def ask(tmp_path_factory, make_engine):
         ),
         (["which release has #208?"], "The data doesn't say which releases", "Its milestone is v1.5"),
         (["why is the grace period 25 seconds in #210?"], "Kubernetes kills a pod", "Why is the default"),
+        (["204 has acks, is it ready or open?"], "#204", ""),
+        (["remind me which branch #208 ended up in"], "main", ""),
         (["#210", "why does Kubernetes kill the pod?"], "Kubernetes kills a pod", ""),
         (["#210", "which PR compresses payloads?"], "#201", ""),
         (["why does the author of #201 say a decoder cap is needed?"], "decoder", ""),
@@ -208,6 +210,11 @@ def test_misgivings_are_not_passed_off_as_a_verdict(engine_over):
 def test_a_sentence_that_drops_its_i_is_no_request(engine_over):
     said = [by_maintainer("Don't have older numbers, but the broker ran fine on this branch overnight.", 4)]
     assert "asked for" not in engine_over(rest(comment_regular_data=said), vectors=False).answer("tl;dr #12").text
+
+
+def test_a_why_about_a_closed_prs_change_is_not_why_it_was_closed(engine_over):
+    row = rest(12, "Fix the macro", body="The macro was wrong because it expands its argument twice.", **CLOSED)
+    assert "argument twice" in engine_over(row, vectors=False).answer("why was the macro wrong in #12").text
 
 
 def test_a_chore_that_lands_again_and_again_is_no_successor(engine_over):
