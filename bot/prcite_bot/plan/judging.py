@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from datetime import date
 from functools import cache
 
 from prcite_bot.plan.classifier import IntentClassifier
@@ -52,12 +51,11 @@ class Judge:
         self.knows_asker = knows_asker
         self._classifier, self.logins = cache(classifier.probabilities), logins
         self._is_in_a_title = cache(lambda word: bool(catalog.holding([word], "title")))
-        self._catalog = catalog
 
     @property
-    def newest(self) -> date | None:
-        """The day on which the data ends."""
-        return date.fromisoformat(as_of[:10]) if (as_of := self._catalog.as_of()) else None
+    def people(self) -> list[str]:
+        """The logins that the question names, each once."""
+        return list(dict.fromkeys(self.logins.values()))
 
     def _classify(self, masked: str) -> dict[Intent, float]:
         if plain := plain_wordings().get(wording_of(masked)):

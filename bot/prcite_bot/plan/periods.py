@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from prcite_index.query.figures import STEP_LENGTHS, start_of
+from prcite_index.store.catalog import Catalog
 
 COUNTS = {
     "a": 1, "an": 1, "one": 1, "single": 1, "two": 2, "couple": 2, "three": 3, "few": 3, "four": 4, "five": 5,
@@ -70,6 +71,11 @@ class Period(NamedTuple):
     span: tuple[int, int]
     word: str  # the preposition
     days_back: int | None = None  # for "the last 30 days"
+
+
+def newest_day(catalog: Catalog, today: date) -> date:
+    """The day on which the data ends."""
+    return date.fromisoformat(as_of[:10]) if (as_of := catalog.as_of()) else today
 
 
 def find_periods(text: str, today: date, newest: date) -> Iterator[Period]:

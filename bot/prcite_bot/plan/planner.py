@@ -143,14 +143,13 @@ class Planner:
         judge = Judge(self._classifier, logins, catalog, knows_asker=bool(login))
         is_named = _names_a_pull(text)
         pulls = PullReader(context, catalog, judge, today)
-        if not (_MANY.search(text) or _may_name_a_pull(text, today)) and (reading := pulls.thread_of_shown(text)):
-            return reading, False
-        if (
-            not is_named
-            and _may_name_a_pull(text, today)
-            and (reading := _thread_of_bare_number(text, pulls, catalog, repo))
-        ):
-            return reading, False
+        if not _MANY.search(text):
+            if _may_name_a_pull(text, today):
+                reading = None if is_named else _thread_of_bare_number(text, pulls, catalog, repo)
+            else:
+                reading = pulls.thread_of_shown(text)
+            if reading:
+                return reading, False
         is_open = not is_named and may_be_a_list(text, context, catalog)
         lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
@@ -194,7 +193,7 @@ def _names_a_pull(text: str) -> bool:
 def _thread_of_bare_number(text: str, pulls: PullReader, catalog: Catalog, repo: str | None) -> Lookup | None:
     """In "1234 has ACKs, what is left?" the number is a PR's, although the words could be read as a list's too."""
     numbers = (found for found in find_references(text) if found.kind == "number" and len(found.value) > 2)
-    if _MANY.search(text) or not any(look_up(found.reference, catalog).entries for found in numbers):
+    if not any(look_up(found.reference, catalog).entries for found in numbers):
         return None
     masked, matches = named_pulls(text, catalog, pulls.judge, repo)
     plan = pulls.read(masked, matches, text) if len(matches) == 1 and matches[0].entries else None

@@ -1,7 +1,7 @@
 """What a question asks of PRs that are named, or that the conversation is about."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 
@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from prcite_bot.plan import people
 from prcite_bot.plan.aspects import aspect_of
-from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
-from prcite_bot.plan.judging import STATEMENT, Judge, Odds, after_statement, asking_clauses
+from prcite_bot.plan.intents import ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
+from prcite_bot.plan.judging import STATEMENT, Judge, after_statement, asking_clauses
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
@@ -28,27 +28,18 @@ from prcite_bot.plan.plans import (
     Which,
     by_key,
 )
+from prcite_bot.plan.readings import BEFORE_A_CHECK, WEAK, WHY, readings, ruled_out
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.thread_questions import comment_ask, is_spoken_of, news_ask, thread_ask, without_title
-from prcite_bot.plan.vocabulary import plain_wordings, respelt, tokens, unmasked, wording_of, words_of, words_only_of
+from prcite_bot.plan.thread_questions import comment_ask, news_ask, thread_ask, without_title
+from prcite_bot.plan.vocabulary import plain_wordings, tokens, unmasked, wording_of, words_only_of
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
-from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.expr import atoms
 from prcite_index.query.lookup import Match
-from prcite_index.search.words import stem, stems_in, topic_words
+from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.store.terms import Term
 
-_PER_SUBJECT, _WEAK = 2, 0.35
-_ALSO_DISCUSSED = frozenset({Intent.CHECKS, Intent.TEST_PLAN, Intent.WHY_CLOSED, Intent.COMMITS})
-_ALSO_DISCUSSED |= ABOUT_LINKS - {Intent.REVERTS, Intent.BACKPORTS}
-_MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  # "issue" and "check" have two senses
-_ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
-_ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
-_ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT, Intent.PROGRESS}
-_OF_ITS_FATE = frozenset({Intent.PROGRESS, Intent.WHY_CLOSED})
-# "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
-_BEFORE_A_CHECK = ABOUT_THE_THREAD - _OF_ITS_FATE
 _ALTERNATIVES = re.compile(r" or (?:is|was|are|has|does|just)\b", re.I)
 _STORIES = ABOUT_THE_THREAD | {Intent.TIMELINE}
 _SOMEONE = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
@@ -57,9 +48,6 @@ _COMPARING = re.compile(r"diff|compar|\bvs\b|versus|same", re.I)
 _WHICH_PULL = re.compile(
     r"\b(?:(?:which|wich|what|whats|find|to|from|of) (?:the |a )?(?:pr|pull request|pull)|pr number)\b", re.I
 )
-_WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
-_CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
-_NAMES_A_FIELD = re.compile(r"\b(?:the (?:sha|hash)|(?:which|what) (?:sha|hash|branch|milestone|labels?))\b", re.I)
 _CLAUSE_END = re.compile(
     r"(?:(?:[,;:!.]+|(?<=\?)| [-–—]) +(?:(?:and|also|plus|oh|btw|so|but),? )*"
     r"| (?:and|n|[+&]|plus|as well as|(?:along|together) with) (?:also )?)(?=\S)"
@@ -78,31 +66,6 @@ _BESIDE_AN_OPEN_QUESTION = frozenset({
     Intent.AUTHOR, Intent.MERGED_AT, Intent.CREATED_AT, Intent.MERGED_BY, Intent.LABELS, Intent.MILESTONE, Intent.SIZE,
 })  # fmt: skip
 _MOST_CLAUSES = 6
-_ANSWERED_BY = {
-    r"^\W*(?:which|what) (?:other )?pr (?!is\b|was\b)": ABOUT_LINKS | {Intent.STACK},  # another one than that named
-    _WHY.pattern: {
-        Intent.PURPOSE,
-        Intent.PROGRESS,
-        Intent.WHY_CLOSED,
-        Intent.OPINION,
-        Intent.OBJECTIONS,
-        Intent.REVERTS,
-        Intent.BACKPORTS,
-    },
-    r"^\W*(?:but |and |so )?(?:since )?when\b|\b(?:what|which) (?:date|day)\b": {
-        Intent.CREATED_AT,
-        Intent.MERGED_AT,
-        Intent.CLOSED_AT,
-        Intent.UPDATED_AT,
-        Intent.RELEASE,
-        Intent.COMMITS,
-        Intent.PROGRESS,
-        Intent.REVERTS,
-        Intent.BACKPORTS,
-        Intent.SUCCESSORS,
-        Intent.APPROVERS,
-    },
-}
 
 
 def clauses_of(text: str) -> list[str]:
@@ -144,7 +107,7 @@ class PullReader:
         if self._plain_check(text, pull):
             return None
         self.judge.logins = logins | people.participants_named(text, pull)
-        if ask := news_ask(text, pull, self.judge, self._today) or thread_ask(text, pull, self.judge):
+        if ask := news_ask(text, pull, self.judge, self._catalog, self._today) or thread_ask(text, pull, self.judge):
             return Lookup(by_key(self.shown[0].key), (self._of_the_same(ask, text),))
         self.judge.logins = logins
         return None
@@ -195,7 +158,7 @@ class PullReader:
         is_of_an_issue = any(match.via is Term.CLOSES for match in matches)
         if pull and not is_of_an_issue and (check := self._plain_check(asked, pull)):
             return _with_reason(check, pull)
-        if pull and (news := news_ask(asked, pull, self.judge, self._today)):
+        if pull and (news := news_ask(asked, pull, self.judge, self._catalog, self._today)):
             return (news,)
         if asks := self._two_asks(asked, pull):
             return asks
@@ -206,7 +169,7 @@ class PullReader:
         """One that needs no model. A loose word, or a date with no verb, may be read as a condition that it is not."""
         is_one = len(asking_clauses(asked)) < 2 and " " not in "".join(after_statement(asked))
         is_plain = is_polar(asked) and is_one and not _ALTERNATIVES.search(asked)
-        is_plain = is_plain and words_only_of(_BEFORE_A_CHECK).isdisjoint(tokens(asked))
+        is_plain = is_plain and words_only_of(BEFORE_A_CHECK).isdisjoint(tokens(asked))
         check = self._check(asked, pull) if is_plain else None
         fields = {slot(atom) for atom in atoms(check.where)} if check else set()
         is_close = fields == {"state"} and plain_wordings().get(wording_of(asked)) is Intent.PROGRESS  # "is it close?"
@@ -258,10 +221,10 @@ class PullReader:
         if only_names or (is_indirect and _WHICH_PULL.search(asked) and not re.match("who|when", asked)):
             return Aspect(Intent.PURPOSE)
         reading = thread_ask(asked, pull, self.judge) if pull else None
-        if reading and reading.intent in _ruled_out(asked, self.judge):
+        if reading and reading.intent in ruled_out(asked, self.judge):
             reading = None
         # What comes before the question, or is its other half, is no condition: "it has 3 ACKs, is it close?"
-        if reading and (reading.intent in _BEFORE_A_CHECK or is_polar(asked) or len(clauses_of(asked)) > 1):
+        if reading and (reading.intent in BEFORE_A_CHECK or is_polar(asked) or len(clauses_of(asked)) > 1):
             return reading
         if not any(match.via is Term.CLOSES for match in matches) and (check := self._check(asked, pull)):
             return check
@@ -272,10 +235,10 @@ class PullReader:
             return reading
         allowed = ABOUT_ONE_PULL | {Intent.ACTION}
         allowed -= {Intent.COMPARE} if asked.count(PULL_MASK) < 2 else set()
-        intent, otherwise = _readings(asked, self.judge, allowed, pull, bool(self.judge.logins))
+        intent, otherwise = readings(asked, self.judge, allowed, pull, bool(self.judge.logins))
         if intent is Intent.SAME:
             return Aspect(Intent.PURPOSE)
-        return aspect_of(intent, asked, list(dict.fromkeys(self.judge.logins.values())), otherwise)
+        return aspect_of(intent, asked, self.judge.people, otherwise)
 
     def _two_asks(self, asked: str, pull: PullRequest | None) -> tuple[Ask, ...]:
         """Each clause of "who wrote it, and is it still a draft?" by itself. Empty unless two ask something."""
@@ -311,15 +274,15 @@ class PullReader:
         if link := link_asked(masked, self._catalog, self._today):
             return aspect_of(link, masked)
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
-        if pull and _WHY.fullmatch(clause.strip(" ?")) and pull.outcome is not Outcome.MERGED:
+        if pull and WHY.fullmatch(clause.strip(" ?")) and pull.outcome is not Outcome.MERGED:
             return Aspect(Intent.WHY_CLOSED)  # a bare "why?" after "it got closed"
         if not is_question and ((_PERSONAL.match(clause) and not _WISH.search(clause)) or len(subjects) > 1):
             return None
         logins = [
             login for word, login in self.judge.logins.items() if word in clause.lower() or _SOMEONE.search(clause)
         ]
-        intent, _ = _readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))
-        if not is_question and (intent is Intent.DETAIL or odds[intent] < _WEAK):
+        intent, _ = readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))
+        if not is_question and (intent is Intent.DETAIL or odds[intent] < WEAK):
             return None
         return aspect_of(intent, masked, logins)
 
@@ -345,69 +308,3 @@ def _with_subject(clause: str) -> str:
     """The classifier has learnt from questions that name their PR."""
     masked, count = re.subn(r"\b(?:it|this one|that one|this pr|that pr)\b", PULL_MASK, clause, count=1, flags=re.I)
     return masked if count or _ASKS_SOMETHING.match(clause) else f"{PULL_MASK} {clause}"
-
-
-def _ruled_out(asked: str, judge: Judge) -> frozenset[Intent]:
-    """Readings of the thread pool their odds, and so would win where a question plainly wants something else."""
-    clause = (asking_clauses(asked) or [asked])[-1]
-    if _NAMES_A_FIELD.search(clause):
-        return ABOUT_THE_THREAD
-    is_of_its_change = _WHY.search(clause) and judge.subjects(clause) and not _CLOSING.search(asked)
-    return frozenset([Intent.WHY_CLOSED] if is_of_its_change else [])  # "why was the macro wrong?"
-
-
-def _names_a_subject(clause: str, pull: PullRequest, judge: Judge) -> bool:
-    """One that its thread speaks of, and that is no mere word of its title or of such questions."""
-    usual = stems_in(value_of(pull.title) or "") | {stem(word) for intent in _OF_ITS_FATE for word in words_of(intent)}
-    return any(stem(word) not in usual and is_spoken_of(word, pull) for word in judge.subjects(clause))
-
-
-def _readings(
-    asked: str, judge: Judge, allowed: Collection[Intent], pull: PullRequest | None, names_people: bool
-) -> tuple[Intent, Intent | None]:
-    """The likeliest intent, and the one to fall back on. The choice is mostly between a field and the thread."""
-    clause = re.split(r"[,;.!?] +(?=\w+ )", asked)[-1]
-    odds = judge.odds(asked)
-    fitting = next((intents for word, intents in _ANSWERED_BY.items() if re.search(word, clause, re.I)), allowed)
-    likely = set(allowed) & set(fitting) - {Intent.DETAIL} - _ruled_out(asked, judge)
-    if pull and pull.outcome is not Outcome.CLOSED and not _CLOSING.search(asked):
-        likely.discard(Intent.WHY_CLOSED)
-        if pull.outcome is Outcome.MERGED and _WHY.search(clause):
-            likely.discard(Intent.PROGRESS)  # "why did CI fail?" is not answered by "it was merged"
-    if odds[Intent.ACTION] < 0.5:
-        likely.discard(Intent.ACTION)
-    field = odds.best(likely)
-    if field in ABOUT_THE_THREAD:  # those readings are close to each other, and would split their odds
-        odds[field] = odds.mass(ABOUT_THE_THREAD & likely)
-        if odds[field] < _WEAK / 2 and odds.best() not in likely:  # "why did CI fail?" is of its checks, yet no field
-            return Intent.DETAIL, None
-    title = stems_in(value_of(pull.title) or "") if pull else set()
-    # A few words before the last clause are a preamble; many are part of the question.
-    subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title
-    if field is Intent.PURPOSE and (_WHY.search(asked) or names_people):
-        # "Why was it needed?" asks for its purpose; "why did CI fail?" has words that such questions don't.
-        foreign = set(topic_words(unmasked(respelt(clause)))) - words_of(field)
-        if foreign or names_people:
-            return Intent.DETAIL, None if subjects or names_people else field
-    if field is Intent.TIMELINE and len(judge.subjects(asked)) > 1 and set(map(stem, judge.subjects(asked))) - title:
-        return Intent.DETAIL, None  # "I tried it on ARM, what happened?" is not after its dates
-    # Each subject that the question brings along makes the thread likelier.
-    weak = (subjects and odds[field] < _WEAK * odds.mass(allowed)) or (names_people and field not in _ABOUT_PEOPLE)
-    if field in _OF_ITS_FATE and pull and _names_a_subject(clause, pull, judge):
-        return Intent.DETAIL, field  # "why is the lock needed?" is not "what is needed?"
-    if weak or odds[Intent.DETAIL] * _PER_SUBJECT ** min(len(subjects), 3) > odds[field]:
-        if _WHY.search(asked) and len(subjects) < 1 + names_people:
-            return Intent.DETAIL, Intent.OPINION if names_people else Intent.PURPOSE
-        plausible = odds[field] > odds[Intent.DETAIL] / 2 or (field in _BEFORE_A_CHECK and not subjects)
-        return Intent.DETAIL, field if plausible and field is not Intent.ACTION else None
-    return field, _failing_that(field, asked, odds, pull, bool(subjects))
-
-
-def _failing_that(field: Intent, asked: str, odds: Odds, pull: PullRequest | None, has_subjects: bool) -> Intent | None:
-    # People tell in many ways who took a PR over, and only the thread knows why it wasn't backported.
-    has_landed = pull and pull.outcome is Outcome.MERGED
-    told_freely = (field is Intent.SUCCESSORS and not has_landed) or (field is Intent.BACKPORTS and _WHY.search(asked))
-    discussed = told_freely or (field in _ALSO_DISCUSSED and has_subjects)
-    if field in _MISTAKEN_FOR and odds[_MISTAKEN_FOR[field]] > odds[field] / 4:
-        return _MISTAKEN_FOR[field]
-    return Intent.DETAIL if discussed else None

@@ -7,13 +7,14 @@ from datetime import date
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_THE_THREAD, PULL_MASK, Intent
 from prcite_bot.plan.judging import SURE, Judge, after_statement, asking_clauses
-from prcite_bot.plan.periods import find_periods
+from prcite_bot.plan.periods import find_periods, newest_day
 from prcite_bot.plan.plans import Aspect
 from prcite_bot.plan.references import comment_linked
 from prcite_bot.plan.vocabulary import subject_words, unmasked
 from prcite_index.model.record import PullRequest, value_of
 from prcite_index.model.text import fingerprint
 from prcite_index.search.words import stem, stems_in, topic_words
+from prcite_index.store.catalog import Catalog
 
 _OF_A_SUBJECT = re.compile(rf"\b(?:about|regarding|concerning|re) (?!{PULL_MASK}|it\b|this\b)\w", re.I)
 _ONWARDS = re.compile(r"\bsince(?: then)?\W*(?:\||$)|\bafter that\b", re.I)
@@ -58,7 +59,7 @@ def without_title(masked: str, pull: PullRequest) -> str:
 
 def thread_ask(asked: str, pull: PullRequest, judge: Judge) -> Aspect | None:
     """None unless the classifier is sure. What surrounds the one clause that asks is the asker's own remark."""
-    people, clauses = list(dict.fromkeys(judge.logins.values())), asking_clauses(asked) or after_statement(asked)
+    people, clauses = judge.people, asking_clauses(asked) or after_statement(asked)
     # What a named person is said to have said is a subject, even outside that clause.
     is_alone = len(clauses) == 1 and (not people or not judge.subjects(asked.replace(clauses[0], " ")))
     readings = (_read(text, ABOUT_THE_THREAD, pull, judge) for text in [asked, *(clauses if is_alone else [])])
@@ -68,16 +69,16 @@ def thread_ask(asked: str, pull: PullRequest, judge: Judge) -> Aspect | None:
     return aspect_of(intent, asked, people) if intent else None
 
 
-def news_ask(asked: str, pull: PullRequest, judge: Judge, today: date) -> Aspect | None:
+def news_ask(asked: str, pull: PullRequest, judge: Judge, catalog: Catalog, today: date) -> Aspect | None:
     """What was said in a stretch of time."""
-    if not (stretch := _stretch(asked, judge, today)):
+    if not (stretch := _stretch(asked, catalog, today)):
         return None
     rest, since, until = stretch
     readings = (_read(text, _NARROWED_BY_TIME | _VAGUE, pull, judge) for text in [rest, *asking_clauses(rest)[-1:]])
     is_bare = rest.strip("? ") == PULL_MASK and not until  # "#12 since June?"
     if not (is_bare or any(intent in _NARROWED_BY_TIME for intent in readings)):
         return None
-    return Aspect(Intent.RECENT, people=tuple(dict.fromkeys(judge.logins.values())), since=since, until=until)
+    return Aspect(Intent.RECENT, people=tuple(judge.people), since=since, until=until)
 
 
 def _read(text: str, intents: Collection[Intent], pull: PullRequest, judge: Judge) -> Intent | None:
@@ -99,9 +100,9 @@ def is_spoken_of(word: str, pull: PullRequest) -> bool:
     )
 
 
-def _stretch(asked: str, judge: Judge, today: date) -> tuple[str, str | None, str | None] | None:
+def _stretch(asked: str, catalog: Catalog, today: date) -> tuple[str, str | None, str | None] | None:
     """The question without its time, and the first and the last day of that."""
-    if not (period := next(find_periods(asked, today, judge.newest or today), None)):
+    if not (period := next(find_periods(asked, today, newest_day(catalog, today)), None)):
         return None
     before, after = asked[: period.span[0]].rstrip(), asked[period.span[1] :].lstrip()
     # "From May on", and "I last looked in May, what has happened since?"

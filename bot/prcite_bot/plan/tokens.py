@@ -18,7 +18,7 @@ from prcite_bot.plan.lexicon import (
     verbs,
     words_of,
 )
-from prcite_bot.plan.periods import COUNTS, Period, find_periods
+from prcite_bot.plan.periods import COUNTS, Period, find_periods, newest_day
 from prcite_bot.plan.versions import find_span
 from prcite_index.model.text import LOGIN
 from prcite_index.query import syntax
@@ -143,8 +143,7 @@ def _spans(text: str, index: _Index) -> Found:
 
 
 def _periods(text: str, index: _Index) -> Found:
-    newest = date.fromisoformat(as_of[:10]) if (as_of := index.catalog.as_of()) else index.today
-    for period in find_periods(text, index.today, newest):
+    for period in find_periods(text, index.today, newest_day(index.catalog, index.today)):
         yield period.span, Token(Role.DATE, text[slice(*period.span)], period=period)
 
 

@@ -69,7 +69,7 @@ def unnamed(text: str, pulls: PullReader) -> Plan:
         # "Who approved the backport?" is not about the PR that was backported.
         return pulls.of_shown(text, [] if is_of_a_relative else shown if pulls.context.choosing else shown[:1])
     if _goes_into_the_last(text, pulls):
-        return Lookup(by_key(shown[0].key), (aspect_of(Intent.DETAIL, text, list(judge.logins.values())),))
+        return Lookup(by_key(shown[0].key), (aspect_of(Intent.DETAIL, text, judge.people),))
     if intent in _PLAIN_FIELDS and odds[intent] > SURE and re.match(r"\W*(?:who|when)\b", text, re.I):
         return Search(wanted_by(text), (aspect_of(intent, text),))
     asks = (Aspect(Intent.AUTHOR),) if _WHO_MADE.match(text) else ()

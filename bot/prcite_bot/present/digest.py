@@ -17,14 +17,14 @@ from prcite_bot.present.phrasing import (
     titled,
     voiced,
 )
-from prcite_bot.present.progress import is_open, standing_lines
+from prcite_bot.present.progress import standing_lines
 from prcite_bot.present.purpose import closed_issues, explanation, purpose
 from prcite_bot.present.stands import role_of, roll_call
 from prcite_bot.present.wording import plural
 from prcite_index.derive.readiness import last_push
 from prcite_index.model.record import Outcome, PullRequest, Remark, value_of
 from prcite_index.store.catalog import Catalog
-from prcite_index.threads.digest import MOST_QUOTES, between, debate, highlights
+from prcite_index.threads.digest import MOST_QUOTES, between, debate, highlights, latest
 from prcite_index.threads.ending import closing_words, is_a_reason
 from prcite_index.threads.remaining import last_request, remaining
 from prcite_index.threads.stands import OPPOSED, Lean, Stand, stands
@@ -38,7 +38,7 @@ def digest(pull: PullRequest, catalog: Catalog) -> Finding:
     everyone = stands(thread)
     what = explanation(pull)[: 2 if len(thread.remarks) <= _SHORT_THREAD else 1]
     lines: list[Line] = [Claim(f"{label}: ", words) for label, words in what]
-    if is_open(pull):
+    if pull.is_open:
         left = remaining(thread, everyone, catalog)
         lines = [*standing_lines(pull, left, in_brief=True), *lines]
         last = last_request(left.requests)
@@ -59,7 +59,7 @@ def reception(pull: PullRequest) -> Finding:
     """What people think of it."""
     thread = Thread(pull)
     if not (lines := _sides(thread, stands(thread), MOST_QUOTES - 1, [])):
-        lines = [Claim(*voiced(pull, one)) for one in _latest(thread, thread.remarks)]
+        lines = [Claim(*voiced(pull, one)) for one in _very_last(thread, thread.remarks)]
     if not lines:
         return not_recorded(Note("The data holds no comment on ", pull, "."))
     is_long = len(thread.remarks) > MOST_QUOTES
@@ -72,7 +72,7 @@ def last_words(pull: PullRequest) -> list[Line]:
     """Where its thread left off."""
     thread = Thread(pull)
     everyone = stands(thread)
-    return [_quoted(thread, one, everyone) for one in highlights(thread, between(thread.remarks, None, None), 3)]
+    return [_quoted(thread, one, everyone) for one in latest(thread, thread.remarks, 3)]
 
 
 def _sides(thread: Thread, everyone: list[Stand], room: int, besides: list[Excerpt]) -> list[Line]:
@@ -87,7 +87,7 @@ def _quoted(thread: Thread, excerpt: Excerpt, everyone: list[Stand]) -> Line:
     return Claim(*voiced(thread.pull, excerpt, role))
 
 
-def _latest(thread: Thread, remarks: list[Remark]) -> list[Excerpt]:
+def _very_last(thread: Thread, remarks: list[Remark]) -> list[Excerpt]:
     """The last words, however slight."""
     return [excerpt for remark in remarks[-2:] if (excerpt := thread.excerpt(remark, {}))][-1:]
 
@@ -101,12 +101,12 @@ def recent(pull: PullRequest, aspect: Aspect) -> Finding:
     changes = _changes(pull, aspect.since or "", aspect.until or "9")
     if not remarks:
         before = between(said, None, aspect.since) if aspect.since else []
-        last = [Claim("Before that, ", *voiced(pull, one)) for one in _latest(thread, before)]
+        last = [Claim("Before that, ", *voiced(pull, one)) for one in _very_last(thread, before)]
         if not ("comments" in pull.complete and before):
             return not_recorded(Note(f"The data holds no comment{by} on ", pull, f"{when}."), *changes, *last)
         silence: list[Part] = [pull, f" has had no comment{by}{when}; the last before was{on_day(before[-1].at)}"]
         return Finding([Claim(*silence, cite_start(pull, before[-1]), "."), *changes, *last])
-    quotes = highlights(thread, remarks, MOST_QUOTES if is_dated else MOST_QUOTES - 1) or _latest(thread, remarks)
+    quotes = highlights(thread, remarks, MOST_QUOTES if is_dated else MOST_QUOTES - 1) or _very_last(thread, remarks)
     newest = remarks[-1]
     shown = next((one for one in quotes if one.remark is newest), None)
     proof = cite_remark(pull, newest, shown.words) if shown else cite_start(pull, newest)
@@ -136,7 +136,7 @@ def _changes(pull: PullRequest, first: str, last: str) -> list[Line]:
     """Its end and its last push, where they fall in the time."""
     lines: list[Line] = []
     ended, pushed = (value_of(pull.merged_at) or value_of(pull.closed_at) or "")[:10], last_push(pull)
-    if not is_open(pull) and first <= ended <= last:
+    if not pull.is_open and first <= ended <= last:
         lines += outcomes.outcome_line(pull)
     for event in [event for event in pull.events if event.kind == "push" and event.at == pushed][-1:]:
         if pushed and first <= pushed[:10] <= last:

@@ -119,7 +119,7 @@ def state_fact(pull: PullRequest, intent: Intent) -> Finding:
         if outcomes.is_unclear(pull):
             return not_recorded(unknown, *outcomes.outcome_line(pull))
         return Finding([Claim(pull, f" {spec.if_unlanded}: it ", *outcomes.standing(pull), ".")])
-    if intent is Intent.CLOSED_AT and pull.outcome in (Outcome.OPEN, Outcome.DRAFT):
+    if intent is Intent.CLOSED_AT and pull.is_open:
         return outcomes.status(pull)
     told = [parts for slot in spec.slots if (parts := slot.parts(pull, _ROOM // len(spec.slots)))]
     landing = outcomes.outcome_line(pull) if spec.if_unlanded or intent is Intent.CLOSED_AT else []

@@ -21,9 +21,9 @@ from prcite_bot.present.stands import role_of
 from prcite_bot.present.wording import plural
 from prcite_index.derive.readiness import THE_AUTHORS, Cause, last_push
 from prcite_index.derive.stances import Position
-from prcite_index.model.record import Fact, Outcome, PullRequest
+from prcite_index.model.record import Fact, PullRequest
 from prcite_index.store.catalog import Catalog
-from prcite_index.threads.digest import MOST_QUOTES, between, highlights
+from prcite_index.threads.digest import MOST_QUOTES, latest
 from prcite_index.threads.remaining import Party, Remaining, remaining
 from prcite_index.threads.stands import Lean, on_side, reasons, stands
 from prcite_index.threads.thread import Excerpt, Thread, varied
@@ -36,20 +36,16 @@ _TURNS = {
 _TASKS_SHOWN = 4
 
 
-def is_open(pull: PullRequest) -> bool:
-    return pull.outcome in (Outcome.OPEN, Outcome.DRAFT)
-
-
 def status(pull: PullRequest, catalog: Catalog) -> Finding:
     """Where it stands, with no quotes."""
-    if not is_open(pull):
+    if not pull.is_open:
         return outcomes.status(pull)
     thread = Thread(pull)
     return Finding(standing_lines(pull, remaining(thread, stands(thread), catalog)))
 
 
 def progress(pull: PullRequest, catalog: Catalog) -> Finding:
-    if not is_open(pull):
+    if not pull.is_open:
         return outcomes.status(pull)
     thread = Thread(pull)
     everyone = stands(thread)
@@ -59,8 +55,8 @@ def progress(pull: PullRequest, catalog: Catalog) -> Finding:
     asked = {id(one.excerpt.remark) for one in left.requests[:2]}
     word = varied([one for one in [left.maintainers_word] if one and id(one.remark) not in asked], 1, 1, objections)
     room = MOST_QUOTES - len(objections + last_word + word)
-    latest = [one for one in [left.awaited and thread.excerpt(left.awaited, {})] if one]  # the first line speaks of it
-    unanswered = varied([*left.unanswered, *latest], room, room, objections + word)
+    awaited = [one for one in [left.awaited and thread.excerpt(left.awaited, {})] if one]  # the first line speaks of it
+    unanswered = varied([*left.unanswered, *awaited], room, room, objections + word)
     answered = varied(left.answered, min(room, 3) - len(unanswered), room, objections + word + unanswered)
     roles = {
         **{id(one): "with no reply yet" for one in unanswered},
@@ -68,7 +64,7 @@ def progress(pull: PullRequest, catalog: Catalog) -> Finding:
         **{id(one): "its author" for one in last_word},
     }
     shown = [*thread.in_order(unanswered), *objections, *thread.in_order(answered + word + last_word)]
-    shown = shown or highlights(thread, between(thread.remarks, None, None), 1)
+    shown = shown or latest(thread, thread.remarks, 1)
     quotes = [Claim(*voiced(pull, one, roles.get(id(one), ""))) for one in shown]
     lines = [*standing_lines(pull, left), *_tasks(pull, left.tasks), *quotes]
     return Finding(lines + _caveats(thread, left, unanswered + objections, answered))

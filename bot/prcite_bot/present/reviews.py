@@ -20,7 +20,7 @@ from prcite_bot.present.phrasing import (
 )
 from prcite_index.derive.conventions import trailers
 from prcite_index.derive.stances import Position, Stance, standing_stances
-from prcite_index.model.record import Outcome, PullRequest, Verdict, value_of
+from prcite_index.model.record import PullRequest, Verdict, value_of
 from prcite_index.query.columns import login_spellings
 from prcite_index.threads.sentences import QUOTE_LENGTH, opening
 from prcite_index.threads.stands import OPPOSED, on_side, reasons, stands
@@ -250,8 +250,7 @@ def freshness(pull: PullRequest, length: int = 110) -> list[Part]:
 
 
 def _staleness_line(pull: PullRequest) -> list[Line]:
-    is_open = pull.outcome in (Outcome.OPEN, Outcome.DRAFT)
-    return [Claim("So far, ", *clause, ".")] if is_open and (clause := freshness(pull)) else []
+    return [Claim("So far, ", *clause, ".")] if pull.is_open and (clause := freshness(pull)) else []
 
 
 def fresh_acks(pull: PullRequest) -> Finding:

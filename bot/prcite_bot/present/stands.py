@@ -8,7 +8,7 @@ from prcite_bot.present.phrasing import cite, cite_remark, on_day, quote_remark,
 from prcite_bot.present.wording import plural
 from prcite_index.derive.stances import Position
 from prcite_index.model.record import PullRequest
-from prcite_index.threads.digest import MOST_QUOTES, between, highlights
+from prcite_index.threads.digest import MOST_QUOTES, latest
 from prcite_index.threads.stands import OPPOSED, Lean, Stand, Turn, concerns, on_side, reasons, stands, views
 from prcite_index.threads.thread import Excerpt, Thread
 
@@ -169,7 +169,7 @@ def reconsidered(pull: PullRequest, people: Sequence[str]) -> Finding:
 def _last_words(thread: Thread) -> list[Line]:
     """Its author gives no verdict that could change."""
     own = [remark for remark in thread.remarks if thread.is_authors(remark)]
-    return [Claim(*voiced(thread.pull, one)) for one in highlights(thread, between(own, None, None), 3)]
+    return [Claim(*voiced(thread.pull, one)) for one in latest(thread, own, 3)]
 
 
 def _change(pull: PullRequest, stand: Stand) -> Line:

@@ -9,7 +9,7 @@ from prcite_bot.present.digest import last_words
 from prcite_bot.present.links import done_to, one_for_each_pull, quoted
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part
 from prcite_bot.present.phrasing import cite, short, titled
-from prcite_bot.present.progress import is_open, status
+from prcite_bot.present.progress import status
 from prcite_bot.present.tagging import cite_release
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Fact, Outcome, PullRequest
@@ -44,13 +44,13 @@ def timeline(pull: PullRequest, catalog: Catalog) -> Finding:
     first, *rest = standing.lines
     pushed = pushed_revert(pull, links, catalog)
     if isinstance(first, Claim) and (after := fate(pull, links, catalog)):
-        if pull.outcome in (Outcome.OPEN, Outcome.DRAFT):
+        if pull.is_open:
             rest = [Claim("It ", *after, "."), *rest]
         else:
             first = Claim(*first.parts, " It ", *after, ".")
     if pull.outcome is Outcome.CLOSED:
         rest += closing.background(pull)
-    elif is_open(pull):
+    elif pull.is_open:
         rest += last_words(pull)
     # Its merge alone would only repeat the first line.
     return standing._replace(lines=[first, *pushed, *(story if len(steps) > 1 or not pull.merged_at else []), *rest])

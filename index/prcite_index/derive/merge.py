@@ -126,12 +126,11 @@ def _with_clone(pull: PullRequest, cloned: PullRequest) -> PullRequest:
     filled["commits"] = pull.commits + tuple(replace(one, place="history") if pull.title else one for one in added)
 
     known = settle_outcome(pull)
-    is_open = known.outcome in (Outcome.OPEN, Outcome.DRAFT)
-    if is_open and (value_of(pull.updated_at) or pull.as_of or "") > (value_of(cloned.merged_at) or ""):
+    if known.is_open and (value_of(pull.updated_at) or pull.as_of or "") > (value_of(cloned.merged_at) or ""):
         return replace(pull, **filled)  # it was reverted and reopened
-    if is_open or "files" not in pull.complete:
+    if known.is_open or "files" not in pull.complete:
         filled["files"] = cloned.files or pull.files
-    if is_open or not pull.state:
+    if known.is_open or not pull.state:
         filled["state"] = cloned.state
     commit, landed_as = value_of(known.merge_commit), value_of(cloned.merge_commit) or ""
     if not commit or (landed_as.startswith(commit) and commit != landed_as):

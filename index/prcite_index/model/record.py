@@ -173,6 +173,11 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return Outcome.MERGED if value_of(self.landed) else value_of(self.state)
 
     @property
+    def is_open(self) -> bool:
+        """A draft is open too."""
+        return self.outcome in (Outcome.OPEN, Outcome.DRAFT)
+
+    @property
     def remarks(self) -> list[Remark]:
         """All that was said, oldest first."""
         said = [remark for remark in self.comments + self.reviews + self.code_comments if remark.body]

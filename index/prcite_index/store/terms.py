@@ -11,7 +11,7 @@ from prcite_index.derive.links.statements import may_state_lasting_links, named_
 from prcite_index.derive.readiness import current_acks, has_conflicts, obstacles, owed_by_author
 from prcite_index.derive.stances import Position, Stance
 from prcite_index.model.links import Kind
-from prcite_index.model.record import Fact, Outcome, PullRequest, Verdict, value_of
+from prcite_index.model.record import Fact, PullRequest, Verdict, value_of
 from prcite_index.model.text import PULL_URL, URL, is_bot, own_words, spaced, squash
 
 _GIST_LENGTH = 1200  # characters; more than the model reads
@@ -143,11 +143,11 @@ def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | N
     """None where the record doesn't say."""
     author, association = value_of(pull.author), value_of(pull.association)
     has_thread, responses = bool(pull.comments) or "comments" in pull.complete, pull.responses
-    is_open, current = pull.outcome in (Outcome.OPEN, Outcome.DRAFT), current_acks(pull, held)
+    current = current_acks(pull, held)
     has_verdicts = bool(pull.reviews) or "reviews" in pull.complete
     has_reviews = bool(current) or has_verdicts
     ackers = {stance.author for stance in held if _STANCE_TERMS.get(stance.position) is Term.ACKER}
-    is_owed = is_open and any(owed_by_author(pull))
+    is_owed = pull.is_open and any(owed_by_author(pull))
     copied = ("title", "author", "created_at", "updated_at", "merged_at", "closed_at", "changed_files")
     return {name: value_of(getattr(pull, name)) for name in copied} | {
         "additions": value_of(pull.additions),
@@ -164,8 +164,8 @@ def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | N
         "acks": len(ackers) if has_thread and has_verdicts else None,
         "approvals": len({review.author for review in pull.approvals if review.author}) if has_verdicts else None,
         "current_acks": len(current) if has_reviews and current is not None else None,
-        "held_up": is_open and any(obstacles(pull)),
-        "awaits_author": None if is_open and not (is_owed or has_reviews) else is_owed,
+        "held_up": pull.is_open and any(obstacles(pull)),
+        "awaits_author": None if pull.is_open and not (is_owed or has_reviews) else is_owed,
     }
 
 

@@ -54,6 +54,11 @@ def highlights(thread: Thread, remarks: list[Remark], count: int) -> list[Excerp
     return thread.in_order([*chosen, *last])
 
 
+def latest(thread: Thread, remarks: list[Remark], count: int) -> list[Excerpt]:
+    """The highlights of the last few."""
+    return highlights(thread, remarks[-_LATEST:], count)
+
+
 def between(remarks: list[Remark], first: str | None, last: str | None) -> list[Remark]:
     """Both days are inside. With neither, it is the last few."""
     if not (first or last):

@@ -83,11 +83,7 @@ def remaining(thread: Thread, everyone: list[Stand], catalog: Catalog) -> Remain
     awaited = max(since, key=lambda remark: remark.at or "", default=None)
     last_word = authors_last_word(thread)
     is_promise = bool(last_word and last_word.does(Cue.PROMISE) and pushed <= (last_word.remark.at or ""))
-    bases = [
-        link
-        for link in links_from(pull, catalog, [Kind.DEPENDENCY])
-        if link.subject and link.subject.outcome in (Outcome.OPEN, Outcome.DRAFT)
-    ]
+    bases = [link for link in links_from(pull, catalog, [Kind.DEPENDENCY]) if link.subject and link.subject.is_open]
     turn = Party.AUTHOR if owed else None
     if not (owed or bases or any(obstacles(pull)) or pull.outcome is Outcome.DRAFT or awaited):
         is_pending = is_promise or any(not one.is_answered for one in asked) or on_side(everyone, [Lean.AGAINST])

@@ -15,7 +15,7 @@ from prcite_bot.present.files import is_of_pulls
 from prcite_bot.present.model import Answer, Status, printable
 from prcite_bot.present.phrasing import short
 from prcite_bot.service.worker import Asking, Reply
-from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_index.model.record import PullRequest, value_of
 from prcite_index.query.expr import Query
 
 MOST_CHOICES, CHOICE_LENGTH = 25, 100
@@ -83,7 +83,7 @@ def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
     if pull := subject_of(answer):
         if pull.title:
             yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
-        if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) and reply.is_watchable and not isinstance(answer, News):
+        if pull.is_open and reply.is_watchable and not isinstance(answer, News):
             yield Button(label="Tell me when it lands", custom_id=Control.WATCH.id())
     # A refusal and `/status` only carry on the context before them.
     if answer.pulls or (answer.status is Status.ANSWERED and not answer.context.is_empty and not is_aside):

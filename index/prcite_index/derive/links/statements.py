@@ -75,7 +75,7 @@ def named_in_thread(pull: PullRequest) -> Iterator[Name]:
 
 def may_state_lasting_links(pull: PullRequest) -> bool:
     """False where it surely states no revert or backport, nor a dependency that still matters."""
-    if pull.outcome in (Outcome.OPEN, Outcome.DRAFT) or titles.is_for_a_release(pull):
+    if pull.is_open or titles.is_for_a_release(pull):
         return True
     texts = [fact.value for fact in (pull.title, pull.description, pull.head_branch) if fact]
     texts += [commit.message for commit in pull.commits] + [remark.body for remark in pull.comments]
@@ -178,7 +178,7 @@ def _hash_in(found: re.Match[str]) -> Name:
 
 def _authors_updates(pull: PullRequest) -> list[Remark]:
     """An open PR's dependencies change, and its author says so in the thread."""
-    is_open = pull.author and pull.outcome in (Outcome.OPEN, Outcome.DRAFT)
+    is_open = pull.author and pull.is_open
     return [remark for remark in pull.comments if remark.author == value_of(pull.author)] if is_open else []
 
 
