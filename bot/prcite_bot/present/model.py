@@ -169,6 +169,8 @@ class Answer:
     is_dated: bool = False  # it rests on where the data ends
     attachment: Attachment | None = None
     export: Export | None = None  # the file that is still to be made
+    issues: tuple[PullRequest, ...] = ()  # those that it names
+    sure: bool | None = None  # of a search: whether it presents its first hit as the answer
     login: str | None = None  # what to keep as the asker's own; empty to erase it
 
     def __post_init__(self) -> None:
@@ -223,6 +225,12 @@ class Answer:
                  "outcome": pull.outcome, "url": pull.url}
                 for pull in self.pulls
             ],
+            "issues": [
+                {"repo": issue.repo, "number": issue.number, "title": value_of(issue.title),
+                 "outcome": issue.outcome, "close_reason": value_of(issue.close_reason), "url": issue.url}
+                for issue in self.issues
+            ],
+            "sure": self.sure,
             "citations": [
                 {"marker": marker, "repo": cited.pull.repo, "number": cited.number, "field": cited.field,
                  "quote": cited.quote, "source": cited.source, "url": cited.url}

@@ -31,7 +31,7 @@ def present(plan: Search, found: Found, catalog: Catalog, reranker: Reranker) ->
     more = 0 if plan.asks or len(found.entries) == found.convincing else found.convincing
     shown = Context(tuple(entry.key for entry in found.entries[: found.convincing]), more=more)
     as_of = lookups.freshness(pulls[: found.convincing], catalog)
-    return Answer(Status.ANSWERED, tuple(lines), pulls, as_of=as_of, context=shown, subject=pulls[0])
+    return Answer(Status.ANSWERED, tuple(lines), pulls, as_of=as_of, context=shown, subject=pulls[0], sure=True)
 
 
 def further(entries: list[Entry], has_more: bool, skip: int, catalog: Catalog) -> Answer:

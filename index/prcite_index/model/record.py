@@ -17,6 +17,12 @@ class Outcome(StrEnum):
     CLOSED = "closed"
 
 
+class CloseReason(StrEnum):
+    COMPLETED = "completed"
+    NOT_PLANNED = "not_planned"
+    DUPLICATE = "duplicate"
+
+
 class Verdict(StrEnum):
     APPROVED = "approved"
     CHANGES_REQUESTED = "changes_requested"
@@ -86,9 +92,11 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     None and () mean "the input doesn't say", unless `complete` names the field: then they mean "there is none".
     Times are ISO 8601 in UTC, cut to the day where the input gives no more.
+    An issue is kept as the same record, without the parts that are about code.
     """
 
     number: int
+    is_issue: bool = False
     repo: str | None = None
     host: str = GITHUB
     link: str | None = None  # its address on GitLab or Gitea, where that is not of GitHub's form
@@ -138,6 +146,11 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reverts: tuple[Fact[str], ...] = ()  # a PR, a commit, a revision or a title
     stack: tuple[Fact[int], ...] = ()
 
+    # Of an issue, as its source states them. What its thread says of them is read when asked.
+    close_reason: Fact[CloseReason] | None = None
+    duplicate_of: Fact[str] | None = None  # named as in `closes`
+    closers: tuple[Fact[str], ...] = ()  # the PRs that closed it, or would; named likewise
+
     comments: tuple[Remark, ...] = ()
     code_comments: tuple[Remark, ...] = ()
     reviews: tuple[Remark, ...] = ()
@@ -157,7 +170,8 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def url(self) -> str | None:
-        return self.link or (f"https://{self.host}/{self.repo}/pull/{self.number}" if self.repo else None)
+        kind = "issues" if self.is_issue else "pull"
+        return self.link or (f"https://{self.host}/{self.repo}/{kind}/{self.number}" if self.repo else None)
 
     @property
     def is_merge_request(self) -> bool:

@@ -90,7 +90,7 @@ def holders(key: str, ids: Collection[int], scope: Catalog) -> Holders:
     """Those PRs by each value of a field that they have. A date's value is its day."""
     found: Holders = defaultdict(list)
     if isinstance(source := FIELDS[key].source, Terms):
-        wanted = None if scope.scope is None and len(ids) == scope.size() else set(ids)
+        wanted = None if scope.sees_every_row and len(ids) == scope.size() else set(ids)
         rows = "SELECT value, json_group_array(pull_id) FROM terms WHERE kind = ? GROUP BY value"
         for value, having in scope.db.execute(rows, [source.kinds[0]]):
             if held := json.decode(having) if wanted is None else list(wanted.intersection(json.decode(having))):

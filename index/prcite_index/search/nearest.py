@@ -49,7 +49,7 @@ class Nearest:
     def search(self, catalog: Catalog, query: "Vectors", limit: int) -> dict[int, float]:
         """The cosines of the nearest PRs in the catalog's scope, by their ids."""
         parameters = faiss.SearchParameters()
-        if catalog.scope is not None:
+        if not catalog.sees_every_row:
             parameters.sel = catalog.remembered(("vectors", self._model), lambda: self._visible(catalog))
         found, ids = self._index.search(query.reshape(1, -1), limit, params=parameters)
         cosines = dict(zip(ids[0].tolist(), found[0].tolist(), strict=True))

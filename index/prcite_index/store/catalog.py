@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from sqlite_utils import Database
 
@@ -14,6 +15,8 @@ from prcite_index.store.terms import Term
 T = TypeVar("T")
 
 Scope = frozenset[str] | None  # repository keys, "" for PRs of no known repository; None is all
+
+Holds = Literal["pulls", "issues", "both"]
 
 EVERY_REPOSITORY: Scope = None
 
@@ -31,6 +34,7 @@ class Repository(NamedTuple):
     as_of: str | None
     highest_number: int
     is_private: bool  # any of its dumps says so
+    issues: int = 0
     sync: syncs.SyncStatus | None = None
     former_keys: tuple[str, ...] = ()  # another repository may have taken one since
 
@@ -50,12 +54,41 @@ def repository_names(key: str) -> set[str]:
 
 
 class Catalog:
-    """Kept between questions, it remembers what takes a scan of the index, until another process writes."""
+    """Kept between questions, it remembers what takes a scan of the index, until another process writes.
 
-    def __init__(self, db: Database, scope: Scope) -> None:
-        self.db, self.scope = db, scope
+    It holds PRs alone, unless it is asked for issues.
+    """
+
+    def __init__(self, db: Database, scope: Scope, holds: Holds = "pulls") -> None:
+        self.db, self.scope, self.holds = db, scope, holds
         self._memory: dict[Hashable, Any] = {}
         self._memory_of: tuple[int, int] | None = None
+
+    @cached_property
+    def pulls(self) -> "Catalog":
+        return self._of("pulls")
+
+    @cached_property
+    def issues(self) -> "Catalog":
+        return self._of("issues")
+
+    @cached_property
+    def both(self) -> "Catalog":
+        return self._of("both")
+
+    def _of(self, holds: Holds) -> "Catalog":
+        return self if holds == self.holds else Catalog(self.db, self.scope, holds)
+
+    @property
+    def sees_every_row(self) -> bool:
+        return self.scope is None and not self._kind()
+
+    def _kind(self) -> list[Clause]:
+        """Where there is no issue, a query is spared the test, and with it a visit to each row of an index."""
+        if self.holds != "pulls":
+            return [Clause("pulls.is_issue")] if self.holds == "issues" else []
+        found = self.remembered("an issue", lambda: self.db.execute("SELECT 1 FROM pulls WHERE is_issue").fetchone())
+        return [Clause("NOT pulls.is_issue")] if found else []
 
     def remembered(self, name: Hashable, find: Callable[[], T]) -> T:
         if self._memory_of != (state := (self.version(), self.db.conn.total_changes)):
@@ -71,15 +104,16 @@ class Catalog:
         if seen <= set(keys):
             return self
         scope = frozenset(seen & set(keys))
-        return self.remembered(scope, lambda: Catalog(self.db, scope))
+        return self.remembered(scope, lambda: Catalog(self.db, scope, self.holds))
 
     def version(self) -> int:
         """Changes whenever another process has written to the index."""
         return int(self.db.execute("PRAGMA data_version").fetchone()[0])
 
     def select(self, columns: str | Clause, clauses: Sequence[Clause], rest: str = "", joined: str = "") -> list[Any]:
+        clauses = [*clauses, *self._kind()]
         if self.scope is not None:
-            clauses = [*clauses, Clause(f"repo_key IN {ANY}", [json.dumps(sorted(self.scope))])]
+            clauses.append(Clause(f"repo_key IN {ANY}", [json.dumps(sorted(self.scope))]))
         where = " AND ".join(f"({clause.sql})" for clause in clauses) or "1"
         columns = Clause(columns) if isinstance(columns, str) else columns
         parameters = [parameter for clause in (columns, *clauses) for parameter in clause.parameters]
@@ -146,12 +180,17 @@ class Catalog:
         return self.remembered("repositories", lambda: list(self._repositories()))
 
     def _repositories(self) -> Iterator[Repository]:
-        """A sync shows that nothing happened after the newest PR, so the data is as of then."""
+        """A sync shows that nothing happened after the newest PR, so the data is as of then.
+
+        One that has only issues is listed too. Where it has both, a dump of the one doesn't date the other.
+        """
         synced = {status.key: status for status in syncs.statuses(self.db)}
         former = {known.key: tuple(known.former) for known in repositories.known(self.db)}
         stay_private = repositories.staying_private(self.db)
-        columns = "repo_key, max(repo), count(*), max(as_of), max(number), max(private)"
-        for row in self.select(columns, [], "GROUP BY repo_key ORDER BY count(*) DESC, repo_key"):
+        own = {"pulls": "NOT is_issue", "issues": "is_issue", "both": "1"}[self.holds]
+        as_of = f"coalesce(max(as_of) FILTER (WHERE {own}), max(as_of))"
+        columns = f"repo_key, max(repo), sum(NOT is_issue), {as_of}, max(number), max(private), sum(is_issue)"
+        for row in self.both.select(columns, [], "GROUP BY repo_key ORDER BY 3 DESC, repo_key"):
             found = Repository(*row)._replace(sync=synced.get(row[0]), former_keys=former.get(row[0], ()))
             yield found._replace(
                 as_of=max(filter(None, (found.as_of, found.synced_at)), default=None),
@@ -182,7 +221,7 @@ class Catalog:
 
     def visible_ids(self) -> list[int] | None:
         """None where all are."""
-        return None if self.scope is None else self.remembered("ids", self.ids)
+        return None if self.sees_every_row else self.remembered("ids", self.ids)
 
     def ids(self) -> list[int]:
         return [row[0] for row in self.select("id", [])]

@@ -7,7 +7,7 @@ import msgspec
 from sqlite_utils import Database
 
 from prcite_index.derive.stances import standing_stances
-from prcite_index.model.record import PullRequest
+from prcite_index.model.record import PullRequest, value_of
 from prcite_index.store.terms import carried, columns_of, terms_of, texts_of
 
 Change = Literal["new", "updated", "unchanged"]
@@ -37,7 +37,9 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         "repo_key": pull.repo_key,
         "repo": pull.repo,
         "number": pull.number,
+        "is_issue": pull.is_issue,
         "outcome": pull.outcome,
+        "close_reason": value_of(pull.close_reason),
         "private": bool(pull.private),
         "carried": carried(pull),
         "text_hash": texts.gist_hash,

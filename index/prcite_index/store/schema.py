@@ -127,3 +127,11 @@ def carry_as_bits(db: Database) -> None:
     db.table("pulls").add_column("carried", int)
     bits = " + ".join(f"(instr(carries, ' {name} ') > 0) * {carried_bit(name)}" for name in CARRIED_FIELDS)
     db.execute(f"UPDATE pulls SET carried = {bits}, carries = NULL")
+
+
+@migrations()
+def mark_issues(db: Database) -> None:
+    """Issues share the tables of PRs, and with them merging, renames, forgetting and scopes."""
+    db.table("pulls").add_column("is_issue", int, not_null_default=0)
+    db.table("pulls").add_column("close_reason", str)
+    db.execute("CREATE INDEX issues ON pulls (repo_key) WHERE is_issue")
