@@ -83,6 +83,7 @@ class Search(Node, frozen=True):
     wanted: Wanted
     asks: tuple[Aspect, ...] = ()  # of the PR that is found
     first_in: str | None = None  # the key of the repository to look in first
+    is_unasked: bool = False  # the words are a post, which nobody put to the bot
     skip: int = 0
 
 
