@@ -83,6 +83,7 @@ class Settings(BaseSettings):
     dumps: Folder | None = None
     sync: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)] = ()
     clones: Annotated[tuple[Folder, ...], NoDecode, BeforeValidator(_split_commas)] = ()
+    issues: bool = True
     sync_minutes: float = Field(5, gt=0)
     cache: Folder = Field(default_factory=default_cache)
     model: str = DEFAULT_MODEL

@@ -60,7 +60,7 @@ class Engine:
             self._searcher.warm_up(self._catalog(EVERY_REPOSITORY))
 
     def require_data(self, scope: Scope) -> None:
-        if not Catalog(self._db, scope).select("1", [], "LIMIT 1"):
+        if not Catalog(self._db, scope).both.select("1", [], "LIMIT 1"):
             raise EmptyIndex(f"The index in {self._data} is empty. Fill it with `prcite index PATH`.")
 
     def answer(

@@ -67,6 +67,8 @@ def trailers(text: str) -> Iterator[tuple[str, str, str]]:
 
 def apply_conventions(pull: PullRequest) -> PullRequest:
     """Fill in the fields that one sighting states only in its prose."""
+    if pull.is_issue:  # its "fixes #12" closes nothing
+        return with_app_logins(pull)
     pull = _lift_stack(without_changelogs(with_app_logins(pull)))
     description = [Fact(own_words(pull.description.value), pull.description.source)] if pull.description else []
     title = [Fact(own_part(pull.title.value), pull.title.source)] if pull.title else []

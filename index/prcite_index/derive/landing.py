@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -39,6 +39,12 @@ _IMPORTED = re.compile(
     r"|This PR \(HEAD: \S+\) has been imported to Gerrit)"
 )
 _MERGED_LABELS = frozenset({"merged", "merged-by-bors", "externally-merged"})
+_OF_CODE: dict[str, Any] = dict.fromkeys((
+    "landed", "merge_commit", "merged_by", "merged_at", "base_branch", "head_branch", "head_commit", "additions",
+    "deletions", "changed_files", "commit_count", "mergeable", "checks", "revision",
+)) | dict.fromkeys(
+    ("requested_reviewers", "files", "closes", "reverts", "stack", "code_comments", "reviews", "commits"), ()
+)  # fmt: skip
 
 
 class _Proof(NamedTuple):
@@ -51,6 +57,8 @@ def settle_outcome(pull: PullRequest) -> PullRequest:
     """Weigh a merged record's evidence. Only a PR that landed keeps a merge commit."""
     state = value_of(pull.state)
     pull = _without_hidden(pull) if pull.hidden else pull
+    if pull.is_issue:
+        return _settle_issue(pull)
     pull = replace(pull, imported=next(_imports(pull), None))
     proofs = list(_proofs(pull))
     if known := value_of(pull.merge_commit):  # a statement about this very merge may still name who made it
@@ -70,6 +78,12 @@ def settle_outcome(pull: PullRequest) -> PullRequest:
     closed_by_commit = any(event.kind == "closed" and event.after for event in pull.events)
     cannot_tell = state is Outcome.CLOSED and (pull.imported or closed_by_commit)
     return replace(pull, landed=None if cannot_tell else pull.landed, merge_commit=None, merged_by=None)
+
+
+def _settle_issue(issue: PullRequest) -> PullRequest:
+    """An issue never lands, and one that was reopened is no longer closed for any reason."""
+    ending = ("closed_at", "closed_by", "close_reason", "duplicate_of") if issue.is_open else ()
+    return replace(issue, **_OF_CODE, **dict.fromkeys(ending), complete=issue.complete.difference(_OF_CODE))
 
 
 def _without_hidden(pull: PullRequest) -> PullRequest:

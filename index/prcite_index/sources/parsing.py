@@ -43,7 +43,7 @@ def parse_path(path: Path) -> Iterator[PullRequest | Skipped]:
                 yield pull
             elif isinstance(file, Path):
                 sightings.append(Sighting(with_repo(pull, repo_in_path(file, item.source)), item.digest, item.kind))
-    yield from map(merge, group_sightings(sightings).values())
+    yield from (pull for pull in map(merge, group_sightings(sightings).values()) if not pull.is_issue)
 
 
 def _payloads(source: Path | Skipped) -> Iterable[Payload | Skipped]:

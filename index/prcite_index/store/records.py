@@ -30,7 +30,7 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         return "unchanged"
     if old:
         delete(db, old[0])
-    texts, held = texts_of(pull), standing_stances(pull)
+    texts, held = texts_of(pull), [] if pull.is_issue else standing_stances(pull)
     row = {
         "id": old and old[0],
         "key": key,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from prcite_index.derive.conventions import TRAILER, check_outcome, title_prefixes
 from prcite_index.derive.links.statements import may_state_lasting_links, named_by_author, named_in_thread
+from prcite_index.derive.problems import problem_in
 from prcite_index.derive.readiness import current_acks, has_conflicts, obstacles, owed_by_author
 from prcite_index.derive.stances import Position, Stance
 from prcite_index.model.links import Kind
@@ -48,6 +49,8 @@ class Term(StrEnum):
     REVISION = "revision"
     CLOSES = "closes"
     REVERTS = "reverts"
+    DUPLICATE_OF = "duplicate_of"
+    CLOSERS = "closers"  # of an issue: PRs, where CLOSER is a person
     # What outlasts a rename, so that dumps under two names of one repository can be told to be that.
     REPO_ID = "repo_id"
     NODE = "node"
@@ -113,6 +116,8 @@ def terms_of(pull: PullRequest, held: list[Stance]) -> Iterator[tuple[Term, str]
         Term.REVISION: (pull.revision,),
         Term.CLOSES: pull.closes,
         Term.REVERTS: pull.reverts,
+        Term.DUPLICATE_OF: (pull.duplicate_of,),
+        Term.CLOSERS: pull.closers,
     }
     yield from ((term, fact.value) for term, listed in facts.items() for fact in listed if fact)
     author = value_of(pull.author)
@@ -130,10 +135,15 @@ def terms_of(pull: PullRequest, held: list[Stance]) -> Iterator[tuple[Term, str]
         + [sha for event in pull.events if event.kind == "push" for sha in (event.before, event.after)],
         Term.REPO_ID: [f"{pull.host}/{pull.repo_id}"] if pull.repo and pull.repo_id else [],
         Term.NODE: [f"{pull.host}/{pull.node_id}#{pull.number}"] if pull.repo and pull.node_id else [],
-        Term.NAMED: [name.key(pull.repo) for name in named_by_author(pull)],
-        Term.NAMED_IN_THREAD: [name.key(pull.repo) for name in named_in_thread(pull)],
     }
     yield from ((term, name) for term, listed in names.items() for name in dict.fromkeys(listed) if name)
+    if not pull.is_issue:
+        yield from _link_terms(pull)
+
+
+def _link_terms(pull: PullRequest) -> Iterator[tuple[Term, str]]:
+    for term, named in ((Term.NAMED, named_by_author(pull)), (Term.NAMED_IN_THREAD, named_in_thread(pull))):
+        yield from ((term, key) for key in dict.fromkeys(name.key(pull.repo) for name in named) if key)
     yield Term.UNLINKED, ""
     if may_state_lasting_links(pull):
         yield Term.LINKING, ""
@@ -143,13 +153,8 @@ def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | N
     """None where the record doesn't say."""
     author, association = value_of(pull.author), value_of(pull.association)
     has_thread, responses = bool(pull.comments) or "comments" in pull.complete, pull.responses
-    current = current_acks(pull, held)
-    has_verdicts = bool(pull.reviews) or "reviews" in pull.complete
-    has_reviews = bool(current) or has_verdicts
-    ackers = {stance.author for stance in held if _STANCE_TERMS.get(stance.position) is Term.ACKER}
-    is_owed = pull.is_open and any(owed_by_author(pull))
     copied = ("title", "author", "created_at", "updated_at", "merged_at", "closed_at", "changed_files")
-    return {name: value_of(getattr(pull, name)) for name in copied} | {
+    columns = {name: value_of(getattr(pull, name)) for name in copied} | {
         "additions": value_of(pull.additions),
         "deletions": value_of(pull.deletions),
         "size": pull.additions.value + pull.deletions.value if pull.additions and pull.deletions else None,
@@ -159,6 +164,17 @@ def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | N
         "responded_at": min(filter(None, (remark.at for remark in responses)), default=None),
         "by_bot": bool(pull.author_is_bot or is_bot(author)) if author else None,
         "marked_first": association.upper().startswith("FIRST_TIME") if association else None,
+    }
+    return columns if pull.is_issue else columns | _review_columns(pull, held, has_thread)
+
+
+def _review_columns(pull: PullRequest, held: list[Stance], has_thread: bool) -> dict[str, str | int | None]:
+    current = current_acks(pull, held)
+    has_verdicts = bool(pull.reviews) or "reviews" in pull.complete
+    has_reviews = bool(current) or has_verdicts
+    ackers = {stance.author for stance in held if _STANCE_TERMS.get(stance.position) is Term.ACKER}
+    is_owed = pull.is_open and any(owed_by_author(pull))
+    return {
         "checks": check_outcome(pull),
         "conflicts": has_conflicts(pull),
         "acks": len(ackers) if has_thread and has_verdicts else None,
@@ -187,9 +203,8 @@ def texts_of(pull: PullRequest) -> Texts:
     said = [fact.value for fact in pull.former_titles] + [remark.body for remark in pull.remarks if not remark.bot]
     discussion = URL.sub(" ", "\n".join(said + messages)[:_DISCUSSION_LENGTH])
     # Prose says more in the model's few tokens than a log or a diff does.
-    gist = squash(
-        f"{title}. {(own_words(description).strip() or description or ' '.join(messages))[: 2 * _GIST_LENGTH]}"
-    )
+    prose = problem_in(description) if pull.is_issue else own_words(description).strip()
+    gist = squash(f"{title}. {(prose or description or ' '.join(messages))[: 2 * _GIST_LENGTH]}")
     # A link to a PR is a mention of its number.
     linked = [found["number"] for found in PULL_URL.finditer(value_of(pull.description) or "")]
     searched = with_parts(spaced(title)), " ".join([with_parts(spaced(description)), *linked]), spaced(discussion)

@@ -36,6 +36,7 @@ _CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
 class Report:
     counts: Counter[records.Change] = field(default_factory=Counter)
     ids: tuple[int, ...] = ()  # of the PRs that the paths hold
+    issue_counts: Counter[records.Change] = field(default_factory=Counter)
     skipped: list[Skipped] = field(default_factory=list)
     newly_skipped: list[Skipped] = field(default_factory=list)  # in files that were not read before as they are
     forgotten: int = 0
@@ -168,8 +169,9 @@ class _Run:
         linking.link_changed(self._db)
         # A page that stood alone at first may have joined its PR by the end.
         changed = "FROM changes JOIN pulls USING (key)"
-        self.report.counts.update(dict(self._db.execute(f"SELECT change, count(*) {changed} GROUP BY change")))
-        self.report.ids = tuple(row[0] for row in self._db.execute(f"SELECT id {changed}"))
+        for is_issue, change, count in self._db.execute(f"SELECT is_issue, change, count(*) {changed} GROUP BY 1, 2"):
+            (self.report.issue_counts if is_issue else self.report.counts)[change] = count
+        self.report.ids = tuple(row[0] for row in self._db.execute(f"SELECT id {changed} WHERE NOT is_issue"))
         return self.report
 
     def _commit(self) -> None:

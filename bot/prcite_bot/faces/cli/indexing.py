@@ -96,12 +96,14 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
         report = ingest.ingest(db, paths, repo, progress)
     _show_skipped(report.skipped)
     clones = list(clone_lines(Catalog(db, EVERY_REPOSITORY), report.clones)) if report.clones else []
-    if not report.ids and not report.forgotten:
+    if not report.ids and not report.issue_counts and not report.forgotten:
         raise PrciteError(_none_found(paths, has_clones=bool(clones)))
     counts = changes_in_words(report.counts)
     skips = sum(not skip.harmless for skip in report.skipped)
     left_out = f"; {report.forgotten:,} left out as forgotten" if report.forgotten else ""
     show(f"{plural(len(report.ids), 'PR')}: {counts}; {skips:,} skipped{left_out}.")
+    if report.issue_counts:
+        show(f"{plural(report.issue_counts.total(), 'issue')}: {changes_in_words(report.issue_counts)}.")
     if report.withdrawn:
         show(f"The clone's history was rewritten, and has lost {plural(report.withdrawn, 'PR')}.")
     for line in clones:

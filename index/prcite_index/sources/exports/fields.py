@@ -8,15 +8,16 @@ from typing import Any
 import msgspec
 
 from prcite_index.errors import NotAPullRequest
-from prcite_index.model.record import GITHUB, Fact, Outcome, PullRequest, Remark, Verdict
+from prcite_index.model.record import GITHUB, CloseReason, Fact, Outcome, PullRequest, Remark, Verdict
 from prcite_index.model.text import PULL_URL, REPO, clean_markdown, storable
 from prcite_index.sources.exports import parts
 from prcite_index.sources.exports.cells import date_order, time_in, whole_number
 from prcite_index.sources.exports.checks import checks
-from prcite_index.sources.exports.shapes import privacy, pull_number, unwrap
+from prcite_index.sources.exports.shapes import is_issue, privacy, pull_number, unwrap
 from prcite_index.sources.exports.spellings import TIMES, Row
 
 _STATES = {outcome.value: outcome for outcome in Outcome} | dict.fromkeys(("opened", "reopened"), Outcome.OPEN)
+_REASONS = {reason.value: reason for reason in CloseReason}
 _TEXTS = ("title", "base_branch", "head_branch", "milestone", "mergeable", "association")
 _LOGINS = ("author", "merged_by", "closed_by")
 _COUNTS = ("additions", "deletions", "changed_files", "commit_count")
@@ -31,7 +32,8 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
     row = Row(unwrap(value))
     if not (number := pull_number(row)):
         raise NotAPullRequest("the row has no PR number")
-    lists = _lists(row)
+    of_issue = is_issue(row)
+    lists = _lists(row, of_issue)
     host, repo, link = _repository(row, lists, number)
     fields = _values(row, source) | _listed(row, lists, repo, source)
     state, landed = _state(row, fields, source)
@@ -43,6 +45,8 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
         fields.setdefault("closed_by", Fact(closers[-1], source, closers[-1].removesuffix("[bot]")))
     return PullRequest(
         number=number,
+        is_issue=of_issue,
+        close_reason=_close_reason(row, source) if of_issue else None,
         repo=repo,
         host=host,
         link=link,
@@ -62,6 +66,12 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
         former_titles=tuple(Fact(event.before, source) for event in events if event.kind == "title" and event.before),
         **fields,
     )
+
+
+def _close_reason(row: Row, source: str) -> Fact[CloseReason] | None:
+    word = (row.text("close_reason") or "").strip()
+    reason = _REASONS.get(word.lower().replace(" ", "_"))
+    return Fact(reason, source, word) if reason else None
 
 
 def _values(row: Row, source: str) -> dict[str, Any]:
@@ -112,10 +122,10 @@ def _complete(row: Row, lists: dict[str, parts.Items], fields: dict[str, Any], d
     return frozenset(complete)
 
 
-def _lists(row: Row) -> dict[str, parts.Items]:
+def _lists(row: Row, of_issue: bool) -> dict[str, parts.Items]:
     lists = {name: parts.items(row, name) for name in (*_NAME_LISTS, *_REMARK_ANCHORS, "closes", "commits")}
     if (
-        "pullrequest" in row.keys
+        (of_issue or "pullrequest" in row.keys)
         and "commentregulardata" not in row.keys
         and not any(c.text("path") for c in lists["code_comments"].rows)
         and lists["code_comments"].rows

@@ -125,6 +125,13 @@ def is_pull(row: Row, source: str) -> bool:
     return is_marked or not ("iid" in row.keys or _ISSUES_FILE.match(name))
 
 
+def is_issue(row: Row) -> bool:
+    """Whether a numbered row says that it is an issue. Not being a PR is not enough: nor is a milestone."""
+    linked = PULL_URL.match(row.text("url") or "")
+    says_so = row.keys.get("typename") == "Issue" or bool(linked and linked["kind"] == "issues")
+    return says_so and not is_pull(row, "") and bool(row.values("title"))
+
+
 def why_no_pull(value: Any) -> str:
     """The cause to give for a file in which no row is a PR, from one of its rows."""
     row = Row(unwrap(value) if isinstance(value, dict) else {})
@@ -177,7 +184,7 @@ def find_pulls(value: Any, source: str, envelope: Envelope = NO_ENVELOPE) -> Ite
     elif isinstance(value, dict):
         row = Row(unwrap(value))
         if pull_number(row):
-            if is_pull(row, source):
+            if is_pull(row, source) or is_issue(row):
                 yield envelope.stamp(value)
         elif inside := [inner for key, inner in value.items() if key != "milestone" and isinstance(inner, dict | list)]:
             yield from find_pulls(inside, source, envelope.around(value))

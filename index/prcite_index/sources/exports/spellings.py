@@ -69,6 +69,8 @@ PULL = {
     "requested_reviewers": "requested_reviewers review_requests requested_reviewers.users",
     "files": "files files_data",
     "closes": "closing_issues_references",
+    "close_reason": "state_reason close_reason",
+    "closers": "closed_by_pull_requests_references",
     "comments": "comment_regular_data comments issue_comments comments_data notes",
     "code_comments": "comment_data review_comments_data review_comments",
     "review_threads": "review_threads",
