@@ -70,7 +70,7 @@ def links_from(pull: PullRequest, catalog: Catalog, kinds: Collection[Kind] = tu
 def stated_by(pull: PullRequest, catalog: Catalog) -> list[Link]:
     """The links within its repository that the PR's own record states, either way."""
     links = _resolved(pull, made(pull), catalog, pull) + _resolved(pull, reported(pull), catalog, pull)
-    return [link for link in links if all(_is_beside(end, pull) for end in (link.actor, link.subject) if end)]
+    return [link for link in links if all(is_beside(end, pull) for end in (link.actor, link.subject) if end)]
 
 
 def keys_naming(pull: PullRequest) -> set[str]:
@@ -98,7 +98,7 @@ def mentioning(pull: PullRequest, catalog: Catalog) -> Iterator[tuple[PullReques
     """The PRs whose description names this one, each with the first sentence that does."""
     key = Name("number", str(pull.number)).key(pull.repo)
     for other in _naming(pull, catalog, Term.NAMED):
-        if other.description and (pull.repo or _is_beside(pull, other)):
+        if other.description and (pull.repo or is_beside(pull, other)):
             found = mentions(other.description.value, other)
             naming = (mention.words for mention in found if any(name.key(other.repo) == key for name in mention.names))
             if words := next(naming, None):
@@ -114,7 +114,7 @@ def namesake(pull: PullRequest, catalog: Catalog) -> PullRequest | None:
     landed = [
         other
         for other in titled
-        if other.outcome is Outcome.MERGED and _is_beside(other, pull) and _title_of(other) == _title_of(pull)
+        if other.outcome is Outcome.MERGED and is_beside(other, pull) and _title_of(other) == _title_of(pull)
     ]
     # A title that lands again and again, such as "Update translations", is a chore's and names no one change.
     is_its_own = len(landed) == 1 and value_of(landed[0].author) == author and landed[0].number > pull.number
@@ -183,10 +183,10 @@ def _pull_named(name: Name, holder: PullRequest, catalog: Catalog) -> PullReques
         numbered = (entry.pull for entry in catalog.by_number(int(name.value)))
         if name.repo:
             return next((pull for pull in numbered if pull.repo_key == f"{holder.host}/{name.repo}".lower()), None)
-        return next((pull for pull in numbered if _is_beside(pull, holder)), None)
+        return next((pull for pull in numbered if is_beside(pull, holder)), None)
     if name.by == "commit":
         if merges := [found.pull for found in catalog.by_hash(Term.MERGE_COMMIT, name.value)]:
-            return next((pull for pull in merges if _is_beside(pull, holder)), None)
+            return next((pull for pull in merges if is_beside(pull, holder)), None)
         entries = catalog.by_hash(Term.COMMIT, name.value)
         entries = [entry for entry in entries if any(same_commit(sha, name.value) for sha in _commits(entry.pull))]
     elif name.by == "revision":
@@ -196,7 +196,7 @@ def _pull_named(name: Name, holder: PullRequest, catalog: Catalog) -> PullReques
         entries = [entry for entry in reversed(entries) if _is_titled(entry.pull, name.value, holder)]
         entries.sort(key=lambda entry: value_of(entry.pull.base_branch) != value_of(holder.base_branch))
     landed = (entry.pull for entry in entries if entry.pull.outcome is Outcome.MERGED)
-    return next((pull for pull in landed if _is_beside(pull, holder) and _came_first(pull, holder)), None)
+    return next((pull for pull in landed if is_beside(pull, holder) and _came_first(pull, holder)), None)
 
 
 def _is_titled(pull: PullRequest, words: str, holder: PullRequest) -> bool:
@@ -207,10 +207,10 @@ def _is_titled(pull: PullRequest, words: str, holder: PullRequest) -> bool:
 
 
 def _is_same(one: PullRequest, other: PullRequest) -> bool:
-    return one.number == other.number and _is_beside(one, other)
+    return one.number == other.number and is_beside(one, other)
 
 
-def _is_beside(one: PullRequest, other: PullRequest) -> bool:
+def is_beside(one: PullRequest, other: PullRequest) -> bool:
     """Whether they are of one repository. Where nothing else says so, coming from one file does."""
     if one.project or other.project:
         return one.project == other.project
@@ -225,7 +225,7 @@ def _came_first(subject: PullRequest, actor: PullRequest) -> bool:
 
 
 def _is_possible(kind: Kind, actor: PullRequest, subject: PullRequest, statement: Statement) -> bool:
-    if _is_same(actor, subject) or (kind in _WITHIN_A_REPOSITORY and not _is_beside(actor, subject)):
+    if _is_same(actor, subject) or (kind in _WITHIN_A_REPOSITORY and not is_beside(actor, subject)):
         return False
     if kind is Kind.BACKPORT:
         return not actor.base_branch or value_of(actor.base_branch) != value_of(subject.base_branch)
