@@ -82,6 +82,17 @@ class Bot:
         await self.env.settle()
         return next(thread for thread in where.threads if thread.id == message.id)
 
+    async def post(self, forum, title, text, who=None):
+        """Opens a thread in a forum, and returns it. simcord's own posts are the bot's, and lack their thread's id."""
+        backend, author = self.env.backend, (who or self.member).id
+        first = backend.prepare_message(forum.id, author, text[:2000])
+        thread = backend.create_thread(forum.id, title, author, message_id=first.id, broadcast=False)
+        first.channel_id, first.content = thread.id, text  # a subscriber's message may be twice as long
+        backend.announce_thread_create(thread)
+        backend.commit_message(first)
+        await self.env.settle()
+        return next(handle for handle in forum.threads if handle.id == thread.id)
+
     def answers(self, where=None):
         return [message for message in (where or self.channel).history() if message.author.id == self.client.user.id]
 

@@ -15,6 +15,7 @@ class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
     repositories: dict[int, str] = {}  # the default one's key, by channel or by the server's own id
     speaks: frozenset[int] = frozenset()  # channels; none means all
     cards: frozenset[int] = frozenset()
+    forums: frozenset[int] = frozenset()  # where a new post may get a suggestion
     acks: int = 1  # on the latest push, for a PR to be ready
 
     def home_at(self, place: Place) -> str | None:

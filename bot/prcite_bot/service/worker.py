@@ -50,6 +50,11 @@ class Asking(NamedTuple):
         return isinstance(self.asked, Glance)
 
     @property
+    def is_post(self) -> bool:
+        """Nobody asked: it opens a thread in a support forum."""
+        return isinstance(self.asked, Search) and self.asked.is_unasked
+
+    @property
     def is_question(self) -> bool:
         """Someone's own words were understood, well or badly."""
         return isinstance(self.asked, str | Search | Pick) and self.asked != ""
@@ -71,6 +76,11 @@ class Reply(NamedTuple):
     def notice(cls, words: str, context: Context | None = None, status: Status = Status.UNSUPPORTED) -> "Reply":
         """The question was not even looked at."""
         return cls(refuse(words, status), context or Context())
+
+
+def first_named(answer: Answer) -> PullRequest:
+    """The PR or the issue that a watch is on."""
+    return answer.subject or (*answer.pulls, *answer.issues)[0]
 
 
 class Worker:
@@ -215,9 +225,10 @@ class Worker:
             return Reply.notice(why, context, Status.NO_MATCH)
         if answer.login not in (None, login) and not self._logins.keep(place.user, answer.login or ""):
             return Reply.notice(NOT_STORED, context)
-        if not isinstance(asked, More | Similar | Glance | Export):  # these are asides, and don't change "it"
+        # Asides don't change "it", and nothing is kept of a post that gets no suggestion.
+        if not (isinstance(asked, More | Similar | Glance | Export) or asking.is_post):
             self._conversations.note_question(place, answer.context)
-        hindrance = self._hindrance(answer.pulls[0]) if answer.pulls else None
+        hindrance = self._hindrance(first_named(answer)) if answer.pulls or answer.issues else None
         if isinstance(answer, News) and not answer.is_due:
             promise = hindrance or self._watches.add(place.user, answer.key, answer.awaited)
             answer = replace(answer, lines=(*answer.lines, Note(promise)))

@@ -4,7 +4,9 @@ import asyncio
 
 import pytest
 
+from prcite_bot.service.admission import QUEUE_LIMIT, Admission
 from prcite_bot.service.conversations import Place
+from prcite_bot.service.metrics import Metrics
 from prcite_bot.service.worker import Asking, Worker
 from prcite_bot.settings import Settings
 from prcite_index.threads import sentences
@@ -48,3 +50,32 @@ def test_one_answer_reads_a_bounded_part_of_a_long_thread_and_the_right_one(engi
         parsed.clear()
         assert words in engine.answer(question).text
         assert len(parsed) < 100
+
+
+async def test_posts_wait_for_a_lull_and_take_no_place_of_a_question():
+    admission, turns = Admission(1000, Metrics()), []
+
+    async def post():
+        async with admission.lull(7) as has_turn:
+            turns.append(has_turn)
+
+    with admission.ticket(8):
+        posts = asyncio.gather(*(post() for _ in range(QUEUE_LIMIT)))
+        await asyncio.sleep(0.1)
+        with admission.ticket(7) as refusal:
+            assert (refusal, set(turns)) == (None, {False})
+    await posts
+    assert turns.count(True) == 32
+
+
+async def test_a_waiting_post_does_not_hold_up_stopping():
+    admission = Admission(1000, Metrics())
+
+    async def post():
+        async with admission.lull(7) as has_turn:
+            return has_turn
+
+    with admission.ticket(8):
+        waiting, stopping = asyncio.create_task(post()), asyncio.create_task(admission.drain())
+        assert not await asyncio.wait_for(waiting, 5)
+    await stopping

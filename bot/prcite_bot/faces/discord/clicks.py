@@ -46,8 +46,8 @@ async def on_control(responder: Responder, interaction: discord.Interaction) -> 
                 interaction, is_private, message.content if message.embeds else None, in_place=True
             )
             await responder.respond(Asking(Pick(data["values"][0]), place), outlet)
-        case Control.PICK:
-            await responder.interact(interaction, Pick(data["values"][0]), private=True)
+        case Control.PICK | Control.GUESS:
+            await responder.interact(interaction, Pick(data["values"][0]), private=is_private or not is_asker)
         case Control.LIKE | Control.DISLIKE:
             await _vote(responder, interaction, message.id, control is Control.LIKE)
         case Control.DISMISS if is_asker or interaction.permissions.manage_messages:

@@ -44,6 +44,7 @@ class Control(StrEnum):
     MARKDOWN = auto()
     JSON = auto()
     UNSCHEDULE = auto()
+    GUESS = auto()  # a pick that leaves the other guesses in place
 
     def id(self, asker: int = 0) -> str:
         return f"{self}:{asker}"
@@ -63,30 +64,35 @@ def choice_label(pull: PullRequest) -> str:
 
 def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
     answer, asker, is_card = reply.answer, asking.place.user, asking.is_glance
-    choices = [] if is_card else _choices(answer)
-    exploring = [] if is_card or choices else list(_ways_on(reply, asker, isinstance(asking.asked, Overview)))
+    is_unclear = answer.status is Status.AMBIGUOUS
+    choices = _choices(answer) if not is_card and (is_unclear or answer.sure is False) else []
+    asks_back = is_unclear and choices
+    exploring = [] if is_card or asks_back else list(_ways_on(reply, asker, isinstance(asking.asked, Overview)))
     judging = [
-        Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if reply.takes_feedback and not choices
+        Button(emoji=thumb, custom_id=vote.id()) for vote, thumb in _THUMBS if reply.takes_feedback and not asks_back
     ]
     if not asking.place.private:  # Discord has its own for those
         judging.append(Button(label="Dismiss", custom_id=Control.DISMISS.id(asker)))
     row = exploring + _files(answer, asking) + judging
     for spared in _SPARED:
         row = [button for button in row if len(row) <= _ROW or button.custom_id != spared.id()]
-    return _view([_menu(Control.PICK.id(asker), "Which PR?", choices)] if choices else [], row)
+    control, prompt = (Control.PICK, "Which PR?") if is_unclear else (Control.GUESS, "Is it one of these?")
+    prompt = "Which one?" if is_unclear and answer.issues else prompt
+    return _view([_menu(control.id(asker), prompt, choices)] if choices else [], row)
 
 
 def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
     answer = reply.answer
     if answer.offer:
         yield Button(label=short(printable(f"Answer for {answer.offer}"), _LABEL), custom_id=Control.ACCEPT.id(asker))
-    if pull := subject_of(answer):
+    if (pull := subject_of(answer)) and not pull.is_issue:
         if pull.title:
             yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
         if pull.is_open and reply.is_watchable and not isinstance(answer, News):
             yield Button(label="Tell me when it lands", custom_id=Control.WATCH.id())
     # A refusal and `/status` only carry on the context before them.
-    if answer.pulls or (answer.status is Status.ANSWERED and not answer.context.is_empty and not is_aside):
+    goes_on = answer.status is Status.ANSWERED and not answer.context.is_empty and not is_aside
+    if answer.pulls or answer.issues or goes_on:
         if answer.context.more:
             yield Button(label="More results", custom_id=Control.MORE.id())
         yield Button(label="Ask a follow-up", custom_id=Control.FOLLOW_UP.id())
@@ -122,17 +128,16 @@ def cancelling_menu(options: list[discord.SelectOption], control: Control = Cont
 
 
 def _choices(answer: Answer) -> list[discord.SelectOption]:
-    if answer.status is not Status.AMBIGUOUS:
-        return []
-    # The context has keys only for those that the text lists.
-    keys = [
-        *answer.context.pulls,
-        *(f"{pull.repo_key}#{pull.number}" for pull in answer.pulls[len(answer.context.pulls) :]),
-    ]
-    offered = list(
-        {key: pull for key, pull in zip(keys, answer.pulls, strict=False) if len(key) <= CHOICE_LENGTH}.items()
-    )
-    return [discord.SelectOption(label=choice_label(pull), value=key) for key, pull in offered[:MOST_CHOICES]]
+    """Those that the text lists come first. Only the context has the key of one that names no repository."""
+    named = (*answer.pulls, *answer.issues)
+    keyed = {f"{pull.repo_key}#{pull.number}": pull for pull in named if pull.repo}
+    unplaced = (pull for pull in named if not pull.repo)
+    listed = {key: keyed.get(key) or next(unplaced, None) for key in answer.context.pulls}
+    return [
+        discord.SelectOption(label=choice_label(pull), value=key, description="An issue" if pull.is_issue else None)
+        for key, pull in (listed | keyed).items()
+        if pull and len(key) <= CHOICE_LENGTH
+    ][:MOST_CHOICES]
 
 
 def follow_up_form(longest: int) -> discord.ui.Modal:

@@ -31,9 +31,6 @@ class Outlet(ABC):
     async def hold(self) -> None:  # noqa: B027
         """The answer may take a while."""
 
-    async def retract(self) -> None:  # noqa: B027
-        """There is nothing to say after all."""
-
     @abstractmethod
     async def _post(self, payload: Payload, files: list[discord.File]) -> int | None:
         """Returns the message's id."""
@@ -61,7 +58,7 @@ class Outlet(ABC):
     def _payload(self, answer: Answer, controls: discord.ui.View | None) -> Payload:
         if self.permissions.embed_links:
             return {"content": self.caption, "embed": render(answer), "view": controls}
-        return {"content": render_plainly(answer), "embed": None, "view": controls}
+        return {"content": render_plainly(answer, self.caption), "embed": None, "view": controls}
 
 
 async def _picture(chart: Chart, cache: Path) -> discord.File:
@@ -77,8 +74,10 @@ def _given(payload: Payload) -> Payload:
 class MessageOutlet(Outlet):
     """`replacing` is the answer to an earlier version of the message."""
 
-    def __init__(self, message: discord.Message, replacing: discord.PartialMessage | None) -> None:
-        self._message, self._replacing = message, replacing
+    def __init__(
+        self, message: discord.Message, replacing: discord.PartialMessage | None, caption: str | None = None
+    ) -> None:
+        self._message, self._replacing, self.caption = message, replacing, caption
         self.permissions = discord.Permissions.all()  # where they are unknown, Discord will say
         if message.guild and message.guild.me and not isinstance(message.channel, discord.PartialMessageable):
             with suppress(discord.ClientException):  # a thread whose parent is unknown
@@ -88,11 +87,6 @@ class MessageOutlet(Outlet):
         """An earlier answer is worth more than this, and stays."""
         self._replacing = None
         await super().say(words)
-
-    async def retract(self) -> None:
-        if self._replacing:
-            with suppress(discord.NotFound):
-                await self._replacing.delete()
 
     async def _post(self, payload: Payload, files: list[discord.File]) -> int | None:
         if self._replacing:

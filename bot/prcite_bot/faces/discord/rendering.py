@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import discord
 
@@ -9,7 +10,7 @@ from prcite_bot.faces.discord.escaping import escape, escape_within
 from prcite_bot.present.model import PLAIN, Answer, Chart, Figures, Line, Status, Style, printable
 from prcite_bot.present.phrasing import short
 from prcite_bot.present.sources import fields_cited, heading_of, sources_of
-from prcite_index.model.record import Outcome, PullRequest
+from prcite_index.model.record import CloseReason, Outcome, PullRequest, value_of
 
 _TITLE, _DESCRIPTION, _FIELD, _FIELDS, _TOTAL = 256, 4096, 1024, 25, 6000
 _CONTENT, _CUT = 2000, "(The rest didn't fit.)"
@@ -46,27 +47,47 @@ _TERSE = _STYLE._replace(
 
 def render(answer: Answer) -> discord.Embed:
     """Lines are dropped from the end until it fits, so no link is cut."""
-    counts = range(len(answer.lines), 0, -1)
+    answer, counts = _headed(answer), range(len(answer.lines), 0, -1)
     attempts = (_embed(answer, count, style) for count in counts for style in (_STYLE, _TERSE))
     return next(filter(_fits, attempts), None) or _embed(answer, 1, PLAIN._replace(text=escape))
 
 
 def subject_of(answer: Answer) -> PullRequest | None:
-    """The one PR that the answer is about, which heads it. A list has none."""
-    is_list = answer.context.choosing or len(answer.pulls) > 1
-    only = answer.pulls[0] if answer.pulls and answer.total is not None and not is_list else None
-    return (answer.subject or only) if answer.status in _KNOWN else None
+    """The one PR or issue that the answer is about, which heads it. A list has none, nor have guesses."""
+    if answer.status not in _KNOWN or answer.sure is False:
+        return None
+    named = (answer.pulls if answer.total is not None else ()) if answer.pulls else answer.issues
+    return answer.subject or (named[0] if len(named) == 1 and not answer.context.choosing else None)
 
 
-def render_plainly(answer: Answer) -> str:
+def _headed(answer: Answer) -> Answer:
+    """With the subject whose title is shown. A count of one PR lists the title itself."""
+    subject = subject_of(answer)
+    return answer if subject and not subject.is_issue else replace(answer, subject=subject)
+
+
+def _state(pull: PullRequest) -> tuple[str | None, int]:
+    """In words, and as a colour. A closed issue is purple only if it is known to be completed."""
+    colour = _COLOURS[pull.outcome] if pull.outcome else _NEUTRAL
+    if not pull.is_issue:
+        return pull.outcome, colour
+    if pull.outcome is not Outcome.CLOSED:
+        return f"{pull.outcome or ''} issue".strip(), colour
+    reason = value_of(pull.close_reason)
+    words = f"issue closed as {reason.replace('_', ' ')}" if reason else "closed issue"
+    return words, _COLOURS[Outcome.MERGED if reason is CloseReason.COMPLETED else Outcome.DRAFT]
+
+
+def render_plainly(answer: Answer, caption: str | None = None) -> str:
     """For a channel without Embed Links, in which no link unfurls either."""
-    top = [f"**{escape(title)}**"] if (title := heading_of(answer)) else []
+    lead = f"{caption}\n" if caption else ""
+    top = [f"**{escape(title)}**"] if (title := heading_of(_headed(answer))) else []
     for count in range(len(answer.lines), 0, -1):
         sources = [f"-# {line}" for line in _sources(answer, count)]
         for style in (_STYLE, _TERSE):
-            if len(text := "\n".join([*top, _written(answer, count, style), *sources])) <= _CONTENT:
+            if len(text := lead + "\n".join([*top, _written(answer, count, style), *sources])) <= _CONTENT:
                 return text
-    return escape_within(answer.write(answer.lines[0]), _CONTENT)
+    return lead + escape_within(answer.write(answer.lines[0]), _CONTENT - len(lead))
 
 
 def _written(answer: Answer, count: int, style: Style) -> str:
@@ -105,8 +126,8 @@ def _embed(answer: Answer, count: int, style: Style) -> discord.Embed:
     colour = _NEUTRAL if answer.status in _KNOWN else _DECLINED
     embed = discord.Embed(description=_written(answer, count, style), colour=colour)
     if pull := subject_of(answer):
-        embed.url, embed.colour = pull.url, _COLOURS[pull.outcome] if pull.outcome else _NEUTRAL
-        name = " · ".join(filter(None, (pull.name, pull.outcome)))
+        state, embed.colour = _state(pull)
+        embed.url, name = pull.url, " · ".join(filter(None, (pull.name, state)))
         if pull.title and answer.subject and not answer.quotes_its_title:
             embed.title = escape_within(printable(pull.title.value), _TITLE)
             embed.set_author(name=name, url=pull.url)

@@ -25,6 +25,7 @@ NOT_HERE = "I only answer in the servers that my host chose, and to their member
 FAILED = "Sorry, something went wrong with that. My host's log has the details."
 SEND_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
+_MAY_NOT_SEND = " It needs View Channel and Send Messages there, or in a thread Send Messages in Threads."
 _BUSY = "I'm busy with a lot of questions right now. Please ask again in a minute."
 _REFUSALS = {
     Refusal.BUSY: _BUSY,
@@ -39,7 +40,7 @@ def delivering(channel: int) -> Iterator[None]:
     try:
         yield
     except SEND_ERRORS as error:
-        hint = " It needs View Channel and Send Messages there." if isinstance(error, discord.Forbidden) else ""
+        hint = _MAY_NOT_SEND if isinstance(error, discord.Forbidden) else ""
         log.warning("Cannot reply in channel %d: %s.%s", channel, error, hint)
 
 
@@ -64,22 +65,40 @@ class Responder:
                     return bool(await guild.fetch_member(place.user))
         return False
 
-    async def respond(self, asking: Asking, outlet: Outlet) -> None:
+    async def respond(self, asking: Asking, outlet: Outlet) -> bool:
+        """Returns False if nobody asked, and there turned out to be nothing to say."""
         place, unasked = asking.place, asking.is_glance
+        if asking.is_post:
+            async with self.admission.lull(place.user) as has_turn:
+                outcome = await self._suggest(asking, outlet) if has_turn else "dropped"
+            self.metrics.questions.labels(f"post_{outcome}").inc()
+            return outcome != "unsure"
         # Cards have an allowance of their own, so that talking about PRs never costs anyone a question.
         with self.admission.ticket(-place.user if unasked else place.user) as refusal, delivering(place.channel):
             if not refusal:
-                await self._answer(asking, outlet)
-            elif not unasked and (refusal is not Refusal.DROPPED or outlet.awaits_response):
+                return await self._answer(asking, outlet)
+            if not unasked and (refusal is not Refusal.DROPPED or outlet.awaits_response):
                 await outlet.say(_REFUSALS[refusal])
+        return True
 
-    async def _answer(self, asking: Asking, outlet: Outlet) -> None:
+    async def _suggest(self, asking: Asking, outlet: Outlet) -> str:
+        """Says nothing at all unless the search is sure. Returns what became of the post."""
+        reply, outcome = await self._work_out(asking)
+        if not (reply.answer.status is Status.ANSWERED and reply.answer.sure):
+            return "failed" if outcome == "failed" else "unsure"
+        with delivering(asking.place.channel):
+            if delivered := await outlet.send(reply.answer, controls_for(reply, asking), self.settings.cache):
+                await self.worker.remember(delivered, asking, reply)
+                log.info("A post in channel %d got a suggestion.", asking.place.channel)
+                return "answered"
+        return "undelivered"
+
+    async def _answer(self, asking: Asking, outlet: Outlet) -> bool:
         began, delivered = time.monotonic(), None
         await outlet.hold()
         reply, outcome = await self._work_out(asking)
         if asking.is_glance and reply.answer.status is not Status.ANSWERED:
-            await outlet.retract()
-            return
+            return False
         with delivering(asking.place.channel):
             delivered = await outlet.send(reply.answer, controls_for(reply, asking), self.settings.cache)
         if not delivered and outlet.awaits_response:
@@ -93,6 +112,7 @@ class Responder:
         # A card's message was not meant for the bot.
         said = f" It was: {asking.words(reply.context)}" if self.settings.log_questions and asking.is_question else ""
         log.info("A question in channel %d: %s, in %.2f s.%s", asking.place.channel, outcome, seconds, said)
+        return True
 
     async def _work_out(self, asking: Asking) -> tuple[Reply, str]:
         try:

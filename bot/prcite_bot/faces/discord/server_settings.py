@@ -15,13 +15,13 @@ from prcite_bot.service.servers import Preferences
 from prcite_index.query.lookup import in_repo
 
 _LISTED = 20  # of each setting, so that all fit one embed
-_NO_INTENT = (
-    "Cards are off everywhere until my host turns on the Message Content intent and sets PRCITE_MESSAGE_CONTENT."
-)
+_NO_INTENT = "are off everywhere until my host turns on the Message Content intent and sets PRCITE_MESSAGE_CONTENT."
 
 
 class _ChannelOption(app_commands.Transformer):
     """discord.py's own for a forum also asks for media channels, a type that Discord's API spec doesn't list."""
+
+    kinds: tuple[str, ...] = ("text", "news", "forum", "voice")
 
     @property
     def type(self) -> discord.AppCommandOptionType:
@@ -29,13 +29,18 @@ class _ChannelOption(app_commands.Transformer):
 
     @property
     def channel_types(self) -> list[discord.ChannelType]:
-        return [discord.ChannelType[kind] for kind in ("text", "news", "forum", "voice")]
+        return [discord.ChannelType[kind] for kind in self.kinds]
 
     async def transform(self, _interaction: discord.Interaction, channel: app_commands.AppCommandChannel, /) -> int:
         return channel.id
 
 
+class _ForumOption(_ChannelOption):
+    kinds = ("forum",)
+
+
 Channel = app_commands.Transform[int, _ChannelOption]
+Forum = app_commands.Transform[int, _ForumOption]
 
 
 @app_commands.guild_only()
@@ -91,6 +96,11 @@ class ServerSettings(app_commands.Group):
     async def cards(self, interaction: discord.Interaction, enabled: bool, channel: Channel | None = None) -> None:
         await self._toggle(interaction, "cards", enabled, channel)
 
+    @app_commands.command(description="Answer new posts in a forum unasked, when I am sure of the issue or the fix")
+    @app_commands.describe(enabled="On or off", channel="The forum")
+    async def forum(self, interaction: discord.Interaction, enabled: bool, channel: Forum) -> None:
+        await self._toggle(interaction, "forums", enabled, channel)
+
     @app_commands.command(description='Set how many ACKs or approvals make a PR "ready to merge"')
     @app_commands.describe(count="On the latest push. By default, one")
     async def acks(self, interaction: discord.Interaction, count: app_commands.Range[int, 1, 20]) -> None:
@@ -133,10 +143,14 @@ class ServerSettings(app_commands.Group):
             f"**Default repository:** {_listed(defaults) or 'none'}",
             f"**I speak** {speaks if preferences.speaks else 'in every channel that I can see'}",
             f"**Cards for #1234:** {_channels(preferences.cards) or 'nowhere'}",
+            f"**Suggestions for new posts:** {_channels(preferences.forums) or 'nowhere'}",
             f"**ACKs that make a PR ready:** {preferences.acks}",
         ]
-        if preferences.cards and not self._responder.settings.message_content:
-            lines.append(_NO_INTENT)
+        if not self._responder.settings.message_content:
+            unasked = {"Cards": preferences.cards, "Suggestions": preferences.forums}
+            lines += [f"{name} {_NO_INTENT}" for name, channels in unasked.items() if channels]
+        if preferences.speaks and (silent := preferences.forums - preferences.speaks):
+            lines.append(f"I suggest nothing in {_channels(silent)} until /settings speak lists it.")
         return "\n".join(lines)
 
 

@@ -15,7 +15,7 @@ from prcite_bot.plan.plans import Await, Context, Event, by_key
 from prcite_bot.present.cards import News
 from prcite_bot.service.conversations import Place
 from prcite_bot.service.watches import EVENTS, Watch
-from prcite_bot.service.worker import Asking, Reply
+from prcite_bot.service.worker import Asking, Reply, first_named
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ class Notifier:
         if not await self._responder.admits(asking.place):
             return "outsider"
         reply = Reply(news, Context())
-        caption = f"-# You asked to hear when {escape(news.pulls[0].name)} {EVENTS[watch.awaited]}."
+        caption = f"-# You asked to hear when {escape(first_named(news).name)} {EVENTS[watch.awaited]}."
         try:
             outlet = DirectOutlet(await self._responder.client.create_dm(discord.Object(watch.user)), caption)
             sent = await outlet.send(news, controls_for(reply, asking), self._responder.settings.cache)
@@ -94,7 +94,7 @@ async def show_watches(responder: Responder, interaction: discord.Interaction, c
     lines, options = [], []
     for watch in await responder.worker.watches(interaction.user.id):
         news, when = await responder.worker.news(watch), f"when it {EVENTS[watch.awaited]}"
-        label = choice_label(news.pulls[0]) if news else "A PR that I can no longer tell you of"
+        label = choice_label(first_named(news)) if news else "A PR that I can no longer tell you of"
         lines.append(f"• {escape_within(label, _LABEL)}, {when}")
         options.append(discord.SelectOption(label=label, value=str(watch.id), description=when))
     words = "I'll send you a direct message about:" if lines else 'You have no watches. Try "tell me when #12 lands".'
