@@ -39,6 +39,12 @@ def merged(number=12, title="Retry on timeout", **fields):
     )
 
 
+def issue(number=7, title="Messages get lost", repo="acme/relay", **fields):
+    row = {key: value for key, value in rest(number, title, repo).items() if "merge" not in key}
+    url = f"https://github.com/{repo}/issues/{number}"
+    return row | {"html_url": url, "body": "After a timeout the message never arrives."} | fields
+
+
 def comment(login, body, day=4, **fields):
     user = login and {"login": login}
     return {"id": 100 + day, "user": user, "body": body, "created_at": f"2024-01-{day:02}T00:00:00Z"} | fields
@@ -71,17 +77,17 @@ def write(folder, name, content):
     return path
 
 
-def read(path):
+def read(path, issues=False):
     """The records in a file, and what was skipped."""
-    items = list(parse_path(path))
+    items = list(parse_path(path, issues))
     return [item for item in items if isinstance(item, PullRequest)], [
         str(item) for item in items if not isinstance(item, PullRequest)
     ]
 
 
-def index(data, *paths, repo=None, embedder=None):
+def index(data, *paths, repo=None, embedder=None, issues=True):
     with writing(data) as db:
-        report = ingest.ingest(db, paths, repo)
+        report = ingest.ingest(db, paths, repo, issues=issues)
         if embedder:
             embedding.embed_pending(db, embedder)
     return report

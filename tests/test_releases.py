@@ -21,10 +21,11 @@ from prcite_bot.service.logins import Logins
 from prcite_bot.service.servers import Preferences, Servers
 from prcite_bot.service.watches import Watches
 from prcite_index import PrciteError
-from prcite_index.store import schema, vectors
+from prcite_index.store import scans, schema, unread, vectors
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_database, open_index, writing
-from prcite_index.updates import forgetting, ingest
-from tests.builders import index, rest, write
+from prcite_index.updates import embedding, forgetting, ingest
+from tests.builders import index, issue, jsonl, rest, write
 
 RELEASES = sorted((Path(__file__).parent / "releases").glob("format-*.zip"))
 
@@ -87,6 +88,25 @@ async def test_so_do_logins_and_digests(tmp_path, release):
     assert await Digests(tmp_path).of(2000) == [
         Digest(2000, 3000, Topic.LANDED, "", 7, 1707123600, 1707728400, Turn.POSTED, told, id=1)
     ]
+
+
+@pytest.mark.parametrize("release", RELEASES[:3], ids=lambda path: path.stem)
+def test_dumps_from_before_issues_are_read_again_for_them(tmp_path, embedder, release):
+    restore(release, data := tmp_path / "data")
+    mixed = write(tmp_path, "pulls.jsonl", jsonl(issue(8), issue(99, "Forgotten"), rest(77, "Never indexed")))
+    alone = write(tmp_path, "issues.json", [{"number": 9, "title": "Crash"}])
+    with closing(Database(data / "index.db")) as db:  # as if the release had read these two
+        db.execute("UPDATE files SET path = ? WHERE name = 'pulls.jsonl'", [str(mixed)])
+        scans.save(db, str(alone), scans.Scan(scans.fingerprint(alone, alone.name, "acme/dock")))
+    with writing(data) as db:
+        assert ingest.read_unread_issues(db).issue_counts == {"new": 2}
+        catalog = Catalog(db, EVERY_REPOSITORY)
+        assert (catalog.size(), unread.files(db)) == (4, {})
+        assert sorted(catalog.issues.keys_of(catalog.both.ids()).values()) == [
+            "github.com/acme/dock#9",
+            "github.com/acme/relay#8",
+        ]
+        assert embedding.embed_pending(db, embedder) == 2
 
 
 def test_the_present_format_has_a_release_to_test(tmp_path):

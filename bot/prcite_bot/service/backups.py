@@ -33,7 +33,7 @@ def back_up(data: Path, target: Path) -> int:
                         copy_database(db, scratch / name)
                     archive.write(scratch / name, name)
             count = _count_if_sound(scratch, data)
-            if not count and target.exists():
+            if not count and not issues_in(scratch) and target.exists():
                 raise PrciteError(
                     f"The index in {data} is empty, so {target} was left alone. Check --data, or name a new file."
                 )
@@ -82,7 +82,14 @@ def _count_if_sound(folder: Path, origin: Path) -> int:
                     raise PrciteError(f"{name} in {origin} is damaged ({damage}), so nothing was written.")
                 refuse_newer(db, origin, steps)
     with closing(Database(folder / INDEX_FILE)) as db:
-        return db.table("pulls").count
+        return db.table("pulls").count - issues_in(folder)
+
+
+def issues_in(data: Path) -> int:
+    """It leaves an older release's index as it is."""
+    with closing(Database(data / INDEX_FILE)) as db:
+        pulls = db.table("pulls")
+        return pulls.count_where("is_issue") if "is_issue" in pulls.columns_dict else 0
 
 
 def _is_blank(data: Path) -> bool:

@@ -46,7 +46,10 @@ class Engine:
         self._data, self._db = settings.data, open_index(settings.data)
         self._classifier = IntentClassifier(embedder, settings.cache)
         self._reranker = reranker or CrossEncoderReranker(settings.reranker_spec)
-        self._catalog = lru_cache(_SCOPES_KEPT)(partial(Catalog, self._db))
+        self._hides_issues = not settings.issues
+        self._catalog = lru_cache(_SCOPES_KEPT)(partial(Catalog, self._db, hides_issues=self._hides_issues))
+        # Rules of access know of every repository, even of one that has only hidden issues.
+        self._whole = Catalog(self._db, EVERY_REPOSITORY) if self._hides_issues else self._catalog(EVERY_REPOSITORY)
         self._searcher = Searcher(embedder)
         self._planner = Planner(self._classifier, today)
         finder = Finder(self._searcher, Confidence(settings.model, settings.min_evidence))
@@ -60,7 +63,7 @@ class Engine:
             self._searcher.warm_up(self._catalog(EVERY_REPOSITORY))
 
     def require_data(self, scope: Scope) -> None:
-        if not Catalog(self._db, scope).both.select("1", [], "LIMIT 1"):
+        if not self._catalog(scope).both.select("1", [], "LIMIT 1"):
             raise EmptyIndex(f"The index in {self._data} is empty. Fill it with `prcite index PATH`.")
 
     def answer(
@@ -96,7 +99,8 @@ class Engine:
         """A snapshot on a connection of its own, so that another thread can do long work while this one answers."""
         require_index(self._data)
         with closing(open_index(self._data)) as db, db.atomic():
-            yield Catalog(db, scope(Catalog(db, EVERY_REPOSITORY).repositories()) if callable(scope) else scope)
+            seen = scope(Catalog(db, EVERY_REPOSITORY).repositories()) if callable(scope) else scope
+            yield Catalog(db, seen, hides_issues=self._hides_issues)
 
     def complete(self, typed: str, limit: int, scope: ScopeRule, home: str | None = None) -> list[Entry]:
         with self._snapshot(scope) as catalog:
@@ -114,7 +118,7 @@ class Engine:
     def _snapshot(self, scope: ScopeRule) -> Iterator[Catalog]:
         """One moment of the index. The scope is decided in it, so a private repository cannot arrive in between."""
         with self._db.atomic():
-            yield self._catalog(scope(self._catalog(EVERY_REPOSITORY).repositories()) if callable(scope) else scope)
+            yield self._catalog(scope(self._whole.repositories()) if callable(scope) else scope)
 
     def close(self) -> None:
         self._db.close()

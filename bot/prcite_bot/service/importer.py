@@ -61,8 +61,8 @@ class Importer:
         self._children += 1
         try:
             purpose = f"read {dumps[0].name if len(dumps) == 1 else 'the dumps'}"
-            counts, skips = await run_child(purpose, "prcite_bot.service.jobs:read", self._settings.tokenless, dumps)
-            self._reporter.imported(dumps, counts, skips)
+            told = await run_child(purpose, "prcite_bot.service.jobs:read", self._settings.tokenless, dumps)
+            self._reporter.imported(dumps, *told)
         except Crashed as crash:
             if isinstance(crash, Hung):  # finding the file at fault takes many minutes then
                 self._reporter.stalled("reading", str(crash))

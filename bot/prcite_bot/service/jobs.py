@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from prcite_bot.service.updating import rebuild_if_outdated, showing_progress, sync_repository
+from prcite_bot.service.updating import read_unread_issues, rebuild_if_outdated, showing_progress, sync_repository
 from prcite_bot.settings import Settings
 from prcite_index.child_process import waiting
 from prcite_index.errors import PrciteError
@@ -27,14 +27,19 @@ def _plain(counts: Mapping[Any, int]) -> dict[str, int]:
     return {str(change): count for change, count in counts.items()}
 
 
-def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[str]]:
-    """Returns how many PRs are new, updated and unchanged, and the skips that were not reported before."""
+def read(settings: Settings, dumps: list[Path]) -> tuple[dict[str, int], list[str], dict[str, int]]:
+    """Returns how many PRs are new, updated and unchanged, the skips not reported before, and the issues' counts."""
     with writing(settings.data, create=False) as db:
         rebuild_if_outdated(db, settings)
         with showing_progress(settings.data, "Reading") as progress:
-            report = ingest.ingest(db, dumps, None, progress)
+            report = ingest.ingest(db, dumps, None, progress, settings.issues)
     skips = sorted(report.newly_skipped, key=lambda skip: skip.line is not None)  # only the first few are told
-    return _plain(report.counts), [str(skip) for skip in skips if not skip.harmless]
+    return _plain(report.counts), [str(skip) for skip in skips if not skip.harmless], _plain(report.issue_counts)
+
+
+def read_issues(settings: Settings) -> int:
+    with writing(settings.data, create=False) as db:
+        return read_unread_issues(db, settings)
 
 
 def _sit_out(seconds: float) -> None:
@@ -58,7 +63,7 @@ def fetch(settings: Settings, clone: Path) -> dict[str, int]:
         with waiting():
             fetching.fetch(clone)
     finally:
-        counts, skips = read(settings, [clone])
+        counts, skips, _ = read(settings, [clone])
     if skips:
         raise PrciteError(f"Skipped {skips[0]}")
     return counts
@@ -71,4 +76,4 @@ def rebuild(settings: Settings) -> None:
 
 def embed(settings: Settings) -> int:
     with writing(settings.data, create=False) as db, showing_progress(settings.data, "Embedding") as progress:
-        return embedding.embed_pending(db, SentenceEmbedder(settings.model_spec), progress)
+        return embedding.embed_pending(db, SentenceEmbedder(settings.model_spec), progress, issues=settings.issues)

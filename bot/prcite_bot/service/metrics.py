@@ -30,6 +30,7 @@ class Metrics:
         )
         self.pull_requests = self._gauge("pull_requests", "PRs in the index")
         self.vectors = self._gauge("vectors", "PRs that have a vector")
+        self.issues = self._gauge("issues", "Issues in the index")
         self.imports = self._counter("imports", "Imports: read, read with something skipped, or abandoned")
         self.last_import = self._gauge("last_import_timestamp_seconds", "When an import last ended")
         self.stalled = self._gauge("stalled", "Above 0 while reading, embedding, a sync or a fetch keeps failing")

@@ -22,17 +22,21 @@ class Reporter:
         self._noticed: set[str] = set()
         self.outbox = asyncio.Queue[list[str]](_OUTBOX)  # each report as its lines
 
-    def imported(self, dumps: Sequence[Path], counts: Mapping[str, int], skips: Sequence[str]) -> None:
+    def imported(
+        self, dumps: Sequence[Path], counts: Mapping[str, int], skips: Sequence[str], issues: Mapping[str, int] = {}
+    ) -> None:
         self.resumed("reading")
         self._metrics.imports.labels("skipped" if skips else "read").inc()
         self._metrics.last_import.set_to_current_time()
         what = dumps[0].name if len(dumps) == 1 else plural(len(dumps), "file")
-        changes = changes_in_words(counts)
-        summary = f"Read {what}: {plural(sum(counts.values()), 'PR')} ({changes}); {len(skips):,} skipped."
+        read = [f"{plural(sum(counts.values()), 'PR')} ({changes_in_words(counts)})"]
+        if issues:
+            read.append(f"{plural(sum(issues.values()), 'issue')} ({changes_in_words(issues)})")
+        summary = f"Read {what}: {', '.join(read)}; {len(skips):,} skipped."
         log.info("%s", summary)
         for skip in skips[:_SKIPS_LOGGED]:
             log.warning("Skipped %s", skip)
-        if skips or counts.get("new") or counts.get("updated"):  # a restart alone is no news
+        if skips or any(of.get("new") or of.get("updated") for of in (counts, issues)):  # a restart alone is no news
             self._post(summary, *(f"Skipped {skip}" for skip in skips[:_SKIPS_POSTED]))
 
     def noticed(self, what: str) -> None:

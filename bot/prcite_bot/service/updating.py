@@ -12,9 +12,10 @@ import rich.console
 import rich.progress
 from sqlite_utils import Database
 
+from prcite_bot.service.failures import abandoned
 from prcite_bot.settings import Settings
 from prcite_index.child_process import note_progress
-from prcite_index.store import schema
+from prcite_index.store import schema, unread
 from prcite_index.store.locks import Progress, announcing
 from prcite_index.updates import ingest
 
@@ -55,6 +56,15 @@ def rebuild_if_outdated(db: Database, settings: Settings) -> None:
         log.info("This prcite reads dumps better than the one that made the index, which is now rebuilt.")
         with showing_progress(settings.data, "Rebuilding") as progress:
             ingest.rebuild_if_outdated(db, progress)
+
+
+def read_unread_issues(db: Database, settings: Settings) -> int:
+    """Returns how many issues came from dumps that had been read without them."""
+    if not (settings.issues and unread.files(db)):
+        return 0
+    crashing = {dump.resolve() for dump in abandoned(settings.data)}
+    with showing_progress(settings.data, "Reading issues") as progress:
+        return ingest.read_unread_issues(db, progress, but=crashing).issue_counts.total()
 
 
 def sync_repository(

@@ -1,4 +1,4 @@
-"""Keep what is derived up to date: records after a change of reader, and vectors after any change at all."""
+"""Keep what is derived up to date: records after a change of reader, issues that were passed over, and vectors."""
 
 import asyncio
 import logging
@@ -13,7 +13,7 @@ from prcite_bot.service.metrics import Metrics
 from prcite_bot.service.reports import Reporter
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
-from prcite_index.store import schema, vectors
+from prcite_index.store import schema, unread, vectors
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog, Repository
 from prcite_index.store.database import open_index, require_index
 
@@ -24,8 +24,8 @@ _LONGEST_PAUSE = 3600  # seconds after a failure
 
 
 class _IndexState(NamedTuple):
-    pull_requests: int
-    vectors: int
+    lacks_vectors: bool
+    has_unread_issues: bool
     is_outdated: bool
     repositories: list[Repository]
 
@@ -59,12 +59,16 @@ class Upkeep:
         state = await asyncio.to_thread(self._inspect_index)
         for note in access_notes(self._settings, state.repositories) if state.repositories else ():
             self._reporter.noticed(note)
-        if state.pull_requests and state.is_outdated:
+        if state.repositories and state.is_outdated:
             await run_child("rebuild the index", "prcite_bot.service.jobs:rebuild", self._settings)
             state = await asyncio.to_thread(self._inspect_index)
-        if state.vectors < state.pull_requests:
+        if state.lacks_vectors:
             await self._embed()
             await asyncio.to_thread(self._inspect_index)
+        if state.has_unread_issues:  # last, so that a dump which crashes its reader holds nothing else up
+            if count := await run_child("read issues", "prcite_bot.service.jobs:read_issues", self._settings):
+                log.info("Read %s from dumps that were indexed before.", plural(count, "issue"))
+            self.note_change()
 
     async def _embed(self) -> None:
         """A first embedding may take hours, and the PRs that arrive meanwhile should not wait for its end."""
@@ -84,8 +88,12 @@ class Upkeep:
         require_index(self._settings.data)
         with closing(open_index(self._settings.data)) as db, db.atomic():
             repositories = Catalog(db, EVERY_REPOSITORY).repositories()
-            total = sum(repository.pull_requests for repository in repositories)
-            state = _IndexState(total, vectors.count(db, model), schema.is_outdated(db), repositories)
-        self._metrics.pull_requests.set(state.pull_requests)
-        self._metrics.vectors.set(state.vectors)
+            pulls, embedded = sum(repository.pull_requests for repository in repositories), vectors.count(db, model)
+            issues = sum(repository.issues for repository in repositories) if self._settings.issues else 0
+            lacks_vectors = embedded < pulls or vectors.count(db, model, of_issues=True) < issues
+            has_unread = self._settings.issues and bool(unread.files(db))
+            state = _IndexState(lacks_vectors, has_unread, schema.is_outdated(db), repositories)
+        self._metrics.pull_requests.set(pulls)
+        self._metrics.vectors.set(embedded)
+        self._metrics.issues.set(issues)
         return state

@@ -43,10 +43,10 @@ def group_sightings(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
     One that names no repository joins another only on a second proof besides the number.
     """
     groups: dict[str, list[Sighting]] = defaultdict(list)
-    strays: dict[int, list[_Strays]] = defaultdict(list)
-    named: dict[int, set[str]] = defaultdict(set)
+    strays: dict[int | str, list[_Strays]] = defaultdict(list)
+    named: dict[int | str, set[str]] = defaultdict(set)
     for sighting in sightings:
-        number = sighting.pull.number
+        number = sighting.pull.serial
         if sighting.pull.repo:
             groups[key := f"{sighting.pull.repo_key}#{number}"].append(sighting)
             named[number].add(key)
@@ -103,6 +103,10 @@ def merge(sightings: Sequence[Sighting]) -> PullRequest:
     """The newest sighting wins field by field, but a thin one never blanks a full one."""
     if len(sightings) == 1:
         return settle_outcome(sightings[0].pull)
+    if 0 < len(pulls := [one for one in sightings if not one.pull.is_issue]) < len(sightings):
+        # GitHub lists PRs among its issues, so a thin row is easily taken for one. Only its privacy still counts.
+        pull = merge(pulls)
+        return replace(pull, private=True) if any(one.pull.private for one in sightings) else pull
     newest_first = sorted(sightings, key=lambda sighting: sighting.recency, reverse=True)
     dumped = [sighting.pull for sighting in newest_first if sighting.kind != "git"]
     cloned = [sighting.pull for sighting in newest_first if sighting.kind == "git"]
@@ -172,6 +176,7 @@ class _Cover:
         partial = (name for name in _UNITED if name not in self._bare.complete)
         return (
             self.recency > older.recency
+            and self._bare.is_issue == older._bare.is_issue
             and not any(self._seen[name].isdisjoint(item) for name in partial for item in older._items[name])
             and _combine([self._bare, older._bare]) == _combine([self._bare])
         )

@@ -8,6 +8,7 @@ from msgspec import Struct
 T = TypeVar("T")
 
 GITHUB = "github.com"
+APART = "issue#"  # before the number, in the key of an issue that is numbered apart
 
 
 class Outcome(StrEnum):
@@ -97,6 +98,7 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     number: int
     is_issue: bool = False
+    numbered_apart: bool = False  # an issue of GitLab's, where a merge request may have the same number
     repo: str | None = None
     host: str = GITHUB
     link: str | None = None  # its address on GitLab or Gitea, where that is not of GitHub's form
@@ -162,6 +164,11 @@ class PullRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def repo_key(self) -> str:
         """The repository's identity, or "" when it is unknown."""
         return f"{self.host}/{self.repo}".lower() if self.repo else ""
+
+    @property
+    def serial(self) -> int | str:
+        """What no other record of its repository has. Its key ends in this."""
+        return f"{APART}{self.number}" if self.numbered_apart else self.number
 
     @property
     def project(self) -> str:

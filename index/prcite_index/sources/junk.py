@@ -26,7 +26,7 @@ def refuse_endless_page(payload: Payload) -> None:
 
 
 def is_next_to_empty(value: object) -> bool:
-    """Of a row that holds no PR. An issue or another event is a good row, however many of them there are."""
+    """Of a row that holds no PR or issue. A milestone or another event is a good row, however many there are."""
     if len(repr(value)) >= _SHORTEST_RECORD:
         return False
     return not (

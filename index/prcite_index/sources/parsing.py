@@ -8,6 +8,7 @@ from typing import Any
 from prcite_index.derive.conventions import trailers
 from prcite_index.derive.merge import Sighting, group_sightings, merge
 from prcite_index.model.record import PullRequest, Remark, value_of
+from prcite_index.model.text import storable
 from prcite_index.sources import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
 from prcite_index.sources.finding import sources_under
 from prcite_index.sources.git.clone import clone_payloads
@@ -21,10 +22,12 @@ _VALUES = (
 _LISTS = ("former_titles", "labels", "files", "closes", "reverts", "stack")
 
 
-def parse(path: str | os.PathLike[str], on_skip: Callable[[str], object] = lambda _: None) -> list[dict[str, Any]]:
+def parse(
+    path: str | os.PathLike[str], on_skip: Callable[[str], object] = lambda _: None, *, issues: bool = False
+) -> list[dict[str, Any]]:
     """The records that `prcite parse` prints. `on_skip` is told the file and the cause of each skip."""
     records = []
-    for item in parse_path(Path(path)):
+    for item in parse_path(Path(path), issues):
         if isinstance(item, Skipped):
             on_skip(str(item))
         else:
@@ -32,8 +35,8 @@ def parse(path: str | os.PathLike[str], on_skip: Callable[[str], object] = lambd
     return records
 
 
-def parse_path(path: Path) -> Iterator[PullRequest | Skipped]:
-    """Yield what was skipped, then one record for each PR, however often the input repeats it."""
+def parse_path(path: Path, issues: bool = False) -> Iterator[PullRequest | Skipped]:
+    """Yield what was skipped, then one record for each PR, and if asked each issue, however often the input has it."""
     sightings = []
     for file in sources_under([path]):
         for item in _payloads(file):
@@ -43,7 +46,12 @@ def parse_path(path: Path) -> Iterator[PullRequest | Skipped]:
                 yield pull
             elif isinstance(file, Path):
                 sightings.append(Sighting(with_repo(pull, repo_in_path(file, item.source)), item.digest, item.kind))
-    yield from (pull for pull in map(merge, group_sightings(sightings).values()) if not pull.is_issue)
+    records = [merge(group) for group in group_sightings(sightings).values()]
+    wanted = [pull for pull in records if issues or not pull.is_issue]
+    if left_out := len(records) - len(wanted):
+        what = f"{left_out:,} of its records are issues" if wanted else "it holds no pull request, only issues"
+        yield Skipped(storable(path.name or str(path)), f"{what}; `parse --issues` gives those too", None, bool(wanted))
+    yield from wanted
 
 
 def _payloads(source: Path | Skipped) -> Iterable[Payload | Skipped]:
@@ -77,7 +85,11 @@ def as_json(pull: PullRequest) -> dict[str, Any]:
         for push in pull.events
         if push.kind == "push"
     ]
-    return record | {"pushes": pushes or None}
+    record["pushes"] = pushes or None
+    if pull.is_issue:
+        record |= {"is_issue": True, "closers": listed("closers", [fact.value for fact in pull.closers])}
+        record |= {name: value_of(getattr(pull, name)) for name in ("close_reason", "closed_by", "duplicate_of")}
+    return record
 
 
 def _remark(remark: Remark) -> dict[str, Any]:

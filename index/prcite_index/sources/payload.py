@@ -46,7 +46,7 @@ class Skipped:
     source: str
     reason: str
     line: int | None = None
-    harmless: bool = False  # rows that are whole but no PRs, such as the issues in an export of /issues
+    harmless: bool = False  # rows that are whole but no PRs, such as the pushes in a log of events
 
     def __str__(self) -> str:
         return f"{self.source}{f', line {self.line}' if self.line else ''}: {self.reason}"

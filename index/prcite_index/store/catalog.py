@@ -56,11 +56,11 @@ def repository_names(key: str) -> set[str]:
 class Catalog:
     """Kept between questions, it remembers what takes a scan of the index, until another process writes.
 
-    It holds PRs alone, unless it is asked for issues.
+    It holds PRs alone, unless it is asked for issues. One that hides them has none even then.
     """
 
-    def __init__(self, db: Database, scope: Scope, holds: Holds = "pulls") -> None:
-        self.db, self.scope, self.holds = db, scope, holds
+    def __init__(self, db: Database, scope: Scope, holds: Holds = "pulls", hides_issues: bool = False) -> None:
+        self.db, self.scope, self.holds, self.hides_issues = db, scope, holds, hides_issues
         self._memory: dict[Hashable, Any] = {}
         self._memory_of: tuple[int, int] | None = None
 
@@ -77,7 +77,7 @@ class Catalog:
         return self._of("both")
 
     def _of(self, holds: Holds) -> "Catalog":
-        return self if holds == self.holds else Catalog(self.db, self.scope, holds)
+        return self if holds == self.holds else Catalog(self.db, self.scope, holds, self.hides_issues)
 
     @property
     def sees_every_row(self) -> bool:
@@ -85,8 +85,10 @@ class Catalog:
 
     def _kind(self) -> list[Clause]:
         """Where there is no issue, a query is spared the test, and with it a visit to each row of an index."""
-        if self.holds != "pulls":
-            return [Clause("pulls.is_issue")] if self.holds == "issues" else []
+        if self.holds == "issues":
+            return [Clause("0" if self.hides_issues else "pulls.is_issue")]
+        if self.holds == "both" and not self.hides_issues:
+            return []
         found = self.remembered("an issue", lambda: self.db.execute("SELECT 1 FROM pulls WHERE is_issue").fetchone())
         return [Clause("NOT pulls.is_issue")] if found else []
 
@@ -104,7 +106,7 @@ class Catalog:
         if seen <= set(keys):
             return self
         scope = frozenset(seen & set(keys))
-        return self.remembered(scope, lambda: Catalog(self.db, scope, self.holds))
+        return self.remembered(scope, lambda: Catalog(self.db, scope, self.holds, self.hides_issues))
 
     def version(self) -> int:
         """Changes whenever another process has written to the index."""
@@ -187,6 +189,8 @@ class Catalog:
         synced = {status.key: status for status in syncs.statuses(self.db)}
         former = {known.key: tuple(known.former) for known in repositories.known(self.db)}
         stay_private = repositories.staying_private(self.db)
+        if self.hides_issues:  # what they say of their repository's privacy still holds
+            stay_private |= {row[0] for row in self.db.execute("SELECT repo_key FROM pulls WHERE is_issue AND private")}
         own = {"pulls": "NOT is_issue", "issues": "is_issue", "both": "1"}[self.holds]
         as_of = f"coalesce(max(as_of) FILTER (WHERE {own}), max(as_of))"
         columns = f"repo_key, max(repo), sum(NOT is_issue), {as_of}, max(number), max(private), sum(is_issue)"

@@ -73,7 +73,7 @@ def with_present_name(db: Database, reference: str) -> str:
     """A repository's or a PR's name or URL, as it is written since the rename."""
     for old, new in renamed(db).items():
         host, _, name = map(re.escape, old.partition("/"))
-        if found := re.match(rf"(?:(?:https?://)?{host}/)?({name})(?=/?$|#|/pull/)", reference, re.I):
+        if found := re.match(rf"(?:(?:https?://)?{host}/)?({name})(?=/?$|#|/pull/|/issues/)", reference, re.I):
             return reference[: found.start(1)] + new.partition("/")[2] + reference[found.end(1) :]
     return reference
 

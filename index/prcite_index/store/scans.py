@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 import msgspec
 from sqlite_utils import Database
 
+from prcite_index.model.text import REPO
 from prcite_index.sources.payload import Skipped
 
 
@@ -18,6 +20,7 @@ class Scan(msgspec.Struct):
     numbers: dict[str, list[int]] = {}  # of the PRs in the file, by the rest of their keys
     skipped: list[Skipped] = []
     forgotten: int = 0
+    issues_left_out: int = 0
 
     def add(self, key: str) -> None:
         prefix, _, number = key.rpartition("#")
@@ -34,6 +37,15 @@ def fingerprint(path: Path, *circumstances: object) -> str | None:
             with path.open("rb") as file:
                 return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:32]} {circumstances!r}"
     return None
+
+
+def hint_in(fingerprint: str) -> str | None:
+    """The repository that a file was read under, which is the last of its circumstances."""
+    return found[1] if (found := re.search(rf", '({REPO})'\)$", fingerprint)) else None
+
+
+def is_same_content(one: str, other: str) -> bool:
+    return one.partition(" ")[0] == other.partition(" ")[0]
 
 
 def earlier(db: Database, path: str, fingerprint: str | None) -> Scan | None:
@@ -54,6 +66,10 @@ def save(db: Database, path: str, scan: Scan) -> None:
     if scan.fingerprint:
         packed = zlib.compress(msgspec.json.encode(scan))
         db.execute("INSERT OR REPLACE INTO scans VALUES (?, ?, ?)", [path, scan.fingerprint, packed])
+
+
+def drop(db: Database, path: str) -> None:
+    db.execute("DELETE FROM scans WHERE path = ?", [path])
 
 
 def clear(db: Database) -> None:

@@ -135,3 +135,6 @@ def mark_issues(db: Database) -> None:
     db.table("pulls").add_column("is_issue", int, not_null_default=0)
     db.table("pulls").add_column("close_reason", str)
     db.execute("CREATE INDEX issues ON pulls (repo_key) WHERE is_issue")
+    # Only `scans` knows of a file that held nothing but issues, and a rebuild empties it.
+    db.execute("INSERT INTO meta SELECT 'unread:' || path, fingerprint FROM scans")
+    db.execute("INSERT OR IGNORE INTO meta SELECT 'unread:' || path, '' FROM files")

@@ -10,7 +10,7 @@ from sqlite_utils import Database
 
 from prcite_index.child_process import note_progress
 from prcite_index.derive.merge import Sighting, group_sightings, merge, uncovered
-from prcite_index.model.record import PullRequest
+from prcite_index.model.record import APART, PullRequest
 from prcite_index.sources import read_pull, with_repo
 from prcite_index.sources.payload import Payload
 from prcite_index.store import records, repositories
@@ -46,13 +46,19 @@ def settled_key(db: Database, digest: str, file: File) -> str | None:
     row = db.execute(
         "SELECT sightings.id, repo_key || '#' || number FROM sightings JOIN sighting_files ON sighting_id ="
         " sightings.id"
-        " JOIN files ON files.id = file_id WHERE digest = ? AND repo_key != '' AND name <= ? LIMIT 1",
+        " JOIN files ON files.id = file_id WHERE digest = ? AND repo_key != '' AND name <= ? AND NOT EXISTS"
+        # Where an issue is numbered apart, the number doesn't tell whose payload this is.
+        f" (SELECT 1 FROM pulls WHERE key = sightings.repo_key || '#{APART}' || sightings.number) LIMIT 1",
         [digest, file.name],
     ).fetchone()
     if not row or repositories.in_a_rename(db, row[1].rpartition("#")[0]):
         return None
     db.execute("INSERT OR IGNORE INTO sighting_files VALUES (?, ?)", [row[0], file.id])
     return str(row[1])
+
+
+def is_kept(db: Database, digest: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM sightings WHERE digest = ?", [digest]).fetchone())
 
 
 def keep(db: Database, payload: Payload, digest: str, pull: PullRequest, file: File) -> None:

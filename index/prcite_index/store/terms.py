@@ -163,7 +163,7 @@ def columns_of(pull: PullRequest, held: list[Stance]) -> dict[str, str | int | N
         "responses": len(responses) if has_thread or responses else None,
         "responded_at": min(filter(None, (remark.at for remark in responses)), default=None),
         "by_bot": bool(pull.author_is_bot or is_bot(author)) if author else None,
-        "marked_first": association.upper().startswith("FIRST_TIME") if association else None,
+        "marked_first": association.upper().startswith("FIRST_TIME") if association and not pull.is_issue else None,
     }
     return columns if pull.is_issue else columns | _review_columns(pull, held, has_thread)
 

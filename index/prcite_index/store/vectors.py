@@ -16,10 +16,11 @@ DTYPE = "<f2"
 _MISSING = "NOT EXISTS (SELECT 1 FROM vectors WHERE model = ? AND vectors.text_hash = pulls.text_hash)"
 
 
-def pending(db: Database, model: str) -> Sequence[int]:
-    """One PR's id for each text that lacks a vector, newest first: those are asked about most."""
-    order = "max(created_at) DESC, max(number) DESC"
-    rows = db.execute(f"SELECT max(id) FROM pulls WHERE {_MISSING} GROUP BY text_hash ORDER BY {order}", [model])
+def pending(db: Database, model: str, issues: bool = True) -> Sequence[int]:
+    """One record's id for each text that lacks a vector. PRs come first, and the newest: those are asked about most."""
+    order = "min(is_issue), max(created_at) DESC, max(number) DESC"
+    sql = f"SELECT max(id) FROM pulls WHERE {_MISSING} AND (? OR NOT is_issue) GROUP BY text_hash ORDER BY {order}"
+    rows = db.execute(sql, [model, issues])
     return array("q", (row[0] for row in rows))
 
 
@@ -38,9 +39,9 @@ def save(db: Database, model: str, vectors: Iterable[tuple[str, bytes]]) -> None
     )
 
 
-def count(db: Database, model: str) -> int:
-    """Of the PRs that have a vector."""
-    return int(db.execute(f"SELECT count(*) FROM pulls WHERE NOT {_MISSING}", [model]).fetchone()[0])
+def count(db: Database, model: str, of_issues: bool = False) -> int:
+    """Of the PRs that have a vector, or of the issues."""
+    return db.table("pulls").count_where(f"is_issue = ? AND NOT {_MISSING}", [of_issues, model])
 
 
 def stored(db: Database, model: str) -> int:

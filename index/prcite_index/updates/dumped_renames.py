@@ -57,7 +57,8 @@ def _sharing(db: Database, kind: Term) -> list[list[_Name]]:
 
 def _join(db: Database, names: list[_Name]) -> dict[str, str]:
     keys = {name.key for name in names}
-    samples = [entry.pull for entry in Catalog(db, EVERY_REPOSITORY).by_ids([name.sample for name in sorted(names)])]
+    catalog = Catalog(db, EVERY_REPOSITORY).both
+    samples = [entry.pull for entry in catalog.by_ids([name.sample for name in sorted(names)])]
     ids = {pull.repo_id for pull in samples} - {None}
     if len(samples) < len(names) or len(ids) > 1 or _disagree(db, keys):
         return {}
@@ -78,11 +79,15 @@ def _join(db: Database, names: list[_Name]) -> dict[str, str]:
 def _disagree(db: Database, keys: set[str]) -> bool:
     """Whether a number means two PRs, as in dumps that were made up or anonymised with one id for everything."""
     rows = db.execute(
-        f"SELECT number FROM pulls WHERE repo_key IN {ANY} GROUP BY number HAVING count(*) > 1 LIMIT {_COMPARED}",
+        f"SELECT number, is_issue FROM pulls WHERE repo_key IN {ANY} GROUP BY number, is_issue HAVING count(*) > 1"
+        f" LIMIT {_COMPARED}",
         [json.dumps(sorted(keys))],
     )
     catalog = Catalog(db, EVERY_REPOSITORY)
-    copies = ([entry.pull for entry in catalog.by_number(number, keys.__contains__)] for (number,) in rows.fetchall())
+    copies = (
+        [entry.pull for entry in (catalog.issues if is_issue else catalog).by_number(number, keys.__contains__)]
+        for number, is_issue in rows.fetchall()
+    )
     return any(len(set(filter(None, map(_opened_on, pulls)))) > 1 for pulls in copies)
 
 

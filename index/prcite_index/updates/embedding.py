@@ -34,12 +34,16 @@ def local_pool(embedder: Embedder) -> Iterator[EmbeddingPool]:
 
 
 def embed_pending(
-    db: Database, embedder: Embedder, progress: Progress = lambda *_: None, pool: EmbeddingPool | None = None
+    db: Database,
+    embedder: Embedder,
+    progress: Progress = lambda *_: None,
+    pool: EmbeddingPool | None = None,
+    issues: bool = True,
 ) -> int:
     """Each batch is committed alone, so the bot can use what is there. Returns how many texts were embedded."""
     model = embedder.name
     with locks.holding(locks.folder_of(db), "vectors"), local_pool(embedder) as local:
-        pending, done = vectors.pending(db, model), 0
+        pending, done = vectors.pending(db, model, issues), 0
         batches = (vectors.gists(db, pending[at : at + _BATCH]) for at in range(0, len(pending), _BATCH))
         progress(done, len(pending))
         for hashes, embedded in _embed_all(filter(None, batches), pool or local):

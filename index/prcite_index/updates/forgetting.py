@@ -1,16 +1,17 @@
-"""Remove PRs, repositories and source files for good, and keep them out when their dumps are read again."""
+"""Remove PRs, issues, repositories and source files for good, and keep them out when their dumps are read again."""
 
 import hashlib
 import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from prcite_index.derive.merge import Sighting, group_sightings, proofs_of
 from prcite_index.errors import PrciteError
-from prcite_index.model.record import PullRequest
+from prcite_index.model.record import APART, PullRequest
 from prcite_index.model.text import NUMBER, PULL_URL
 from prcite_index.sources.git.layout import place_of
 from prcite_index.store import clones, erasure, locks, repositories, scans, sightings, syncs, vectors
@@ -27,8 +28,8 @@ def mark_of(*parts: object) -> str:
 def _marks_of(pull: PullRequest) -> set[str]:
     """A PR with no repository is recognised as the merge would recognise it."""
     if pull.repo:
-        return {mark_of(pull.repo_key), mark_of(pull.repo_key, pull.number)}
-    return {mark_of(pull.number, *proof) for proof in proofs_of(pull)}
+        return {mark_of(pull.repo_key), mark_of(pull.repo_key, pull.serial)}
+    return {mark_of(pull.serial, *proof) for proof in proofs_of(pull)}
 
 
 class Forgotten:
@@ -59,7 +60,9 @@ class Plan:
 
     target: str
     removed: list[str] = field(default_factory=list)  # the PRs that go, by name
+    removed_issues: list[str] = field(default_factory=list)
     thinned: list[str] = field(default_factory=list)  # those that stay, since other files hold them too
+    thinned_issues: list[str] = field(default_factory=list)
     digests: set[str] = field(default_factory=set)
     numbers: set[int] = field(default_factory=set)
     file_ids: list[int] = field(default_factory=list)
@@ -69,15 +72,24 @@ class Plan:
 
     def take(self, group: list[Sighting]) -> None:
         pulls = [sighting.pull for sighting in group]
-        self.removed.append(max(pull.name for pull in pulls))
+        self.note(group, goes=True)
         self.digests |= {sighting.digest for sighting in group}
         self.numbers.add(pulls[0].number)
-        self.marks |= {mark_of(pull.number, *proof) for pull in pulls for proof in proofs_of(pull)}
-        self.marks |= {mark_of(pull.repo_key, pull.number) for pull in pulls if pull.repo}
+        self.marks |= {mark_of(pull.serial, *proof) for pull in pulls for proof in proofs_of(pull)}
+        self.marks |= {mark_of(pull.repo_key, pull.serial) for pull in pulls if pull.repo}
+
+    def note(self, group: list[Sighting], goes: bool) -> None:
+        pulls, issues = (self.removed, self.removed_issues) if goes else (self.thinned, self.thinned_issues)
+        is_issue = all(sighting.pull.is_issue for sighting in group)
+        (issues if is_issue else pulls).append(max(_name(sighting.pull) for sighting in group))
+
+
+def _name(pull: PullRequest) -> str:
+    return f"{pull.repo or ''}#{pull.serial}"
 
 
 def plan(db: Database, target: str) -> Plan:
-    """`target` is a PR (`12`, `repo#12`, a URL), a repository (`owner/name`) or an indexed file."""
+    """`target` is a PR or an issue (`12`, `repo#12`, a URL), a repository (`owner/name`) or an indexed file."""
     try:
         return _plan_indexed(db, repositories.with_present_name(db, target))
     except _NotIndexed:
@@ -86,9 +98,23 @@ def plan(db: Database, target: str) -> Plan:
         raise
 
 
-def _pull_named(target: str) -> tuple[str, int] | None:
-    named = PULL_URL.match(target) or re.fullmatch(rf"(?:(?P<repo>[\w./-]*)#)?(?P<number>{NUMBER})", target)
-    return ((named["repo"] or "").lower(), int(named["number"])) if named else None
+class _Named(NamedTuple):
+    repo: str
+    number: int
+    serials: tuple[str, ...]  # that it may mean, the likeliest first
+
+
+def _pull_named(target: str) -> _Named | None:
+    """On GitLab `#12` may be either of two things. A URL tells which, and so do `!12` and `#issue#12`."""
+    short = rf"(?:(?P<repo>[\w./-]*)(?P<kind>#{APART}|#|!))?(?P<number>{NUMBER})"
+    if not (named := PULL_URL.match(target) or re.fullmatch(short, target)):
+        return None
+    plain, apart = named["number"], APART + named["number"]
+    if named["kind"] == f"#{APART}" or "/-/issues/" in named[0]:
+        serials: tuple[str, ...] = (apart,)
+    else:
+        serials = (plain, apart) if named["kind"] in (None, "#", "issues") else (plain,)
+    return _Named((named["repo"] or "").lower(), int(plain), serials)
 
 
 def _plan_indexed(db: Database, target: str) -> Plan:
@@ -106,18 +132,22 @@ def _plan_indexed(db: Database, target: str) -> Plan:
     return _plan_file(db, target)
 
 
-def _plan_pull(db: Database, repo: str, number: int) -> Plan:
+def _plan_pull(db: Database, repo: str, number: int, serials: tuple[str, ...]) -> Plan:
     entries = [
         entry
-        for entry in Catalog(db, EVERY_REPOSITORY).by_number(number)
-        if f"/{entry.pull.repo_key}".endswith(f"/{repo}") or not repo or entry.key.startswith(f"{repo}#")
+        for entry in Catalog(db, EVERY_REPOSITORY).both.by_number(number)
+        if str(entry.pull.serial) in serials
+        and (f"/{entry.pull.repo_key}".endswith(f"/{repo}") or not repo or entry.key.startswith(f"{repo}#"))
     ]
     if not entries:
         raise _NotIndexed(f"{repo}#{number} is not in the index.")
     if len(entries) > 1:
-        choices = " or ".join(entry.pull.name if entry.pull.repo else entry.key for entry in entries)
-        raise PrciteError(f"Several PRs have the number {number}. Name one: {choices}.")
-    found = Plan(entries[0].pull.name)
+        names = [_name(entry.pull) if entry.pull.repo else entry.key for entry in entries]
+        if any(entry.pull.numbered_apart for entry in entries):
+            names = [name if APART in name else name.replace("#", "!") for name in names]
+        what = "PRs or issues" if any(entry.pull.is_issue for entry in entries) else "PRs"
+        raise PrciteError(f"Several {what} have the number {number}. Name one: {' or '.join(names)}.")
+    found = Plan(_name(entries[0].pull))
     found.take(group_sightings(sightings.load(db, number))[entries[0].key])
     return found
 
@@ -128,7 +158,7 @@ def _plan_file(db: Database, target: str) -> Plan:
     paths = {path for _, path in files if path == resolved} or {path for _, path in files if Path(path).name == target}
     if not paths:
         raise _NotIndexed(
-            f"{target} is no PR, repository or file in the index. `prcite status` lists the repositories."
+            f"{target} is no PR, repository or file in the index, nor an issue. `prcite status` lists the repositories."
         )
     if len(paths) > 1:
         raise PrciteError(f"Several indexed files are named {target}. Give the path: {' or '.join(sorted(paths))}.")
@@ -145,7 +175,7 @@ def _plan_file(db: Database, target: str) -> Plan:
     for number in sorted(found.numbers):
         for group in group_sightings(sightings.load(db, number)).values():
             if going := [sighting for sighting in group if sighting.digest in found.digests]:
-                (found.removed if len(going) == len(group) else found.thinned).append(max(s.pull.name for s in group))
+                found.note(group, goes=len(going) == len(group))
     return found
 
 
@@ -181,15 +211,18 @@ def _forgotten_as(db: Database, target: str) -> list[str]:
     """The forgotten targets that it may mean, in any spelling that `plan` takes."""
     targets, written = _targets(db), repositories.with_present_name(db, target).lower().strip("/")
     if pull := _pull_named(written):
-        repo, number = pull
-        pulls = [known for known in targets if known.endswith(f"#{number}")]
-        exact = [known for known in pulls if known.lower() == f"{repo}#{number}"]
-        alike = [known for known in pulls if f"/{known.lower()}".endswith(f"/{repo}#{number}") or not repo]
-        alike += [known for known in pulls if known[0] != "#" and f"{repo}#{number}".endswith(f"/{known.lower()}")]
-        # A page that stands alone is named by its key, and kept under its number.
-        return exact or alike or [known for known in pulls if known == f"#{number}" and "/" not in repo]
+        return next(filter(None, (_forgotten_pulls(targets, pull.repo, serial) for serial in pull.serials)), [])
     spellings = (written, written.partition("/")[2], str(place_of(Path(target))).lower())
     return [known for known in targets if known.lower() in spellings or Path(known).name == target]
+
+
+def _forgotten_pulls(targets: list[str], repo: str, serial: str) -> list[str]:
+    pulls = [known for known in targets if known.partition("#")[2] == serial]
+    exact = [known for known in pulls if known.lower() == f"{repo}#{serial}"]
+    alike = [known for known in pulls if f"/{known.lower()}".endswith(f"/{repo}#{serial}") or not repo]
+    alike += [known for known in pulls if known[0] != "#" and f"{repo}#{serial}".endswith(f"/{known.lower()}")]
+    # A page that stands alone is named by its key, and kept under its number.
+    return exact or alike or [known for known in pulls if known == f"#{serial}" and "/" not in repo]
 
 
 def allow_again(db: Database, target: str) -> str:

@@ -1,10 +1,11 @@
 """Paths in, a report out. Look-ups, counts and keyword search work as soon as a batch is stored."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from prcite_index.sources.finding import sources_under
 from prcite_index.sources.git.clone import NO_PULLS, Clone
 from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
-from prcite_index.store import locks, records, repositories, scans, schema, sightings
+from prcite_index.store import locks, records, repositories, scans, schema, sightings, unread
 from prcite_index.store.locks import Progress
 from prcite_index.updates import linking
 from prcite_index.updates.cloned import CloneUpdate
@@ -40,16 +41,21 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     newly_skipped: list[Skipped] = field(default_factory=list)  # in files that were not read before as they are
     forgotten: int = 0
+    issues_left_out: int = 0  # since issues are turned off
     clones: list[str] = field(default_factory=list)  # their paths
     withdrawn: int = 0  # PRs that a clone had, before its history was rewritten
 
 
 @fewer_collections()
 def ingest(
-    db: Database, paths: Sequence[Path], repo: str | None = None, progress: Progress = lambda *_: None
+    db: Database,
+    paths: Sequence[Path],
+    repo: str | None = None,
+    progress: Progress = lambda *_: None,
+    issues: bool = True,
 ) -> Report:
     rebuild_if_outdated(db)
-    run = _Run(db, repo)
+    run = _Run(db, repo, issues)
     found = list(sources_under(paths))
     run.report.skipped += [item for item in found if isinstance(item, Skipped)]
     sizes = {path: _size(path) for path in found if isinstance(path, Path)}
@@ -67,6 +73,22 @@ def ingest(
     return report
 
 
+@fewer_collections()
+def read_unread_issues(db: Database, progress: Progress = lambda *_: None, but: Collection[Path] = ()) -> Report:
+    """Take the issues, and nothing else, from the files that were read without them. `but` are given up on."""
+    rebuild_if_outdated(db)
+    run, files = _IssueRun(db, None, True), unread.files(db)
+    for done, (path, fingerprint) in enumerate(files.items()):
+        run.read_again(path, None if Path(path) in but else fingerprint, partial(_beat, progress, done, len(files)))
+    report = run.finish()
+    progress(len(files), len(files))
+    return report
+
+
+def _beat(progress: Progress, done: int, total: int, _position: int) -> None:
+    progress(done, total)
+
+
 def _size(path: Path) -> int:
     with suppress(OSError):  # reading it will give the reason
         return _CLONE_WEIGHT if path.is_dir() else path.stat().st_size
@@ -77,11 +99,12 @@ class _Dump(NamedTuple):
     path: Path
     resolved: str
     scan: scans.Scan
+    repo: str | None  # as the host named it
 
 
 class _Run:
-    def __init__(self, db: Database, repo: str | None) -> None:
-        self._db, self._repo = db, repo
+    def __init__(self, db: Database, repo: str | None, issues: bool) -> None:
+        self._db, self._repo, self._issues = db, repo, issues
         self._forgotten, self.report = Forgotten(db), Report()
         self._batch: list[tuple[_Dump, Payload | Skipped]] = []
         self._batch_size, self._has_read = 0, False
@@ -96,7 +119,7 @@ class _Run:
         if self._forgotten.holds_file(place := place_of(path)):
             self.report.forgotten += 1
             return
-        dump = _Dump(place, storable(str(place)), scans.Scan(None))
+        dump = _Dump(place, storable(str(place)), scans.Scan(None), self._repo)
         if not path.is_dir():
             self._read_file(dump._replace(path=path), on_position)
             return
@@ -109,9 +132,11 @@ class _Run:
 
     def _read_file(self, dump: _Dump, on_position: Callable[[int], None]) -> None:
         path = dump.path
-        if self._is_unchanged(dump, scans.fingerprint(path, path.name, self._repo or repo_in_path(path, ""))):
-            return
-        for item in read_payloads(path, on_position):
+        if not self._is_unchanged(dump, scans.fingerprint(path, path.name, self._repo or repo_in_path(path, ""))):
+            self._read_payloads(dump, on_position)
+
+    def _read_payloads(self, dump: _Dump, on_position: Callable[[int], None]) -> None:
+        for item in read_payloads(dump.path, on_position):
             if isinstance(item, Skipped) and item.reason.startswith(CANNOT_READ):  # the disk's fault may pass
                 dump.scan.fingerprint = None
             self._add(dump, item)
@@ -143,11 +168,14 @@ class _Run:
 
     def _is_unchanged(self, dump: _Dump, fingerprint: str | None) -> bool:
         dump.scan.fingerprint = fingerprint
-        if scan := scans.earlier(self._db, dump.resolved, fingerprint):
-            with self._db.atomic():
-                self._note((key, "unchanged") for key in scan.keys())  # noqa: SIM118
-            self._report(scan)
-        return scan is not None
+        if not (scan := scans.earlier(self._db, dump.resolved, fingerprint)):
+            return False
+        if unread.holds(self._db, dump.resolved) and (self._issues or not scan.issues_left_out):
+            return False
+        with self._db.atomic():
+            self._note((key, "unchanged") for key in scan.keys())  # noqa: SIM118
+        self._report(scan)
+        return True
 
     def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
         self._batch.append((dump, item))
@@ -170,7 +198,10 @@ class _Run:
         # A page that stood alone at first may have joined its PR by the end.
         changed = "FROM changes JOIN pulls USING (key)"
         for is_issue, change, count in self._db.execute(f"SELECT is_issue, change, count(*) {changed} GROUP BY 1, 2"):
-            (self.report.issue_counts if is_issue else self.report.counts)[change] = count
+            if is_issue and not self._issues:
+                self.report.issues_left_out += count
+            else:
+                (self.report.issue_counts if is_issue else self.report.counts)[change] = count
         self.report.ids = tuple(row[0] for row in self._db.execute(f"SELECT id {changed} WHERE NOT is_issue"))
         return self.report
 
@@ -180,10 +211,17 @@ class _Run:
         with locks.transaction(self._db):
             self._derive(*self._keep())
             for dump in self._read_through:
-                scans.save(self._db, dump.resolved, dump.scan)
+                self._remember(dump)
                 self._report(dump.scan)
                 self.report.newly_skipped += dump.scan.skipped
         self._batch, self._batch_size, self._read_through = [], 0, []
+
+    def _remember(self, dump: _Dump) -> None:
+        scans.save(self._db, dump.resolved, dump.scan)
+        if dump.scan.issues_left_out and dump.scan.fingerprint:
+            unread.add(self._db, dump.resolved, dump.scan.fingerprint)
+        else:
+            unread.drop(self._db, dump.resolved)
 
     def _keep(self) -> tuple[dict[tuple[str, str], PullRequest], dict[str, list[scans.Scan]]]:
         """Store the batch's new payloads. Returns their records, and the scans that they belong to, by digest."""
@@ -199,7 +237,7 @@ class _Run:
                 if self._forgotten.holds_file(dump.path.resolve()):
                     continue
                 is_named = payload.kind == "git"  # a clone's payloads have taken the hint in
-                hint = None if is_named else self._repo or repo_in_path(dump.path, payload.source)
+                hint = None if is_named else dump.repo or repo_in_path(dump.path, payload.source)
                 files[place] = sightings.note_file(self._db, *place, hint)
             file, digest = files[place], payload.digest
             if key := sightings.settled_key(self._db, digest, file):
@@ -207,14 +245,22 @@ class _Run:
                 self._note([(key, "unchanged")])
             elif isinstance(pull := read_pull(payload), Skipped):
                 dump.scan.skipped.append(pull)
-            elif self._forgotten.holds(named := with_repo(pull, file.repo_hint)):
-                dump.scan.forgotten += 1
-                repositories.keep_private(self._db, [named.repo_key] if named.private else [])
-            else:
+            elif self._takes(with_repo(pull, file.repo_hint), dump.scan):
                 sightings.keep(self._db, payload, digest, pull, file)
                 parsed[digest, payload.source] = pull
                 holders.setdefault(digest, []).append(dump.scan)
         return parsed, holders
+
+    def _takes(self, pull: PullRequest, scan: scans.Scan) -> bool:
+        """What is left out still tells that its repository is private."""
+        if self._forgotten.holds(pull):
+            scan.forgotten += 1
+        elif pull.is_issue and not self._issues:
+            scan.issues_left_out += 1
+        else:
+            return True
+        repositories.keep_private(self._db, [pull.repo_key] if pull.private else [])
+        return False
 
     def _derive(self, parsed: dict[tuple[str, str], PullRequest], holders: dict[str, list[scans.Scan]]) -> None:
         changes, self._most_sightings = [], 0
@@ -235,6 +281,36 @@ class _Run:
     def _report(self, scan: scans.Scan) -> None:
         self.report.skipped += scan.skipped
         self.report.forgotten += scan.forgotten
+        self.report.issues_left_out += scan.issues_left_out
+
+
+class _IssueRun(_Run):
+    """Nobody named these files this time, so it stores none of their PRs."""
+
+    def read_again(self, path: str, earlier: str | None, on_position: Callable[[int], None]) -> None:
+        file = Path(path)
+        dump = _Dump(file, path, scans.Scan(None), scans.hint_in(earlier or ""))
+        if earlier is not None and file.is_absolute() and not self._forgotten.holds_file(file):
+            dump.scan.fingerprint = scans.fingerprint(file)
+        # Other content under the old name may be another repository's, and not meant for this index.
+        if dump.scan.fingerprint and scans.is_same_content(earlier or dump.scan.fingerprint, dump.scan.fingerprint):
+            self._read_payloads(dump, on_position)
+        else:
+            dump.scan.fingerprint = None
+            self._read_through.append(dump)
+
+    def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
+        if isinstance(item, Payload) and not sightings.is_kept(self._db, item.digest):
+            super()._add(dump, item)
+
+    def _takes(self, pull: PullRequest, scan: scans.Scan) -> bool:
+        return pull.is_issue and super()._takes(pull, scan)
+
+    def _remember(self, dump: _Dump) -> None:
+        """The earlier scan still stands only for a clone, or for a file that was read and had no issue."""
+        unread.drop(self._db, dump.resolved)
+        if dump.scan.numbers or not (dump.scan.fingerprint or dump.path.is_dir()):
+            scans.drop(self._db, dump.resolved)
 
 
 def rebuild_if_outdated(db: Database, progress: Progress = lambda *_: None) -> None:
@@ -245,7 +321,10 @@ def rebuild_if_outdated(db: Database, progress: Progress = lambda *_: None) -> N
 
 
 def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
-    """Derive every record again from the stored payloads, in one transaction: readers see the old ones meanwhile."""
+    """Derive every record again from the stored payloads, in one transaction: readers see the old ones meanwhile.
+
+    Returns the number of PRs.
+    """
     with locks.transaction(db):
         records.clear(db)
         scans.clear(db)
@@ -257,4 +336,4 @@ def rebuild(db: Database, progress: Progress = lambda *_: None) -> int:
         join_renamed(db)
         linking.link_at_once(db)
         db.table("meta").upsert({"key": "derivation", "value": schema.DERIVATION}, pk="key")
-    return db.table("pulls").count
+    return db.table("pulls").count_where("NOT is_issue")

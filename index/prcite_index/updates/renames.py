@@ -46,7 +46,7 @@ def _under(key: str) -> Clause:
 
 
 def _sample(db: Database, key: str) -> list[PullRequest]:
-    catalog = Catalog(db, EVERY_REPOSITORY)
+    catalog = Catalog(db, EVERY_REPOSITORY).both
     rows = (catalog.select("id", [_under(key)], f"ORDER BY key {way} LIMIT {_SAMPLE}") for way in ("ASC", "DESC"))
     return [entry.pull for entry in catalog.by_ids([row[0] for end in rows for row in end])]
 
@@ -105,13 +105,13 @@ def record(db: Database, news: list[tuple[Known, set[str]]]) -> None:
     repositories.save(db, after)
     _move_forgotten(db, {key: repository for repository, keys in news for key in keys})
     for number in sorted(
-        {row[0] for key in stale for row in Catalog(db, EVERY_REPOSITORY).select("number", [_under(key)])}
+        {row[0] for key in stale for row in Catalog(db, EVERY_REPOSITORY).both.select("number", [_under(key)])}
     ):
         sightings.derive(db, number)
 
 
 def _last_heard_of(db: Database, key: str) -> str:
-    return Catalog(db, EVERY_REPOSITORY).select("max(as_of)", [_under(key)])[0][0] or ""
+    return Catalog(db, EVERY_REPOSITORY).both.select("max(as_of)", [_under(key)])[0][0] or ""
 
 
 def _until_taken(former: dict[str, str], taken: dict[str, Known]) -> dict[str, str]:
@@ -126,10 +126,11 @@ def _move_forgotten(db: Database, moves: dict[str, Known]) -> None:
     marks: list[dict[str, str]] = []
     for row in rows:
         name, _, number = row["target"].partition("#")
+        serial = int(number) if number.isdecimal() else number
         for key, home in _named(moves, name):
-            if number.isdecimal() and row["mark"] == mark_of(key, int(number)):
+            if row["mark"] == mark_of(key, serial):
                 moved[row["target"]] = f"{home.name}#{number}"
-                row["mark"] = mark_of(home.key, int(number))
+                row["mark"] = mark_of(home.key, serial)
                 break
             if row["mark"] == mark_of(key):
                 marks.append({"mark": mark_of(home.key), "target": row["target"]})

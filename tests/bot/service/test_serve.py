@@ -16,7 +16,7 @@ from prcite_bot.service import state
 from prcite_bot.service.admission import QUEUE_LIMIT
 from prcite_bot.service.digests import Digest, Digests, Topic, Turn
 from prcite_index.store.database import open_index
-from tests.builders import ROOT, index, jsonl, merged, rest, write
+from tests.builders import ROOT, index, issue, jsonl, merged, rest, write
 from tests.stand_in import CHANNEL, GUILD, TOKEN, until
 
 # As sitecustomize.py, this makes the reader crash its process on one PR, as a bug in a C library would.
@@ -58,6 +58,16 @@ async def test_a_digest_that_is_due_is_posted_once_the_dumps_are_read(host):
     assert await bot.status() == 0
     assert ["1 open PR" in text for channel, text in host.discord.posts if channel == CHANNEL] == [True]
     assert [digest.last for digest in await digests.of(int(GUILD))] == [Turn.POSTED]
+
+
+async def test_issues_are_read_from_earlier_dumps_and_from_new_ones(host, tmp_path):
+    index(host.data, write(tmp_path, "elsewhere.json", issue(7)), issues=False)
+    bot = await host.serve()
+    await bot.logs("Read 1 issue from dumps that were indexed before")
+    write(host.dumps, "issues.json", issue(8, "The log fills the disk"))
+    await bot.logs("1 issue (1 new")
+    await bot.comes_to_show("prcite_issues 2.0")
+    await bot.comes_to_show("prcite_pull_requests 1.0")
 
 
 async def test_new_changed_and_broken_dumps_need_no_restart(host):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from prcite_bot.present.wording import UNPRINTABLE
+from prcite_bot.present.wording import UNPRINTABLE, plural
 from prcite_bot.settings import Settings, load_settings, unknown_variables
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -40,6 +40,11 @@ def show(text: str, err: bool = False, dim: bool = False) -> None:
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     for line in text.split("\n"):
         click.secho(UNPRINTABLE.sub("", line).encode(encoding, "replace").decode(encoding), err=err, dim=dim or None)
+
+
+def pulls_and_issues(pulls: int, issues: int) -> str:
+    counted = [plural(count, noun) for count, noun in ((pulls, "PR"), (issues, "issue")) if count]
+    return " and ".join(counted) or plural(0, "PR")
 
 
 def first_few(names: Sequence[str], limit: int) -> str:

@@ -13,8 +13,8 @@ import aiohttp
 import discord
 from sqlite_utils import Database
 
+from prcite_bot.faces.cli.console import pulls_and_issues
 from prcite_bot.faces.discord.connecting import BAD_TOKEN
-from prcite_bot.present.wording import plural
 from prcite_bot.service.backups import DATABASES
 from prcite_bot.service.failures import abandoned
 from prcite_bot.service.state import STATE_FILE
@@ -22,7 +22,8 @@ from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.search.models import loading, probes
 from prcite_index.search.models.spec import ModelSpec
-from prcite_index.store import erasure, vectors
+from prcite_index.store import erasure
+from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import INDEX_FILE, damage_in, refuse_newer
 
 _MB = 1_000_000
@@ -120,13 +121,15 @@ def _database(settings: Settings, name: str) -> Iterator[Finding]:
 def _contents(db: Database, settings: Settings) -> Finding:
     with db.atomic():
         counts = {db.table(table).count for table in ("pulls", "records", "texts", "texts_fts_docsize")}
-        embedded = vectors.count(db, settings.model_spec.vector_name())
+        catalog = Catalog(db, EVERY_REPOSITORY, hides_issues=not settings.issues)
+        held = pulls_and_issues(catalog.size(), catalog.issues.size())
+        lacking = catalog.both.size() - catalog.both.embedded(settings.model_spec.vector_name())
     if len(counts) > 1:
         return Finding("failed", INDEX_FILE, "Its tables are out of step. Run `prcite rebuild`.")
-    if embedded < (total := counts.pop()):
-        lacking = f"{total - embedded:,} of {plural(total, 'PR')} have no vector yet"
-        return Finding("warning", INDEX_FILE, f"Sound, but {lacking}. `prcite serve` or `prcite index` adds them.")
-    return Finding("ok", INDEX_FILE, f"Sound, with {plural(total, 'PR')}.")
+    if lacking:
+        remedy = "`prcite serve` or `prcite index` adds them."
+        return Finding("warning", INDEX_FILE, f"Sound, but {lacking:,} of {held} have no vector yet. {remedy}")
+    return Finding("ok", INDEX_FILE, f"Sound, with {held}.")
 
 
 def _model(spec: ModelSpec) -> Finding:

@@ -42,10 +42,10 @@ def first_run(dumps: Path) -> None:
             sync_and_tell(db, settings, repository)
         if paths := [*filter(None, [settings.dumps]), *settings.clones]:
             read_dumps(db, settings, paths)
-        if not Catalog(db, EVERY_REPOSITORY).size():
+        if not (catalog := Catalog(db, EVERY_REPOSITORY, hides_issues=not settings.issues)).both.size():
             raise PrciteError("There is no pull request to ask about.")
         add_vectors(db, settings)
-        questions = _TOUR if invented else example_questions(Catalog(db, EVERY_REPOSITORY))
+        questions = _TOUR if invented else example_questions(catalog)
     with Chat(settings.data) as session:
         for question in questions:
             answer = session.ask(question, "tour")

@@ -12,11 +12,11 @@ import click
 from sqlite_utils import Database
 
 from prcite_bot.faces.cli.clones import clone_lines
-from prcite_bot.faces.cli.console import first_few, index_options, show, start
+from prcite_bot.faces.cli.console import first_few, index_options, pulls_and_issues, show, start
 from prcite_bot.faces.cli.status import gaps
 from prcite_bot.present.wording import changes_in_words, plural
 from prcite_bot.service.access import access_notes
-from prcite_bot.service.updating import rebuild_if_outdated, showing_progress
+from prcite_bot.service.updating import read_unread_issues, rebuild_if_outdated, showing_progress
 from prcite_bot.settings import Settings
 from prcite_index.errors import PrciteError
 from prcite_index.model.text import REPO
@@ -36,10 +36,11 @@ _NAMES_SHOWN = 20
 
 @click.command(short_help="Print the PRs in a file as JSON.")
 @click.argument("file", type=click.Path(path_type=Path))
-def parse(file: Path) -> None:
+@click.option("--issues", is_flag=True, help="Print the issues too.")
+def parse(file: Path, issues: bool) -> None:
     """Print one JSON record for each PR in FILE. Loads no model and opens no index."""
     skipped, found = [], False
-    for item in parse_path(file):
+    for item in parse_path(file, issues):
         if isinstance(item, Skipped):
             skipped.append(item)
         else:
@@ -74,7 +75,7 @@ def index(
     data: Path | None,
     config: Path | None,
 ) -> None:
-    """Read files, folders and archives of PRs, and git clones, into the index.
+    """Read files, folders and archives of PRs and issues, and git clones, into the index.
 
     The format is told from the content. Reading the same dump again changes nothing.
     """
@@ -93,10 +94,12 @@ def index(
 def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: str | None = None) -> ingest.Report:
     rebuild_if_outdated(db, settings)
     with showing_progress(settings.data, "Reading") as progress:
-        report = ingest.ingest(db, paths, repo, progress)
+        report = ingest.ingest(db, paths, repo, progress, settings.issues)
     _show_skipped(report.skipped)
+    if earlier := read_unread_issues(db, settings):
+        show(f"Read {plural(earlier, 'issue')} from dumps that were indexed before.")
     clones = list(clone_lines(Catalog(db, EVERY_REPOSITORY), report.clones)) if report.clones else []
-    if not report.ids and not report.issue_counts and not report.forgotten:
+    if not (report.ids or report.issue_counts or report.forgotten or report.issues_left_out):
         raise PrciteError(_none_found(paths, has_clones=bool(clones)))
     counts = changes_in_words(report.counts)
     skips = sum(not skip.harmless for skip in report.skipped)
@@ -104,6 +107,8 @@ def read_dumps(db: Database, settings: Settings, paths: Sequence[Path], repo: st
     show(f"{plural(len(report.ids), 'PR')}: {counts}; {skips:,} skipped{left_out}.")
     if report.issue_counts:
         show(f"{plural(report.issue_counts.total(), 'issue')}: {changes_in_words(report.issue_counts)}.")
+    if report.issues_left_out:
+        show("Note: issues are turned off (PRCITE_ISSUES), so those in the dumps were left out.")
     if report.withdrawn:
         show(f"The clone's history was rewritten, and has lost {plural(report.withdrawn, 'PR')}.")
     for line in clones:
@@ -132,7 +137,7 @@ def add_vectors(db: Database, settings: Settings, dask_client: Any = None) -> No
     loading.prepare(embedder.spec)  # before the bar, which its messages would break
     workers = cluster.worker_pool(dask_client, embedder.spec) if dask_client else nullcontext()
     with workers as pool, showing_progress(settings.data, "Embedding") as progress:
-        embedded = embedding.embed_pending(db, embedder, progress, pool)
+        embedded = embedding.embed_pending(db, embedder, progress, pool, settings.issues)
     if embedded:
         show(f"Embedded {plural(embedded, 'text')}.")
 
@@ -154,14 +159,15 @@ def rebuild(no_vectors: bool, data: Path | None, config: Path | None) -> None:
     settings = start(config, data=data)
     with writing(settings.data, create=False) as db:
         with showing_progress(settings.data, "Rebuilding") as progress:
-            show(f"Rebuilt {plural(ingest.rebuild(db, progress), 'PR')}.")
+            pulls = ingest.rebuild(db, progress)
+        show(f"Rebuilt {pulls_and_issues(pulls, Catalog(db, EVERY_REPOSITORY).issues.size())}.")
         if not no_vectors:
             add_vectors(db, settings)
             with locks.transaction(db):
                 vectors.drop_other_models(db, settings.model_spec.vector_name())
 
 
-@click.command(short_help="Erase a PR, a repository or a source file.")
+@click.command(short_help="Erase a PR, an issue, a repository or a file.")
 @click.argument("target")
 @click.option("--dry-run", is_flag=True, help="Say what would be erased, and change nothing.")
 @click.option("--undo", is_flag=True, help="Let `index` read TARGET again.")
@@ -169,7 +175,8 @@ def rebuild(no_vectors: bool, data: Path | None, config: Path | None) -> None:
 def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Path | None) -> None:
     """Erase TARGET from the index, and keep it out when dumps are read again.
 
-    TARGET is a PR (12, relay#12, acme/relay#12 or its URL), a repository (acme/relay), or an indexed file or clone.
+    TARGET is a PR or an issue (12, relay#12, acme/relay#12 or its URL), a repository (acme/relay), or an indexed file
+    or clone.
     """
     if undo and dry_run:
         raise click.UsageError("--undo and --dry-run cannot be combined.")
@@ -181,10 +188,11 @@ def forget(target: str, dry_run: bool, undo: bool, data: Path | None, config: Pa
     if plan.is_repeat:
         show(f"{plan.target} is forgotten already{'' if dry_run else ', and nothing of it is left in the index'}.")
         return
-    names = first_few(plan.removed, _NAMES_SHOWN)
-    show(f"{'Would erase' if dry_run else 'Erased'} {plural(len(plan.removed), 'PR')}{names and ': '}{names}")
-    if plan.thinned:
+    names = first_few(plan.removed + plan.removed_issues, _NAMES_SHOWN)
+    what = pulls_and_issues(len(plan.removed), len(plan.removed_issues))
+    show(f"{'Would erase' if dry_run else 'Erased'} {what}{names and ': '}{names}")
+    if plan.thinned or plan.thinned_issues:
         show(
-            f"{plural(len(plan.thinned), 'PR')} that other files hold too {'would lose' if dry_run else 'lost'}"
-            f" what only this file said."
+            f"{pulls_and_issues(len(plan.thinned), len(plan.thinned_issues))} that other files hold too"
+            f" {'would lose' if dry_run else 'lost'} what only this file said."
         )

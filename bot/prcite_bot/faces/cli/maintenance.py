@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from prcite_bot.faces.cli.console import index_options, show, start
+from prcite_bot.faces.cli.console import index_options, pulls_and_issues, show, start
 from prcite_bot.present.wording import plural
 from prcite_bot.service import backups
 from prcite_bot.service.feedback import Feedback
@@ -34,9 +34,11 @@ def _tidy_on_sigterm() -> Iterator[None]:
 @index_options
 def backup(file: Path, data: Path | None, config: Path | None) -> None:
     """Write a checked copy of the data folder to FILE, a zip. The bot and its imports go on meanwhile."""
+    folder = start(config, data=data).data
     with _tidy_on_sigterm():
-        count = backups.back_up(start(config, data=data).data, file)
-    show(f"Backed up {plural(count, 'PR')} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+        count = backups.back_up(folder, file)
+    what = pulls_and_issues(count, backups.issues_in(folder))
+    show(f"Backed up {what} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 
 @click.command(short_help="Fill a new data folder from a backup.")
@@ -47,7 +49,7 @@ def restore(file: Path, data: Path | None, config: Path | None) -> None:
     folder = start(config, data=data).data
     with _tidy_on_sigterm():
         count = backups.restore(file, folder)
-    show(f"Restored {plural(count, 'PR')} to {folder}.")
+    show(f"Restored {pulls_and_issues(count, backups.issues_in(folder))} to {folder}.")
 
 
 @click.command(short_help="Check the set-up, and say how to mend it.")

@@ -10,7 +10,7 @@ import click
 import msgspec
 
 from prcite_bot.faces.cli.clones import clone_lines, clones_as_json
-from prcite_bot.faces.cli.console import index_options, show, start
+from prcite_bot.faces.cli.console import index_options, pulls_and_issues, show, start
 from prcite_bot.present.wording import freshness, plural
 from prcite_bot.service.access import access_notes, restriction
 from prcite_bot.service.failures import abandoned, failures_in
@@ -67,6 +67,7 @@ def _summary(settings: Settings, catalog: Catalog) -> dict[str, Any]:
         {
             "repo": repo.name,
             "pull_requests": repo.pull_requests,
+            "issues": repo.issues if settings.issues else 0,
             "as_of": repo.as_of and repo.as_of[:10],
             "synced_at": repo.synced_at,
             "private": bool(repo.is_private),
@@ -80,7 +81,9 @@ def _summary(settings: Settings, catalog: Catalog) -> dict[str, Any]:
     failures |= {source: one for source, one in failures_in(settings.data).items() if one.message not in known}
     return {
         "pull_requests": catalog.size(),
-        "vectors": vectors.count(catalog.db, settings.model_spec.vector_name()),
+        "vectors": vectors.count(catalog.db, model := settings.model_spec.vector_name()),
+        "issues": catalog.issues.size() if settings.issues else 0,
+        "issue_vectors": vectors.count(catalog.db, model, of_issues=True) if settings.issues else 0,
         "as_of": (catalog.as_of() or "")[:10] or None,
         "repositories": listed,
         "clones": clones_as_json(catalog),
@@ -93,19 +96,24 @@ def _summary(settings: Settings, catalog: Catalog) -> dict[str, Any]:
 
 
 def _in_words(settings: Settings, catalog: Catalog, summary: dict[str, Any]) -> Iterator[str]:
-    if not (total := catalog.size()):
+    total, issues = summary["pull_requests"], summary["issues"]
+    if not catalog.both.size():
         what = "The index in {} is empty. Fill it" if has_index(settings.data) else "There is no index in {}. Make one"
         yield f"{what.format(settings.data)} with `prcite index PATH` or `prcite sync OWNER/NAME`."
     else:
-        yield f"{plural(total, 'PR')} in {settings.data}"
+        yield f"{pulls_and_issues(total, issues)} in {settings.data}"
         for repo in catalog.repositories():
             where = f"; {rule}" if (rule := restriction(settings, repo.key, catalog.repositories())) else ""
             fresh = freshness(repo.as_of, repo.synced_at)
-            yield f"  {repo.name or '(no repository)'}: {repo.pull_requests:,}, {fresh}{where}"
+            held = pulls_and_issues(repo.pull_requests, repo.issues) if issues else f"{repo.pull_requests:,}"
+            yield f"  {repo.name or '(no repository)'}: {held}, {fresh}{where}"
         yield from clone_lines(catalog)
-        is_idle = summary["vectors"] < total and not summary["working"]
+        is_idle = summary["vectors"] + summary["issue_vectors"] < total + issues and not summary["working"]
+        of_issues = f", and {summary['issue_vectors']:,} of {plural(issues, 'issue')}" if issues else ""
         pending = "; `prcite index` or `prcite serve` adds the rest" * is_idle
-        yield f"Vectors: {summary['vectors']:,} of {total:,}, by {settings.model}{pending}"
+        yield f"Vectors: {summary['vectors']:,} of {total:,}{of_issues}, by {settings.model}{pending}"
+        if hidden := catalog.issues.size() - issues:
+            yield f"Note: issues are turned off (PRCITE_ISSUES), which hides the {hidden:,} in the index."
         yield from (f"Note: {note}" for note in (*access_notes(settings, catalog.repositories()), *gaps(catalog)))
     if erasure.is_unfinished(catalog.db):
         yield f"Note: {erasure.UNFINISHED}"

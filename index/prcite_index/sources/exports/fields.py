@@ -8,16 +8,17 @@ from typing import Any
 import msgspec
 
 from prcite_index.errors import NotAPullRequest
-from prcite_index.model.record import GITHUB, CloseReason, Fact, Outcome, PullRequest, Remark, Verdict
+from prcite_index.model.record import GITHUB, Fact, Outcome, PullRequest, Remark, Verdict
 from prcite_index.model.text import PULL_URL, REPO, clean_markdown, storable
 from prcite_index.sources.exports import parts
 from prcite_index.sources.exports.cells import date_order, time_in, whole_number
 from prcite_index.sources.exports.checks import checks
-from prcite_index.sources.exports.shapes import is_issue, privacy, pull_number, unwrap
+from prcite_index.sources.exports.issues import ending
+from prcite_index.sources.exports.kinds import address_in, is_issue, pull_number
+from prcite_index.sources.exports.shapes import privacy, unwrap
 from prcite_index.sources.exports.spellings import TIMES, Row
 
 _STATES = {outcome.value: outcome for outcome in Outcome} | dict.fromkeys(("opened", "reopened"), Outcome.OPEN)
-_REASONS = {reason.value: reason for reason in CloseReason}
 _TEXTS = ("title", "base_branch", "head_branch", "milestone", "mergeable", "association")
 _LOGINS = ("author", "merged_by", "closed_by")
 _COUNTS = ("additions", "deletions", "changed_files", "commit_count")
@@ -34,8 +35,10 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
         raise NotAPullRequest("the row has no PR number")
     of_issue = is_issue(row)
     lists = _lists(row, of_issue)
-    host, repo, link = _repository(row, lists, number)
+    host, repo, link = _issue_home(row, lists, number) if of_issue else _repository(row, lists, number)
     fields = _values(row, source) | _listed(row, lists, repo, source)
+    if of_issue:
+        fields |= ending(row, number, repo, source)
     state, landed = _state(row, fields, source)
     description = clean_markdown(storable(row.text("description") or ""))
     head, merge_commit = parts.commit_hash(row, "head_commit"), parts.commit_hash(row, "merge_commit")
@@ -46,7 +49,7 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
     return PullRequest(
         number=number,
         is_issue=of_issue,
-        close_reason=_close_reason(row, source) if of_issue else None,
+        numbered_apart=of_issue and ("iid" in row.keys or "/-/" in (row.text("url") or "")),
         repo=repo,
         host=host,
         link=link,
@@ -66,12 +69,6 @@ def read_export(value: dict[str, Any], source: str) -> PullRequest:
         former_titles=tuple(Fact(event.before, source) for event in events if event.kind == "title" and event.before),
         **fields,
     )
-
-
-def _close_reason(row: Row, source: str) -> Fact[CloseReason] | None:
-    word = (row.text("close_reason") or "").strip()
-    reason = _REASONS.get(word.lower().replace(" ", "_"))
-    return Fact(reason, source, word) if reason else None
 
 
 def _values(row: Row, source: str) -> dict[str, Any]:
@@ -117,6 +114,10 @@ def _complete(row: Row, lists: dict[str, parts.Items], fields: dict[str, Any], d
         complete.add("milestone")
     if len(fields["requested_reviewers"]) < len(lists["requested_reviewers"].rows):  # one whom the source may not see
         complete.discard("requested_reviewers")
+    if "duplicate_of" in fields and None in row.values("duplicate_of"):
+        complete.add("duplicate_of")
+    if "closers" in fields and not lists["comments"].rows and 0 in row.values("comments"):  # REST gives their number
+        complete.add("comments")
     if "comments" in complete and any(said.values("hidden") for said in lists["comments"].rows[:1]):
         complete.add("hidden")
     return frozenset(complete)
@@ -124,6 +125,8 @@ def _complete(row: Row, lists: dict[str, parts.Items], fields: dict[str, Any], d
 
 def _lists(row: Row, of_issue: bool) -> dict[str, parts.Items]:
     lists = {name: parts.items(row, name) for name in (*_NAME_LISTS, *_REMARK_ANCHORS, "closes", "commits")}
+    if of_issue:
+        lists["closers"] = parts.items(row, "closers")
     if (
         (of_issue or "pullrequest" in row.keys)
         and "commentregulardata" not in row.keys
@@ -167,14 +170,23 @@ def _repository(row: Row, lists: dict[str, parts.Items], number: int) -> tuple[s
     return GITHUB, next(named, None), None
 
 
+def _issue_home(row: Row, lists: dict[str, parts.Items], number: int) -> tuple[str, str | None, str | None]:
+    linked = address_in(url := row.text("url") or "")
+    if not linked or int(linked["number"]) != number or linked["api"] or linked["host"].lower() == GITHUB:
+        return _repository(row, lists, number)
+    return linked["host"].lower(), linked["repo"], linked[0] if linked.string == url else url
+
+
 def _repository_id(row: Row) -> int | None:
     """Only from the host's own objects: a table's `repo_id` may be anyone's number."""
     objects = (value for value in row.values("repo_object") if isinstance(value, dict))
     ids = [value.get("databaseId", value.get("id")) for value in objects]
     ids += row.values("project_id") if "iid" in row.keys else []
-    if (node := row.text("node_id") or "").startswith("PR_"):  # since 2021 it packs [0, repository, PR]
+    if (node := row.text("node_id") or "").startswith(("PR_", "I_")):  # since 2021 it packs [0, repository, PR]
         with suppress(ValueError, msgspec.DecodeError):
-            ids.append(msgspec.msgpack.decode(urlsafe_b64decode(f"{node[3:]}=="), type=tuple[int, int, int])[1])
+            ids.append(
+                msgspec.msgpack.decode(urlsafe_b64decode(f"{node.partition('_')[2]}=="), type=tuple[int, int, int])[1]
+            )
     return next((found for found in ids if type(found) is int and 0 < found < 1 << 63), None)
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from prcite_index.model.text import squash
 from prcite_index.sources.exports.cells import DateOrder, date_order, needs_order
 from prcite_index.sources.exports.json_rows import NumberedRow, row_payloads
+from prcite_index.sources.exports.kinds import without_issue_prefix
 from prcite_index.sources.exports.spellings import TIMES, Row
 from prcite_index.sources.payload import Payload, Skipped
 
@@ -18,6 +19,8 @@ _BESIDE_A_NUMBER = ("title", "author", "state", "merged_by", "additions", "base_
 def is_header(names: Sequence[str]) -> bool:
     """It names a number or a URL and some other field of a PR, or else an event's columns."""
     row = Row(dict.fromkeys(names))
+    if row.values("issue_number"):
+        row.keys |= Row(without_issue_prefix(dict.fromkeys(names))).keys
     is_named = row.values("number") or row.values("url")
     return {"type", "payload"} <= row.keys.keys() or bool(is_named and any(map(row.values, _BESIDE_A_NUMBER)))
 

@@ -14,6 +14,7 @@ from prcite_index.sources.exports.shapes import (
     NO_ENVELOPE,
     Envelope,
     find_pulls,
+    name_under,
     number_fault,
     page_in,
     stub_of,
@@ -30,7 +31,12 @@ _LONGEST_SKIPPED_LINE = 4 * RECORD_LIMIT
 # Python writes a missing value of a table as NaN, which JSON lacks and ijson refuses.
 _NOT_A_NUMBER = re.compile(rb'(?<=[^\\]":)(?: ?(?:NaN|-?Infinity))(?=\s*[,}])')
 # Lists under these keys are parts of a PR, and stay inside it.
-_PART_KEYS = {plain_key(path) for paths in PULL.values() for path in paths.split()} - {"repository", "repo"}
+_PART_KEYS = {plain_key(path) for paths in PULL.values() for path in paths.split()} - {
+    "repository",
+    "repo",
+    "type",
+    "kind",
+}
 _PART_KEYS |= {"projectitems", "payload"}
 
 NumberedRow = tuple[int | None, Any]
@@ -63,7 +69,12 @@ def row_payloads(rows: Iterable[NumberedRow | Skipped], source: str) -> Iterator
         elif not payloads:
             others, first_line, cause = others + 1, first_line or line, cause or why_no_pull(value)
     if others and found:
-        yield Skipped(source, f"{others:,} of its rows are not pull requests (issues, other events)", first_line, True)
+        yield Skipped(
+            source,
+            f"{others:,} of its rows are not pull requests or issues (other events, confidential issues)",
+            first_line,
+            True,
+        )
     elif others:
         yield Skipped(source, cause)
 
@@ -193,7 +204,7 @@ class _Values:
         if page_in(value):
             return [value]
         envelope = reduce(Envelope.around, objects, NO_ENVELOPE)
-        pulls = list(find_pulls(value, self._source, envelope))
+        pulls = list(find_pulls(value, name_under([key for key, _ in self._open], self._source), envelope))
         self._stubs += [(len(self._open), stub_of(pull)) for pull in pulls if not pull.get("is_private")]
         return pulls
 

@@ -1,4 +1,4 @@
-"""What `gh` prints without `--json`, and gh2md's Markdown. Each PR becomes an object, and is read like any export."""
+"""What `gh` prints without `--json`, and gh2md's Markdown. Each item becomes an object, and is read like any export."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import Any
 from prcite_index.model.text import NUMBER, REPO
 from prcite_index.sources.exports.csv_rows import find_header
 from prcite_index.sources.exports.json_rows import NumberedRow
+from prcite_index.sources.exports.kinds import ISSUE_MARK
 from prcite_index.sources.payload import Skipped
 
 Rows = Iterator[NumberedRow | Skipped]
@@ -20,22 +21,28 @@ _VIEWED_COMMENT = re.compile(rf"^author:\t[^\n]*\nassociation:\t[^\n]*\n(?:{_FIE
 _REVIEWER = re.compile(r"([^\s,]+)(?: \([^()]*\))? \((Approved|Changes requested|Commented|Requested)\)")
 _TERMINAL_VIEW = re.compile(
     rf"^(?P<title>[^\n]{{1,300}}?) (?P<repo>{REPO})?#(?P<number>{NUMBER})\n(?P<state>Open|Draft|Closed|Merged) • "
-    r"(?P<author>\S+)(?: \([^\n]*\))? wants to merge (?P<commits>\d+) commits? into (?P<base_ref>\S+) from "
-    r"(?:[\w-]+:)?(?P<head_ref>\S+)[^\n]*\n(?:\+(?P<additions>\d+) -(?P<deletions>\d+)[^\n]*\n)?",
+    r"(?P<author>\S+)(?: \([^\n]*\))? (?:opened [^\n]*\n|wants to merge (?P<commits>\d+) commits? into "
+    r"(?P<base_ref>\S+) from (?:[\w-]+:)?(?P<head_ref>\S+)[^\n]*\n"
+    r"(?:\+(?P<additions>\d+) -(?P<deletions>\d+)[^\n]*\n)?)",
     re.M,
 )
-_TERMINAL_FOOT = re.compile(r"^View this pull request on GitHub: (\S+)", re.M)
+_TERMINAL_FOOT = re.compile(r"^View this (?:pull request|issue) on GitHub: (\S+)", re.M)
 _TERMINAL_END = re.compile(r"^[^\s]", re.M)  # of the description, which is indented
 
 _STATE = "(?P<state>(?i:open|closed|merged|draft))"
 _LISTS = [
-    re.compile(rf"#?(?P<number>{NUMBER})\t{_STATE}\t(?P<issue>.*)"),
+    re.compile(rf"#?(?P<number>{NUMBER})\t{_STATE}\t(?P<title>[^\t]+)(?:\t(?P<labels>[^\t]*)\t(?P<updated_at>.*))?"),
     re.compile(
         rf"#?(?P<number>{NUMBER})\t(?P<title>[^\t]+)\t(?:[\w-]+:)?(?P<head_ref>\S+)\t{_STATE}(?:\t(?P<created_at>[^\t]*))?"
     ),
 ]
-_SHOWING = re.compile(rf"^Showing \d+ of \d+ (?P<state>open )?pull requests? in (?P<repo>{REPO})", re.M)
+_SHOWING = re.compile(
+    rf"^Showing \d+ of \d+ (?P<state>open )?(?:pull request|(?P<issues>issue))s? in (?P<repo>{REPO})", re.M
+)
 _SHOWN = re.compile(rf"#(?P<number>{NUMBER}) +(?P<title>\S.{{0,300}}?)  +(?:[\w-]+:)?(?P<head_ref>\S+)(?:  +\S.*)?")
+_SHOWN_ISSUE = re.compile(
+    rf"#(?P<number>{NUMBER}) +(?P<title>\S.{{0,300}}?)(?:  +(?P<labels>\S.{{0,300}}?))??  +(?:\S+ ){{1,4}}ago"
+)
 
 _BYLINE = (
     r"#### (?:<img [^\n>]*>)?\[[^\n]{0,200}?\]\((?P<user>\S*)\) (?:opened issue|commented) at"
@@ -97,15 +104,15 @@ def _views(text: str) -> Rows:
         row: dict[str, Any] = {**fields, "body": _before(_VIEWED_COMMENT, under)}
         row |= {name: _names(fields[name]) for name in ("labels", "assignees") if name in fields}
         row["author"] = fields.get("author", "").partition(" (")[0]
-        if "reviewers" not in fields:
-            yield line, row | {"__typename": "Issue"}
-            continue
         said = [
             (_fields(head[0]), body.strip().removesuffix("--")) for _, head, body in _sections(_VIEWED_COMMENT, under)
         ]
         remarks = [{"author": of["author"], "state": of.get("status", "none"), "body": body} for of, body in said]
-        row |= _reviews(row.pop("reviewers"), [remark for remark in remarks if remark["state"] != "none"])
         row["comments"] = {"nodes": [remark for remark in remarks if remark["state"] == "none"]}
+        if "reviewers" not in fields:
+            yield line, row | {"__typename": "Issue"}
+            continue
+        row |= _reviews(row.pop("reviewers"), [remark for remark in remarks if remark["state"] != "none"])
         yield line, row | {"__typename": "PullRequest"}
 
 
@@ -117,7 +124,8 @@ def _terminal_views(text: str) -> Rows:
         row: dict[str, Any] = found.groupdict() | _reviews(fields.get("reviewers", ""), [])
         row |= {name: _names(fields.get(name, "")) for name in ("labels", "assignees")}
         row |= {"milestone": fields.get("milestone"), "url": foot[1] if (foot := _TERMINAL_FOOT.search(rest)) else None}
-        yield line, row | {"body": "" if body == "No description provided" else body, "__typename": "PullRequest"}
+        row["__typename"] = "PullRequest" if found["commits"] else "Issue"
+        yield line, row | {"body": "" if body == "No description provided" else body}
 
 
 def _reviews(reviewers: str, earlier: list[dict[str, str]]) -> dict[str, Any]:
@@ -137,16 +145,15 @@ def _list(text: str, source: str) -> Rows:
     showing = _SHOWING.search(text[:_TOP])
     shared = {"repo": showing["repo"], "state": (showing["state"] or "").strip()} if showing else {}
     for number, line in enumerate(text.split("\n"), start=1):
-        forms = [_SHOWN] if showing else _LISTS[::-1]
+        forms = [_SHOWN_ISSUE if showing["issues"] else _SHOWN] if showing else _LISTS[::-1]
         if not (found := next(filter(None, (form.fullmatch(line.rstrip()) for form in forms)), None)):
             if re.match(r"#?\d", line) or line.count("\t") > 2:
                 yield Skipped(source, "the line is cut short, or not as `gh pr list` prints one", number)
-        elif "issue" in (row := shared | found.groupdict()):
-            yield number, {"number": row["number"], "title": row["issue"], "__typename": "Issue"}
-        else:
-            # A terminal cuts what doesn't fit its columns.
-            whole = {name: cell for name, cell in row.items() if cell and not (showing and cell.endswith(("...", "…")))}
-            yield number, whole | {"__typename": "PullRequest", "head": None}
+            continue
+        row = shared | found.groupdict()
+        # A terminal cuts what doesn't fit its columns.
+        whole = {name: cell for name, cell in row.items() if cell and not (showing and cell.endswith(("...", "…")))}
+        yield number, whole | ({"__typename": "PullRequest", "head": None} if "head_ref" in row else {ISSUE_MARK: True})
 
 
 def _gh2md(text: str) -> Rows:

@@ -1,32 +1,22 @@
-"""Find the pull requests in a JSON value, and tell them from issues and everything else."""
+"""Find the pull requests and the issues in a JSON value."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from prcite_index.model.text import PULL_URL
+from prcite_index.sources.exports.kinds import (
+    ISSUE_MARK,
+    is_issue,
+    is_of_a_part,
+    is_pull,
+    pull_number,
+    without_issue_prefix,
+)
 from prcite_index.sources.exports.migration import as_part_of_pull
-from prcite_index.sources.exports.spellings import Row, plain_key
+from prcite_index.sources.exports.spellings import Row
 
-_ONLY_PULLS_HAVE = frozenset(
-    map(
-        plain_key,
-        ("merged_at", "merged", "merge_commit_sha", "merge_commit", "head", "base", "head_ref_name", "base_ref_name",
-         "is_draft", "reviews", "review_decision", "additions", "closing_issues_references", "mergeable", "pr_number",
-         "merged_by", "source_branch", "pull_number", "pull_request_number", "pr", "merge_date", "merged_date"),
-    )
-)  # fmt: skip
-_ONLY_OTHERS_HAVE = frozenset(map(plain_key, ("state_reason", "pull_request", "open_issues", "due_on", "is_pinned")))
-_ONLY_PARTS_HAVE = frozenset(
-    map(plain_key, ("comment", "comment_id", "comment_body", "review_id", "review_state", "submitted_at",
-                    "filename", "file", "file_path", "path", "sha", "commit_sha", "message", "event", "conclusion"))
-)  # fmt: skip
-_FACTS_OF_PULLS = ("merged_at", "merged_by", "closed_at", "additions", "changed_files", "base_branch", "head_branch")
-_PULLS_FILE = re.compile(r"pull|(?<![a-z])[pm]rs?(?![a-z])", re.I)
 _REPO_KEYS = ("repository", "repo", "repo_name", "public", "private", "is_private", "visibility")
 _IS_HIDDEN = {"private": True, "internal": True, "public": False}
-_OTHER_NODE_ID = re.compile(r"I_|MDU6SXNzdWU|D_|MI_")
-_ISSUES_FILE = re.compile(r"(?!.*(?:pull|(?<![a-z])prs?(?![a-z])(?<!not-prs))).*issue", re.I)
+_CONNECTION_KEYS = (None, "nodes", "edges", "node")
 
 
 def unwrap(value: dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +28,7 @@ def unwrap(value: dict[str, Any]) -> dict[str, Any]:
     inner = next((body[key] for key in ("pull_request", "pull", "pr", "issue") if _is_numbered(body.get(key))), None)
     if inner is None or "title" in body:
         return value
-    beside = {key: outer[key] for outer in (value, body) for key in _REPO_KEYS if key in outer}
+    beside = {key: outer[key] for outer in (value, body) for key in (*_REPO_KEYS, ISSUE_MARK) if key in outer}
     beside |= {key: body[key] for key in ("events", "reviews", "commits", "files") if isinstance(body.get(key), list)}
     if isinstance(body.get("comments"), list):
         beside["comment_data" if "events" in body else "comments"] = body["comments"]
@@ -72,27 +62,8 @@ def _is_numbered(value: object) -> bool:
     return isinstance(value, dict) and "number" in value
 
 
-def pull_number(row: Row) -> int | None:
-    linked = PULL_URL.match(url := row.text("url") or "")
-    # A comment's URL holds its PR's number too, and goes on after it.
-    is_whole = linked and linked.end() == len(url.rstrip("/")) and not isinstance(row.keys.get("pullrequest"), dict)
-    is_own = row.text("title") or (is_whole and _tells_of_a_pull(row))
-    number = row.count("number") or (int(linked["number"]) if linked and is_own else None)
-    return number if number and number < 10**9 else None
-
-
-def _tells_of_a_pull(row: Row) -> bool:
-    """Whether a row with no title is a PR's own, and not that of one of its comments, reviews, commits or files."""
-    if not _ONLY_PARTS_HAVE.isdisjoint(row.keys):
-        return False
-    state = (row.text("state") or "").lower()
-    return state in ("open", "opened", "reopened", "closed", "merged", "draft") or any(
-        row.values(name) for name in _FACTS_OF_PULLS
-    )
-
-
 def number_fault(value: Any) -> str | None:
-    """A row with a title and a spoilt number is a loss to report, unlike an issue among the PRs."""
+    """A row with a title and a spoilt number is a loss to report, unlike a milestone among the PRs."""
     row = Row(value if isinstance(value, dict) else {})
     if not (row.text("title") and (written := row.values("number"))) or pull_number(row):
         return None
@@ -105,38 +76,13 @@ def privacy(row: Row) -> bool | None:
     return any(said) if said else None
 
 
-def is_pull(row: Row, source: str) -> bool:
-    """Whether a numbered row is a PR. With only a number and a title, the file's name is all there is to go by."""
-    url = row.text("url") or ""
-    linked = PULL_URL.match(url)
-    marker = row.keys.get("pullrequest")
-    if isinstance(marker, dict):
-        marker = any(marker.values())  # a table that went through Arrow gives issues an object of nulls
-    if marker or (linked and linked["kind"] != "issues") or row.keys.get("typename") == "PullRequest":
-        return bool(row.values("title")) or "head" in row.keys or _tells_of_a_pull(row)
-    if url.startswith("http") or "typename" in row.keys or _OTHER_NODE_ID.match(row.text("node_id") or ""):
-        return False
-    if not _ONLY_OTHERS_HAVE.isdisjoint(row.keys):
-        return False
-    name = source.rpartition("/")[2]
-    is_marked = (row.text("state") or "").lower() == "merged" or not _ONLY_PULLS_HAVE.isdisjoint(row.keys)
-    if not row.text("title"):
-        return _tells_of_a_pull(row) and (is_marked or bool(_PULLS_FILE.search(name)))
-    return is_marked or not ("iid" in row.keys or _ISSUES_FILE.match(name))
-
-
-def is_issue(row: Row) -> bool:
-    """Whether a numbered row says that it is an issue. Not being a PR is not enough: nor is a milestone."""
-    linked = PULL_URL.match(row.text("url") or "")
-    says_so = row.keys.get("typename") == "Issue" or bool(linked and linked["kind"] == "issues")
-    return says_so and not is_pull(row, "") and bool(row.values("title"))
-
-
 def why_no_pull(value: Any) -> str:
     """The cause to give for a file in which no row is a PR, from one of its rows."""
     row = Row(unwrap(value) if isinstance(value, dict) else {})
-    if pull_number(row) and (row.text("title") or "/issues/" in (row.text("url") or "")):
-        return "it holds no pull request, only issues"
+    if pull_number(row) and _is_confidential(row):
+        return "it holds no pull request, and its issues are confidential"
+    if pull_number(row) and row.text("title"):
+        return "it holds no pull request, and nothing shows its rows to be issues, as their URLs would"
     if pull_number(row):
         return "it holds no pull request: its rows have a number, but no title, state, branch, size or date of merge"
     if row.text("title"):
@@ -177,21 +123,46 @@ NO_ENVELOPE = Envelope()
 
 
 def find_pulls(value: Any, source: str, envelope: Envelope = NO_ENVELOPE) -> Iterator[dict[str, Any]]:
-    """Yield each object that stands for one PR, however deep an envelope or a GraphQL query buried it."""
+    """Yield each object that stands for one PR or issue, however deep an envelope or a GraphQL query buried it."""
     if isinstance(value, list):
         for item in value:
             yield from find_pulls(item, source, envelope)
     elif isinstance(value, dict):
         row = Row(unwrap(value))
-        if pull_number(row):
-            if is_pull(row, source) or is_issue(row):
-                yield envelope.stamp(value)
-        elif inside := [inner for key, inner in value.items() if key != "milestone" and isinstance(inner, dict | list)]:
-            yield from find_pulls(inside, source, envelope.around(value))
+        if not pull_number(row):
+            yield from _inside(value, row, source, envelope)
+        elif is_pull(row, source):
+            yield envelope.stamp(value)
+        elif is_issue(row, source) and not _is_confidential(row):
+            yield envelope.stamp(value) | {ISSUE_MARK: True}
+
+
+def _inside(value: dict[str, Any], row: Row, source: str, envelope: Envelope) -> Iterator[dict[str, Any]]:
+    if row.values("issue_number") and not is_of_a_part(row):
+        plain = Row(renamed := without_issue_prefix(value))
+        if pull_number(plain) and plain.text("title") and is_issue(plain, "issues"):
+            yield envelope.stamp(renamed) | {ISSUE_MARK: True}
+    if inside := {key: inner for key, inner in value.items() if key != "milestone" and isinstance(inner, dict | list)}:
+        envelope = envelope.around(value)
+        for key, inner in inside.items():
+            yield from find_pulls(inner, name_under([key], source), envelope)
+
+
+def name_under(keys: list[str | None], source: str) -> str:
+    """A list called `issues` says as much of its rows as a file of that name does."""
+    key = next((key for key in reversed(keys) if key not in _CONNECTION_KEYS), None)
+    return key if key == "issues" else source
+
+
+def _is_confidential(row: Row) -> bool:
+    """GitLab shows such an issue to members only, even in a public project."""
+    return bool(row.flag("confidential"))
 
 
 def stub_of(pull: dict[str, Any]) -> dict[str, Any]:
     """Only the fields that the merge needs to identify the PR."""
     row = Row(unwrap(pull))
     named = {name: text for name in ("url", "repo", "title", "node_id") if (text := row.text(name))}
+    if pull.get(ISSUE_MARK) is True:
+        return named | {"iid" if "iid" in row.keys else "number": pull_number(row), ISSUE_MARK: True}
     return named | {"number": pull_number(row), "__typename": "PullRequest", "head": None}

@@ -11,6 +11,7 @@ from prcite_index.sources.payload import JSON_DEPTH_LIMIT, MB
 _HOLD_OBJECTS = frozenset(
     {"payload", "repo", "repository", "pullrequest", "user", "author", "mergedby", "mergecommit", "head", "base"}
     | {"milestone", "labels", "assignees", "requestedreviewers", "comments", "reviews", "commits", "files"}
+    | {"closedby", "commentdata", "duplicateof", "closedbypullrequestsreferences"}
 )
 _LONGEST_REPR = MB // 4  # Python's parser takes hundreds of bytes of memory for each one it reads
 
