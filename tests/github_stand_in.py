@@ -14,6 +14,7 @@ TOKEN = "not-a-real-github-token"
 URL = "http://127.0.0.1:9"  # never dialled: the transport answers
 _PULL_LISTS = ("labels", "assignees", "reviewRequests", "files", "closingIssuesReferences", "comments", "reviews",
                "reviewThreads", "commits", "timelineItems")  # fmt: skip
+_ISSUE_LISTS = ("labels", "assignees", "comments", "timelineItems", "closedByPullRequestsReferences")
 
 
 class Fails:
@@ -55,7 +56,8 @@ class GitHub:
 
     def repository(self, name="acme/relay", host="github.com", **fields):
         known = {"databaseId": 500 + len(self.nodes), "isPrivate": False, "visibility": "PUBLIC", "host": host}
-        repository = self.node("Repository", pullRequests=[], **known | {"createdAt": "2020-01-01T00:00:00Z"} | fields)
+        known |= {"createdAt": "2020-01-01T00:00:00Z", "hasIssuesEnabled": True, "pullRequests": [], "issues": []}
+        repository = self.node("Repository", **known | fields)
         self.rename(repository, name)
         return repository
 
@@ -63,8 +65,9 @@ class GitHub:
         """The old name leads to it until another repository takes that."""
         self.names[name.lower()] = repository
         repository.update(nameWithOwner=name, url=f"https://{repository['host']}/{name}")
-        for pull in repository["pullRequests"]:
-            pull["url"] = f"{repository['url']}/pull/{pull['number']}"
+        for field, path in (("pullRequests", "pull"), ("issues", "issues")):
+            for item in repository[field]:
+                item["url"] = f"{repository['url']}/{path}/{item['number']}"
 
     def pull(self, repository, number, **fields):
         """A higher number was updated later."""
@@ -77,9 +80,19 @@ class GitHub:
         repository["pullRequests"].append(pull)
         return pull
 
+    def issue(self, repository, number, **fields):
+        values = {
+            "number": number, "url": f"{repository['url']}/issues/{number}", "title": f"Problem {number}",
+            "body": "A message is lost.", "state": "OPEN", "author": user("user-a"),
+            "createdAt": hour(0), "updatedAt": hour(number), "repository": repository,
+        }  # fmt: skip
+        issue = self.node("Issue", **values | {name: [] for name in _ISSUE_LISTS} | fields)
+        repository["issues"].append(issue)
+        return issue
+
     @property
     def fetched(self):
-        """The numbers of the PRs that were asked for whole, in order."""
+        """The numbers of the PRs and issues that were asked for whole, in order."""
         return [self.nodes[node]["number"] for sent in self.requests for node in sent["variables"].get("ids", ())]
 
     def respond(self, request):
@@ -155,7 +168,7 @@ class _Query:
         return _page(value, **given) if given and isinstance(value, list) else value
 
 
-def _page(items, first=None, last=None, after=None, orderBy=None, states=None, itemTypes=None):
+def _page(items, first=None, last=None, after=None, orderBy=None, states=None, itemTypes=None, includeClosedPrs=None):
     """A cursor of PRs holds their time, so one that is updated meanwhile moves behind it."""
     assert 1 <= (first or last) <= 100
     rows = [([0, place], item) for place, item in enumerate(items) if not states or item["state"] in states]

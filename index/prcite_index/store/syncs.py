@@ -15,7 +15,7 @@ _STATE, _FAILURE = "sync:", "sync-failure:"
 
 
 class Revisit(msgspec.Struct):
-    """A PR to fetch again although GitHub lists no update: it came in part, or changes without one."""
+    """A PR or an issue to fetch again although GitHub lists no update: it came in part, or changes without one."""
 
     number: int
     after: str
@@ -23,8 +23,10 @@ class Revisit(msgspec.Struct):
     missing: bool  # GitHub gave nothing of it
 
 
-class State(msgspec.Struct):
-    # Each PR last updated from `since` ("" is the beginning) to `watermark` is stored, forgotten or to be revisited.
+class Reach(msgspec.Struct):
+    """How far the PRs, or the issues, are synced."""
+
+    # Each one last updated from `since` ("" is the beginning) to `watermark` is stored, forgotten or to be revisited.
     watermark: str | None = None
     since: str = ""
     synced_at: str | None = None
@@ -34,6 +36,13 @@ class State(msgspec.Struct):
     @property
     def missing(self) -> tuple[int, ...]:
         return tuple(sorted(revisit.number for revisit in self.revisits.values() if revisit.missing))
+
+
+class State(Reach):
+    """Its own reach is that of the PRs."""
+
+    issues: Reach = msgspec.field(default_factory=Reach)
+    why_no_issues: str | None = None  # that GitHub gave the last run none
 
 
 class Failure(msgspec.Struct, frozen=True):
@@ -48,6 +57,8 @@ class SyncStatus(NamedTuple):
     since: str | None  # PRs last updated before this day were left out
     missing: tuple[int, ...]  # the PRs that GitHub failed to give, which later runs try again
     failure: Failure | None  # of the last run
+    issues_synced_at: str | None = None
+    why_no_issues: str | None = None
 
 
 def timestamp(offset: timedelta = timedelta(), start: str | None = None) -> str:
@@ -65,7 +76,8 @@ def statuses(db: Database) -> list[SyncStatus]:
         failure = max(failed, key=lambda failure: failure.at, default=None)
         if repository.key in states or failure:
             synced = state.synced_at, state.since or None, state.missing
-            found.append(SyncStatus(repository.name, repository.key, *synced, failure))
+            issues = state.issues.synced_at, state.why_no_issues
+            found.append(SyncStatus(repository.name, repository.key, *synced, failure, *issues))
     found += [SyncStatus(name, None, None, None, (), failure) for name, failure in failures.items()]
     return sorted(found, key=lambda status: status.name.lower())
 
@@ -83,9 +95,10 @@ def drop(db: Database, key: str) -> None:
 
 
 def list_again(db: Database) -> None:
-    """Have the next syncs look through every PR, and fetch those that are not stored."""
+    """Have the next syncs look through every PR and issue, and fetch those that are not stored."""
     for key, state in _rows(db, _STATE, State).items():
-        save(db, key, msgspec.structs.replace(state, watermark=None))
+        state.watermark = state.issues.watermark = None
+        save(db, key, state)
 
 
 def note_failure(db: Database, name: str, message: str) -> None:

@@ -1,4 +1,4 @@
-"""Keep fetched PRs as sightings, so that they merge with the dumps, and rebuild and are forgotten like them."""
+"""Keep fetched PRs and issues as sightings, so that they merge with dumps, and rebuild and are forgotten alike."""
 
 import json
 import zlib

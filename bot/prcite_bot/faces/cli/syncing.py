@@ -34,19 +34,19 @@ def _past_day(_context: click.Context, _option: click.Parameter, value: datetime
     return value.date() if value else None
 
 
-@click.command(short_help="Fetch a repository's PRs from GitHub.")
+@click.command(short_help="Fetch a repository's PRs and issues from GitHub.")
 @click.argument("repository", metavar="OWNER/NAME", callback=_repository)
 @click.option(
     "--since",
     type=click.DateTime(["%Y-%m-%d"]),
     metavar="YYYY-MM-DD",
     callback=_past_day,
-    help="Leave out the PRs that were last updated before this day.",
+    help="Leave out what was last updated before this day.",
 )
 @click.option("--no-vectors", is_flag=True, help="Stop once look-ups, counts and keyword search work.")
 @index_options
 def sync(repository: str, since: date | None, no_vectors: bool, data: Path | None, config: Path | None) -> None:
-    """Fetch the PRs of OWNER/NAME, or of the repository at a URL, with the token in GITHUB_TOKEN.
+    """Fetch the PRs and then the issues of OWNER/NAME, or of the repository at a URL, with the token in GITHUB_TOKEN.
 
     The last updated come first. Later runs fetch only what changed, and one that was cut short is carried on.
     """
@@ -65,8 +65,13 @@ def sync_and_tell(db: Database, settings: Settings, repository: str, since: date
         show(f"{report.repository}: fetched {plural(fetched, 'PR')}; {changes_in_words(report.counts)}.")
     elif not report.missing:
         show(f"{report.repository}: no PR is new or changed{f' since {since}' if since else ''}.")
-    if missing := report.missing:
-        numbers = first_few([f"#{number}" for number in missing], _NUMBERS_SHOWN)
-        show(f"GitHub failed to give {plural(len(missing), 'PR')} ({numbers}). A later sync asks again.", err=True)
+    if fetched := report.issue_counts.total():
+        show(f"{report.repository}: fetched {plural(fetched, 'issue')}; {changes_in_words(report.issue_counts)}.")
+    if report.why_no_issues:
+        show(f"{report.repository}: issues are left out, since {report.why_no_issues}.")
+    for noun, missing in (("PR", report.missing), ("issue", report.missing_issues)):
+        if missing:
+            numbers = first_few([f"#{number}" for number in missing], _NUMBERS_SHOWN)
+            show(f"GitHub failed to give {plural(len(missing), noun)} ({numbers}). A later sync asks again.", err=True)
     for note in access_notes(settings, Catalog(db, EVERY_REPOSITORY).repositories()):
         show(f"Note: {note}")

@@ -64,6 +64,10 @@ class Denied(PrciteError):
     """The token may not read what a query asks for."""
 
 
+class Refused(PrciteError):
+    """GitHub does not take a query as it is written."""
+
+
 class _Outage(PrciteError):
     """The same query may pass in a moment."""
 
@@ -187,7 +191,7 @@ class Client:
         said = self.quoted(errors[0].message)
         if is_denied(errors[0]):
             return _denied(said)
-        return PrciteError(f"{self.host} refused a query ({said}). Sync again later; if it stays, upgrade prcite.")
+        return Refused(f"{self.host} refused a query ({said}). Sync again later; if it stays, upgrade prcite.")
 
     def _refusal(self, response: httpx.Response, said: str) -> Exception:
         status, headers = response.status_code, response.headers

@@ -1,4 +1,4 @@
-"""Repositories, lists of changes and whole PRs, with every nested page followed."""
+"""Repositories, lists of changes and whole PRs and issues, with every nested page followed."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -12,14 +12,13 @@ from prcite_index.errors import PrciteError
 from prcite_index.model.record import Known
 from prcite_index.model.text import PULL_URL
 from prcite_index.sources.github import queries
-from prcite_index.sources.github.client import Client, Denied, GraphQLError, PageSize, TooHeavy, is_denied
+from prcite_index.sources.github.client import Client, Denied, GraphQLError, PageSize, Refused, TooHeavy, is_denied
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 _LARGEST_PAGE = 100  # GitHub's limit
-_PULLS_AT_ONCE = 20
 _FULL, _LEAN = {"first": _LARGEST_PAGE, "threads": 30}, {"first": 10, "threads": 3}
 _REMEDIES = {
     "checks": "A fine-grained token cannot be given check runs: to see them, set GITHUB_TOKEN to a classic token with"
@@ -60,6 +59,7 @@ class Page(NamedTuple):
     total: int
     pulls: list[Listed]
     has_blanks: bool
+    has_issues: bool  # the repository has them turned on
 
 
 @dataclass
@@ -79,9 +79,11 @@ class Fetched:
 
 
 class Fetcher:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self._listed, self._nested, self._whole = map(PageSize, (_LARGEST_PAGE, _LARGEST_PAGE, _PULLS_AT_ONCE))
+    """Of PRs, unless it is given another kind."""
+
+    def __init__(self, client: Client, kind: queries.Kind = queries.PULLS) -> None:
+        self._client, self.kind = client, kind
+        self._listed, self._nested, self._whole = map(PageSize, (_LARGEST_PAGE, _LARGEST_PAGE, kind.at_once))
         self._warned: set[str] = set()
         self._may_read_teams = True
 
@@ -101,14 +103,15 @@ class Fetcher:
         raise self._client.failure(errors)
 
     def listing(self, repository: Known) -> Iterator[Page]:
-        """The PRs, last updated first. By id, so that a rename on the way changes nothing."""
+        """The last updated first. By id, so that a rename on the way changes nothing."""
         place: dict[str, str | None] = {"id": repository.node_id, "after": None}
         while True:
-            data, errors = self._client.page(queries.LISTING, self._listed, lambda size: place | {"first": size})
+            data, errors = self._client.page(self.kind.listing, self._listed, lambda size: place | {"first": size})
             node = self._present(data.get("node"), errors, repository.name)
-            listing = self._checked(self._present(node.get("pullRequests"), errors, repository.name), _Listing)
+            listing = self._checked(self._present(node.get(self.kind.field), errors, repository.name), _Listing)
             pulls = [pull for pull in listing.nodes if pull]
-            yield Page(self._known(node), listing.total_count, pulls, len(pulls) < len(listing.nodes))
+            has_blanks, has_issues = len(pulls) < len(listing.nodes), bool(node.get("hasIssuesEnabled"))
+            yield Page(self._known(node), listing.total_count, pulls, has_blanks, has_issues)
             if not listing.page_info.has_next_page:
                 return
             if listing.page_info.end_cursor in (None, place["after"]):
@@ -181,8 +184,9 @@ class Fetcher:
             return [Fetched(listed, None, [GraphQLError(message=str(error))])]
 
     def _batch(self, batch: Sequence[Listed], sizes: dict[str, int]) -> list[Fetched]:
-        variables = {"ids": [listed.id for listed in batch], **sizes}
-        data, errors = self._client.query(queries.PULLS, variables, is_smallest=sizes is _LEAN)
+        declared = {name: size for name, size in sizes.items() if f"${name}" in self.kind.whole}
+        variables = {"ids": [listed.id for listed in batch], **declared}
+        data, errors = self._client.query(self.kind.whole, variables, is_smallest=sizes is _LEAN)
         if not isinstance(nodes := data.get("nodes"), list) or len(nodes) != len(batch):
             raise self._client.failure(errors)
         return [
@@ -193,7 +197,7 @@ class Fetcher:
     def _completed(self, fetched: Fetched) -> Fetched:
         if not (pull := fetched.pull):
             return fetched
-        for connection in (*queries.LISTS, queries.THREADS):
+        for connection in self.kind.lists:
             self._follow(pull, connection, fetched)
         for thread in _nodes(pull.get("reviewThreads")):
             self._follow(thread, queries.THREAD_COMMENTS, fetched)
@@ -257,6 +261,30 @@ class Fetcher:
             raise self._client.not_github()
         private = said.is_private or said.visibility != "PUBLIC"
         return Known(linked["host"].lower(), said.name_with_owner, said.id, said.database_id, private, said.created_at)
+
+
+class IssueFetcher(Fetcher):
+    """It does without the fields that an older Enterprise Server refuses."""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client, queries.issues())
+        self._lacking: set[str] = set()
+
+    def _batch(self, batch: Sequence[Listed], sizes: dict[str, int]) -> list[Fetched]:
+        while True:
+            try:
+                fetched = super()._batch(batch, sizes)
+            except Refused as error:
+                unknown = (name for name in queries.OPTIONAL if name in str(error) and name not in self._lacking)
+                if not (name := next(unknown, None)):
+                    raise
+                log.debug("%s has no %s; asking without it.", self._client.host, name)
+                self._lacking.add(name)
+                self.kind = queries.issues(self._lacking)
+            else:
+                if all(not one.pull and one.errors and not one.may_come_whole for one in fetched):
+                    raise self._client.failure(fetched[0].errors)
+                return fetched
 
 
 def _nodes(connection: dict[str, Any] | None) -> list[dict[str, Any]]:

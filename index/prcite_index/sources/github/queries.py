@@ -1,5 +1,6 @@
-"""What is asked of GitHub. A list of changes is cheap, so whole PRs are asked for only by id."""
+"""What is asked of GitHub. A list of changes is cheap, so whole PRs and issues are asked for only by id."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 _REPOSITORY = "fragment repository on Repository { id databaseId nameWithOwner url isPrivate visibility createdAt }"
@@ -8,18 +9,11 @@ REPOSITORY_BY_NAME = f"""
 query($owner: String!, $name: String!) {{ repository(owner: $owner, name: $name) {{ ...repository }} }} {_REPOSITORY}"""
 
 REPOSITORY_OF_NODE = f"""
-query($id: ID!) {{ node(id: $id) {{ ...repository ... on PullRequest {{ repository {{ ...repository }} }} }} }}
-{_REPOSITORY}"""
-
-LISTING = f"""
-query($id: ID!, $first: Int!, $after: String) {{
+query($id: ID!) {{
   node(id: $id) {{
     ...repository
-    ... on Repository {{
-      pullRequests(first: $first, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}) {{
-        totalCount pageInfo {{ hasNextPage endCursor }} nodes {{ id number updatedAt }}
-      }}
-    }}
+    ... on PullRequest {{ repository {{ ...repository }} }}
+    ... on Issue {{ repository {{ ...repository }} }}
   }}
 }} {_REPOSITORY}"""
 
@@ -33,7 +27,7 @@ MERGEABILITY = "query($pulls: [ID!]!) { nodes(ids: $pulls) { ... on PullRequest 
 
 
 class Connection(NamedTuple):
-    """A list inside a PR. Its first page comes with its owner, and each further one by the owner's id."""
+    """A list inside a PR or an issue. Its first page comes with its owner, and each further one by the owner's id."""
 
     owner: str
     field: str
@@ -52,6 +46,31 @@ class Connection(NamedTuple):
         return f"query($id: ID!, $first: Int!, $after: String) {{ node(id: $id) {{ {owner} }} }}"
 
 
+class Kind(NamedTuple):
+    """PRs or issues: how to list them, and how to ask for them whole."""
+
+    noun: str
+    field: str  # of the repository
+    whole: str
+    lists: tuple[Connection, ...]
+    at_once: int
+
+    @property
+    def listing(self) -> str:
+        return f"""
+query($id: ID!, $first: Int!, $after: String) {{
+  node(id: $id) {{
+    ...repository
+    ... on Repository {{
+      hasIssuesEnabled
+      {self.field}(first: $first, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}) {{
+        totalCount pageInfo {{ hasNextPage endCursor }} nodes {{ id number updatedAt }}
+      }}
+    }}
+  }}
+}} {_REPOSITORY}"""
+
+
 _WHO = "{ __typename login }"
 _REMARK = f"url body author {_WHO} authorAssociation"
 _REVIEWER = "__typename ... on User { login } ... on Bot { login } ... on Mannequin { login }"
@@ -62,9 +81,29 @@ _EVENTS = {
     "REOPENED_EVENT": "",
     "UNLABELED_EVENT": "label { name }",
 }
-_EVENT = " ".join(
-    f"... on {kind.title().replace('_', '')} {{ createdAt actor {_WHO} {fields} }}" for kind, fields in _EVENTS.items()
-)
+_EITHER = "{ ... on Issue { number url } ... on PullRequest { number url } }"
+_ISSUE_EVENTS = {kind: _EVENTS[kind] for kind in ("RENAMED_TITLE_EVENT", "REOPENED_EVENT", "UNLABELED_EVENT")} | {
+    "CLOSED_EVENT": "closer { __typename ... on Commit { oid } ... on PullRequest { number url } }",
+    "MARKED_AS_DUPLICATE_EVENT": f"canonical {_EITHER}",
+    "UNMARKED_AS_DUPLICATE_EVENT": f"canonical {_EITHER}",
+}
+
+
+def _timeline(owner: str, events: dict[str, str]) -> Connection:
+    nodes = " ".join(
+        f"... on {kind.title().replace('_', '')} {{ createdAt actor {_WHO} {fields} }}"
+        for kind, fields in events.items()
+    )
+    return Connection(owner, "timelineItems", f"__typename {nodes}", f"itemTypes: [{', '.join(events)}]")
+
+
+def _common_lists(owner: str) -> tuple[Connection, ...]:
+    return (
+        Connection(owner, "labels", "name"),
+        Connection(owner, "assignees", "login"),
+        Connection(owner, "comments", f"{_REMARK} createdAt isMinimized"),
+    )
+
 
 THREAD_COMMENTS = Connection("PullRequestReviewThread", "comments", f"{_REMARK} createdAt path state isMinimized")
 THREADS = Connection("PullRequest", "reviewThreads", f"id isResolved {THREAD_COMMENTS.selection('first: 20')}")
@@ -73,13 +112,11 @@ CHECKS = Connection(
     "contexts",
     "... on CheckRun { name status conclusion startedAt } ... on StatusContext { context state createdAt }",
 )
-LISTS = (
-    Connection("PullRequest", "labels", "name"),
-    Connection("PullRequest", "assignees", "login"),
+_PULL_LISTS = (
+    *_common_lists("PullRequest"),
     Connection("PullRequest", "reviewRequests", f"id requestedReviewer {{ {_REVIEWER} }}"),
     Connection("PullRequest", "files", "path", is_counted=True),
     Connection("PullRequest", "closingIssuesReferences", "number url"),
-    Connection("PullRequest", "comments", f"{_REMARK} createdAt isMinimized"),
     Connection(
         "PullRequest",
         "reviews",
@@ -89,21 +126,40 @@ LISTS = (
     Connection(
         "PullRequest", "commits", "commit { oid message committedDate author { user { login } } }", is_counted=True
     ),
-    Connection("PullRequest", "timelineItems", f"__typename {_EVENT}", f"itemTypes: [{', '.join(_EVENTS)}]"),
+    _timeline("PullRequest", _EVENTS),
+)
+_COMMON = (
+    f"id number url title body state author {_WHO} authorAssociation milestone {{ title }} createdAt updatedAt closedAt"
 )
 
 # Each thread asked for costs as much as a whole list, hence `$threads`. The checks are reached through the last
 # commit, since older Enterprise Servers don't offer them on the PR.
-PULLS = f"""
+_WHOLE_PULLS = f"""
 query($ids: [ID!]!, $first: Int!, $threads: Int!) {{
   nodes(ids: $ids) {{
     ... on PullRequest {{
-      id number url title body state isDraft mergeable author {_WHO} authorAssociation milestone {{ title }}
-      createdAt updatedAt closedAt mergedAt mergedBy {_WHO} mergeCommit {{ oid }}
+      {_COMMON} isDraft mergeable mergedAt mergedBy {_WHO} mergeCommit {{ oid }}
       baseRefName headRefName headRefOid additions deletions changedFiles
-      {" ".join(connection.selection() for connection in LISTS)}
+      {" ".join(connection.selection() for connection in _PULL_LISTS)}
       {THREADS.selection("first: $threads")}
       lastCommit: commits(last: 1) {{ nodes {{ commit {{ statusCheckRollup {{ id state {CHECKS.selection()} }} }} }} }}
     }}
   }}
 }}"""
+
+PULLS = Kind("PR", "pullRequests", _WHOLE_PULLS, (*_PULL_LISTS, THREADS), at_once=20)
+
+# What a server may lack. A refusal of the argument names its field too, so the argument comes first.
+OPTIONAL = ("enableDuplicate", "stateReason", "closedByPullRequestsReferences")
+
+
+def issues(lacking: Collection[str] = ()) -> Kind:
+    """Without those of `OPTIONAL` that the server is known to lack."""
+    closers = Connection("Issue", "closedByPullRequestsReferences", "number url", "includeClosedPrs: true")
+    wanted = (*_common_lists("Issue"), _timeline("Issue", _ISSUE_EVENTS), closers)
+    lists = tuple(connection for connection in wanted if connection.field not in lacking)
+    reason = "stateReason" if "enableDuplicate" in lacking else "stateReason(enableDuplicate: true)"
+    fields = [_COMMON, "" if "stateReason" in lacking else reason, *(connection.selection() for connection in lists)]
+    issue = f"... on Issue {{ __typename {' '.join(fields)} }}"
+    whole = f"query($ids: [ID!]!, $first: Int!) {{ nodes(ids: $ids) {{ {issue} }} }}"
+    return Kind("issue", "issues", whole, lists, at_once=40)

@@ -96,3 +96,15 @@ def test_a_missing_file_of_certificates_is_not_blamed_on_the_index(prcite, monke
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
     result = prcite("sync", "acme/relay")
     assert result.exit_code == 1 and "Check SSL_CERT_FILE" in result.stderr
+
+
+def test_it_tells_of_issues_apart_from_prs(prcite, github):
+    relay = github.names["acme/relay"]
+    github.issue(relay, 7)
+    github.issue(relay, 8, fails=Fails())
+    told = prcite("sync", "acme/relay", "--no-vectors")
+    assert "acme/relay: fetched 1 issue; 1 new," in told.stdout and "failed to give 1 issue (#8)" in told.stderr
+    assert json.loads(prcite("status", "--json").stdout)["pull_requests"] == 2
+    relay["issues"] = Fails("FORBIDDEN", "Resource not accessible by personal access token")
+    told = prcite("sync", "acme/relay", "--no-vectors")
+    assert (told.exit_code, "issues are left out, since GITHUB_TOKEN may not" in told.stdout) == (0, True)

@@ -95,7 +95,7 @@ def test_pages_grow_back_after_one_heavy_pr_which_comes_in_small_pieces(github, 
     pulls[-1]["files"] = [{"path": f"f{n}"} for n in range(50)]
     github.fault = lambda sent: pulls[-1]["id"] in sent.get("ids", ()) and sent["first"] > 10 and httpx.Response(502)
     assert data.sync().counts == {"new": 99}
-    assert len(data.pull(99).files) == 50 and len(github.requests[-2]["variables"]["ids"]) == 8
+    assert len(data.pull(99).files) == 50 and len(github.requests[-3]["variables"]["ids"]) == 8
 
 
 def test_one_pr_that_always_fails_does_not_hold_up_the_rest(github, relay, data):

@@ -42,7 +42,7 @@ def test_the_last_updated_come_first_and_the_progress_reaches_its_end(github, da
 
 def test_later_runs_fetch_only_what_changed(github, relay, data, pulls):
     data.sync()
-    assert not data.sync().counts and len(github.requests) == 2
+    assert not data.sync().counts and len(github.requests) == 3
     pulls[3].update(title="Retitled", updatedAt=hour(200))
     github.pull(relay, 131, updatedAt=hour(COUNT).replace("10:00:00", "09:55:00"))  # it reached the list late
     assert data.sync().counts == {"updated": 1, "new": 1}
@@ -127,7 +127,7 @@ def test_a_blank_in_the_list_is_looked_at_again_but_not_for_ever(github, data, p
     assert data.sync().counts == {"new": 1}
     for _ in range(3):
         data.sync()
-    assert len(github.requests) == 2 and data.status.synced_at
+    assert len(github.requests) == 3 and data.status.synced_at
 
 
 def test_a_pr_that_github_fails_to_give_is_asked_for_again_with_growing_pauses(github, data, pulls, monkeypatch):

@@ -73,7 +73,7 @@ def test_unknown_mergeability_is_asked_for_until_it_is_known(github, relay, data
     github.pull(relay, 3, mergeable="UNKNOWN", state="CLOSED")
     data.sync()
     data.sync()
-    assert github.fetched == [] and len(github.requests[-1]["variables"]["pulls"]) == 2
+    assert github.fetched == [] and len(github.requests[-2]["variables"]["pulls"]) == 2
     pull["mergeable"] = "CONFLICTING"
     data.sync()
     assert (github.fetched, data.pull(1).mergeable.value) == ([1], "CONFLICTING")
