@@ -115,10 +115,11 @@ def _timed_field(sentence: Sentence, token: Token) -> tuple[str, list[Token]]:
         return "", []  # they may have been merged or closed since
     if token.detail == "age" or before.expr == OPEN:
         return "age", []
-    merging = [other for other in (before, after) if other.verb and other.verb.date == "merged"]
-    for verb in merging:  # "a day to merge" is no wish
-        verb.lead = tuple(word for word in verb.lead if word != "to")
-    return "time-to-merge" if merging else "", []
+    field = ""
+    for other in (before, after):
+        if other.verb and other.verb.takes:  # "a day to merge" is no wish
+            field, other.lead = other.verb.takes, tuple(word for word in other.lead if word != "to")
+    return field, []
 
 
 def bind_dates(sentence: Sentence, defaults: Defaults) -> None:

@@ -5,9 +5,10 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from itertools import product
+from operator import getitem
 from typing import Any, NamedTuple
 
 from prcite_index.model.text import plain_label
@@ -111,6 +112,7 @@ class Verb(NamedTuple):
     by: str = ""
     doer: str = ""
     counts: str = ""
+    takes: str = ""
 
 
 _TABLES = {
@@ -145,7 +147,7 @@ def _tables() -> dict[str, Any]:
 def verbs() -> dict[str, Verb]:
     return {
         name: Verb(**{key: value for key, value in row.items() if key != "words"})
-        for name, row in _tables()["verbs"].items()
+        for name, row in (_tables()["verbs"] | _tables()["issues"]["verbs"]).items()
     }
 
 
@@ -173,6 +175,24 @@ def meanings() -> dict[Words, Meaning]:
 
 
 @cache
+def meanings_for_issues() -> dict[Words, Meaning]:
+    """Of issues, some words mean another thing, and some mean something only then."""
+    tables = _tables()["issues"]
+    listed = [(row["words"], Meaning(Role.VERB, name)) for name, row in tables["verbs"].items()]
+    for name, role in (("more_verbs", Role.VERB), ("conditions", Role.CONDITION), ("cues", Role.CUE)):
+        listed += [(words, Meaning(role, key)) for key, words in tables[name].items()]
+    listed += [(words, Meaning(Role[name.upper()])) for name, words in tables["roles"].items()]
+    return meanings() | {words: meaning for phrases, meaning in reversed(listed) for words in expand(phrases)}
+
+
+@cache
+def phrases_of(*path: str) -> dict[Words, str]:
+    """Each phrase of a table with its key, in the file's order."""
+    table = reduce(getitem, path, _tables())
+    return {words: key for key, phrases in table.items() for words in expand(phrases)}
+
+
+@cache
 def known_words() -> frozenset[str]:
     return frozenset(word for words in meanings() for word in words)
 
@@ -192,6 +212,7 @@ class Names:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self.meanings = meanings_for_issues() if catalog.holds == "issues" else meanings()
         self._exact: dict[Words, dict[str, str]] = defaultdict(dict)
         self._loose: dict[Words, dict[str, str]] = defaultdict(dict)
         self._learn_labels(catalog.values(Term.LABEL))
@@ -205,6 +226,8 @@ class Names:
         for name in _TRUNKS:
             self._exact[(name,)].setdefault("base", bases[0] if bases and name != "develop" else name)
         self.words = frozenset(word for words in self._exact for word in words if word.isalpha())
+        if catalog.holds == "issues":
+            self.words |= {word for words in self.meanings for word in words} - known_words()
 
     @classmethod
     def of(cls, catalog: Catalog) -> "Names":
@@ -262,6 +285,8 @@ class Names:
         found = {field: loose[field] for field in ("label",) if field in loose} | exact
         found |= {field: value for field, value in loose.items() if field not in found}
         if synonym := found.pop("synonym", None):
+            # An issue's title has a prefix only by its reporter's whim.
+            found = {"label": synonym} | found if self._catalog.holds == "issues" else found
             found.setdefault("label", synonym)
         if "(" in found.get("prefix", "") and "(" not in written:
             del found["prefix"]

@@ -85,23 +85,22 @@ class ListReader:
         self._atoms = [atom for expr in conditions_of(self.reading.query) for atom in atoms(expr)]
 
     def plan(self) -> ListPlan:
-        query = self.reading.query
-        if self.last:
-            query = follow_ups.edited(self.last, self.reading, self._words[0].role)
-        elif self._has(Role.THOSE) and not self._atoms:
+        if not self.last and self._has(Role.THOSE) and not self._atoms:
             return Refusal("which ones")
-        if self.reading.unknown:
-            return NotUnderstood(tuple(self.reading.unknown), dated(query))
-        return dated(query)
+        query = dated(self._query())
+        return NotUnderstood(tuple(self.reading.unknown), query) if self.reading.unknown else query
+
+    def _query(self) -> Query:
+        return follow_ups.edited(self.last, self.reading, self._words[0].role) if self.last else self.reading.query
 
     def as_two(self) -> Several | None:
         """ "How many are open, and how many were merged?" """
         if not (parts := two_questions(self._text)):
             return None
-        first = ListReader(parts[0], self._context, self._catalog, self._today, [])
+        first = type(self)(parts[0], self._context, self._catalog, self._today, [])
         if not first.is_plain() or not isinstance(plan := first.plan(), Query):
             return None
-        second = ListReader(
+        second = type(self)(
             f"and {parts[1]}" if " ones" in parts[1] else parts[1], Context(plan=plan), self._catalog, self._today, []
         )
         is_asked = second.reading.query.by or second.reading.query.sort or second._atoms

@@ -191,7 +191,7 @@ class Asked:
                 sentence.drop(token, *sentence.having(Role.HOW_LONG))
                 sentence.drop(*(word for word in sentence.tokens if word.detail == "touch"), *self._waiting())
                 return key
-        verb = next((word for word in sentence.having(Role.VERB) if word.verb and word.verb.date == "merged"), None)
+        verb = next((word for word in sentence.having(Role.VERB) if word.verb and word.verb.takes), None)
         reply = next((word for word in sentence.having(Role.VERB) if word.detail == "reply"), None)
         is_of_merged = self._defaults.date == "merged" and not any(sentence.having(Role.VERB, Role.CUE))
         if not timing or not (verb or reply or is_of_merged):
@@ -203,7 +203,7 @@ class Asked:
             sentence.drop(*filter(None, [reply]), *([ending] if is_ending else []))
         for word in sentence.having(Role.VERB):
             word.lead = tuple(lead for lead in word.lead if lead != "to")
-        return "time-to-response" if reply else "time-to-merge"
+        return "time-to-response" if reply else verb.verb.takes if verb and verb.verb else "time-to-merge"
 
     def _waiting(self) -> list[Token]:
         """Beside a measure of time, "people wait" and "time" say nothing more."""

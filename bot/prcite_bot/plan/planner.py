@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from prcite_bot.plan import asker, files, home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.intents import ABOUT_THE_THREAD, Intent
+from prcite_bot.plan.issue_lists import IssueListReader, issue_list, names_issues
 from prcite_bot.plan.judging import PASTED, STATEMENT, Judge
 from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list, two_questions
 from prcite_bot.plan.naming import named_pulls, placed
@@ -109,9 +110,10 @@ class Planner:
 
     def _relative_list(self, masked: str, matches: list[Match], catalog: Catalog) -> ListPlan | None:
         """ "PRs merged after #12" names a PR, but is not about it."""
-        if not _MANY.search(masked):
+        if not (_MANY.search(masked) or names_issues(masked)):
             return None
-        reader = ListReader(masked, Context(), catalog, self._today(), [written(match) for match in matches])
+        read = IssueListReader if names_issues(masked) else ListReader
+        reader = read(masked, Context(), catalog, self._today(), [written(match) for match in matches])
         is_relative = any(isinstance(atom, Versus) for atom in atoms(reader.reading.query.where))
         return reader.plan() if is_relative and reader.is_plain() else None
 
@@ -143,13 +145,10 @@ class Planner:
         judge = Judge(self._classifier, logins, catalog, knows_asker=bool(login))
         is_named = _names_a_pull(text)
         pulls = PullReader(context, catalog, judge, today)
-        if not _MANY.search(text):
-            if _may_name_a_pull(text, today):
-                reading = None if is_named else _thread_of_bare_number(text, pulls, catalog, repo)
-            else:
-                reading = pulls.thread_of_shown(text)
-            if reading:
-                return reading, False
+        if not is_named and (of_issues := _of_issues(text, pulls, catalog, today)):
+            return of_issues
+        if not _MANY.search(text) and (reading := _of_a_thread(text, pulls, catalog, repo, today)):
+            return reading, False
         is_open = not is_named and may_be_a_list(text, context, catalog)
         lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
@@ -190,10 +189,29 @@ def _names_a_pull(text: str) -> bool:
     return any(mention.certain and mention.text != "#1" for mention in find_references(text))
 
 
+def _of_issues(text: str, pulls: PullReader, catalog: Catalog, today: date) -> tuple[Plan, bool] | None:
+    """A follow-up about the last answer's issue, or a list of issues."""
+    if not _may_name_a_pull(text, today) and (asked := pulls.issue_of_shown(text)):
+        return asked, False
+    read = issue_list(text, pulls.context, catalog, today, pulls.judge)
+    left = " ".join(read[0].words) if read and isinstance(read[0], NotUnderstood) else ""
+    return None if _has_bare_number(left, catalog) else read  # "how many issues did 1234 close?"
+
+
+def _of_a_thread(text: str, pulls: PullReader, catalog: Catalog, repo: str | None, today: date) -> Lookup | None:
+    if not _may_name_a_pull(text, today):
+        return pulls.thread_of_shown(text)
+    return None if _names_a_pull(text) else _thread_of_bare_number(text, pulls, catalog, repo)
+
+
+def _has_bare_number(text: str, catalog: Catalog) -> bool:
+    numbers = (found for found in find_references(text) if found.kind == "number" and len(found.value) > 2)
+    return any(look_up(found.reference, catalog).entries for found in numbers)
+
+
 def _thread_of_bare_number(text: str, pulls: PullReader, catalog: Catalog, repo: str | None) -> Lookup | None:
     """In "1234 has ACKs, what is left?" the number is a PR's, although the words could be read as a list's too."""
-    numbers = (found for found in find_references(text) if found.kind == "number" and len(found.value) > 2)
-    if not any(look_up(found.reference, catalog).entries for found in numbers):
+    if not _has_bare_number(text, catalog):
         return None
     masked, matches = named_pulls(text, catalog, pulls.judge, repo)
     plan = pulls.read(masked, matches, text) if len(matches) == 1 and matches[0].entries else None
@@ -243,5 +261,5 @@ def _in_conversation(plan: Plan, context: Context, catalog: Catalog) -> Plan:
             return replace(waiting, pulls=by_key(key))
     if context.pulls and not (context.choosing or (len(context.pulls) > 1 and isinstance(last, Query))):
         return replace(plan, pulls=by_key(context.pulls[0]))
-    shown = tuple(key for key in context.pulls if catalog.by_key(key))
+    shown = tuple(key for key in context.pulls if catalog.both.by_key(key))
     return Which(shown if len(shown) > 1 else (), plan)

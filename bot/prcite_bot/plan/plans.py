@@ -24,6 +24,17 @@ class Event(StrEnum):
     RELEASING = auto()
 
 
+class Concern(StrEnum):
+    """What is asked of an issue, and of no PR."""
+
+    FIXED = auto()
+    FIX = auto()  # which PR
+    ATTEMPT = auto()  # whether there is any PR
+    DUPLICATE = auto()  # whether it is one
+    DUPLICATES = auto()
+    WORKAROUND = auto()
+
+
 class Aspect(Node, frozen=True):
     """One thing about a PR: a field, its reviews, its links, or a reading of its thread."""
 
@@ -41,6 +52,9 @@ class Aspect(Node, frozen=True):
     since: str | None = None  # the first and the last day of the thread that are wanted
     until: str | None = None
     anchor: str | None = None  # of the one comment that is wanted
+    concern: Concern | None = None  # of an issue, in the place of `intent`
+    of_fix: bool = False  # of an issue, it is asked of the PR that fixes it
+    other: str | None = None  # the key of the PR or the issue that the concern is checked against
 
 
 class Check(Node, frozen=True):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from prcite_bot.plan import people
+from prcite_bot.plan import issue_questions, people
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
 from prcite_bot.plan.judging import STATEMENT, Judge, after_statement, asking_clauses
@@ -35,6 +35,7 @@ from prcite_bot.plan.vocabulary import plain_wordings, tokens, unmasked, wording
 from prcite_bot.plan.yes_no import is_polar, link_asked, read_check
 from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.expr import atoms
+from prcite_index.query.issues import issues_fixed_by
 from prcite_index.query.lookup import Match
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
@@ -74,7 +75,7 @@ def clauses_of(text: str) -> list[str]:
 
 def written(match: Match) -> str:
     """A PR that a condition speaks of, as the query syntax names it."""
-    if match.via is Term.CLOSES or not match.entries:
+    if match.is_of_an_issue or not match.entries:
         return f"issue #{match.reference.value}"
     entry = match.likeliest[0]
     return entry.pull.name if entry.pull.repo else entry.key
@@ -86,8 +87,8 @@ class PullReader:
 
     @cached_property
     def shown(self) -> list[Entry]:
-        """The last answer's PRs."""
-        return [entry for key in self.context.pulls if (entry := self._catalog.by_key(key))]
+        """The last answer's PRs and issues."""
+        return [entry for key in self.context.pulls if (entry := self._catalog.both.by_key(key))]
 
     def of_shown(self, masked: str, entries: Sequence[Entry]) -> Plan:
         """`entries` are those that it may be about."""
@@ -111,6 +112,24 @@ class PullReader:
             return Lookup(by_key(self.shown[0].key), (self._of_the_same(ask, text),))
         self.judge.logins = logins
         return None
+
+    def issue_of_shown(self, text: str) -> Lookup | None:
+        """ "Is it fixed?" after an answer about an issue, and "is the issue closed?" after one about its PR."""
+        is_one = isinstance(self.context.plan, Lookup | Card | Search | Await) or len(self.shown) == 1
+        if not (is_one and self.shown) or self.context.choosing:
+            return None
+        entry, masked = self.shown[0], issue_questions.ITS_ISSUE.sub(PULL_MASK, text, count=1)
+        if entry.pull.is_issue:
+            is_asked = masked != text or issue_questions.goes_on(text, self.judge)
+        elif is_asked := masked != text and issue_questions.asks_more_than_which(masked, self.judge):
+            closed = issues_fixed_by(entry.pull, self._catalog)
+            if len(closed) != 1:
+                return None
+            entry = next(one for one in self._catalog.issues.by_number(closed[0][0].number) if one.pull == closed[0][0])
+        if not is_asked or len(self.judge.subjects(issue_questions.without_concerns(masked))) > (masked != text):
+            return None
+        plan = self.of_shown(masked, [entry])
+        return plan if isinstance(plan, Lookup) else None
 
     def _of_the_same(self, ask: Aspect, text: str) -> Aspect:
         """ "Did he change his mind?" is of whom the last question was."""
@@ -137,14 +156,17 @@ class PullReader:
             self.judge.logins |= people.participants_named(asked, pull)
         if several := self._apart(asked, matches):
             return several
+        if tied := issue_questions.tie_asked(asked, matches):
+            return tied
         is_of_each = _SEVERAL.search(asked) and "same" not in tokens(asked)
-        if not is_of_each and (checked := self._check_among(asked, matches)):
+        is_concern = pull and pull.is_issue and issue_questions.concern_in(asked)
+        if not (is_of_each or is_concern) and (checked := self._check_among(asked, matches)):
             return checked
         distinct = {tuple(entry.key for entry in match.entries) or match.reference: match for match in matches[::-1]}
         references = tuple(match.reference for match in matches if match in distinct.values())
         # To the classifier, "who wrote #1 and #2" is the question "who wrote #1".
         single = asked if _COMPARING.search(asked) else _SEVERAL.sub(PULL_MASK, asked)
-        if again := self._again(single):
+        if not is_concern and (again := self._again(single)):
             return replace(again, pulls=tuple(dict.fromkeys(references)))
         asks = self._asks(single, matches)
         if any(isinstance(ask, Aspect) and ask.intent is Intent.ACTION for ask in asks):
@@ -155,6 +177,10 @@ class PullReader:
 
     def _asks(self, asked: str, matches: list[Match]) -> tuple[Ask, ...]:
         pull = _first_pull(matches)
+        if pull and pull.is_issue:
+            if own := self._issue_asks(asked, matches):
+                return own
+            asked = issue_questions.as_of_a_pull(asked)
         is_of_an_issue = any(match.via is Term.CLOSES for match in matches)
         if pull and not is_of_an_issue and (check := self._plain_check(asked, pull)):
             return _with_reason(check, pull)
@@ -164,6 +190,16 @@ class PullReader:
             return asks
         ask = self._one_ask(asked, matches)
         return _with_reason(ask, pull) if pull and isinstance(ask, Check) else (ask,)
+
+    def _issue_asks(self, asked: str, matches: list[Match]) -> tuple[Ask, ...]:
+        """Empty where the words ask nothing that only an issue can be asked."""
+        clauses = [clause for clause in clauses_of(asked) if _ASKS_SOMETHING.match(clause.removeprefix(PULL_MASK))]
+        read = {clause: issue_questions.ask_of(clause, self.judge) for clause in clauses[:_MOST_CLAUSES]}
+        if len(read) < 2 or not any(read.values()):
+            ask = next(filter(None, read.values()), None) or issue_questions.ask_of(asked, self.judge)
+            return (ask,) if ask else ()
+        asks = (ask or self._clause_ask(clause, _first_pull(matches)) for clause, ask in read.items())
+        return tuple(dict.fromkeys(filter(None, asks)))
 
     def _plain_check(self, asked: str, pull: PullRequest) -> Check | None:
         """One that needs no model. A loose word, or a date with no verb, may be read as a condition that it is not."""

@@ -33,13 +33,14 @@ _COMMENT_URL = re.compile(
 # In "an issue #12 fixes" and "which bug #12 was for", the number is not the issue's.
 _SOME = "".join(rf"(?<!\b{word} )" for word in ("a", "an", "any", "what", "which"))
 _HASHED = re.compile(
-    rf"(?:\b(?:{_SOME}(?P<issue>issue|bug|ticket)|{_PULL_WORD}s?)(?: number| no\.?)?\s*|(?<![\w/.&-])"
+    rf"(?:\b(?:{_SOME}(?P<issue>issue|bug|ticket)|(?P<pull>{_PULL_WORD}s?))(?: number| no\.?)?\s*|(?<![\w/.&-])"
     rf"(?P<repo>{REPO}|[\w.-]+))?"
     rf"(?:(?<!&)# ?|(?<!!)!)(?P<number>{NUMBER})(?![\w-]|\.\d)",
     re.I,
 )
 _WORDED = re.compile(
-    rf"\b(?:(?P<issue>issue|ticket)|{_PULL_WORD})(?: number| no\.?)?[ :-]{{0,2}}(?P<number>{NUMBER})(?![\w-]|\.\d)",
+    rf"\b(?:(?P<issue>issue|ticket)|(?P<pull>{_PULL_WORD}))(?: number| no\.?)?[ :-]{{0,2}}"
+    rf"(?P<number>{NUMBER})(?![\w-]|\.\d)",
     re.I,
 )
 _REVISION = re.compile(r"(?<![\w/-])D\d{4,10}\b", re.I)
@@ -73,10 +74,11 @@ class Mention:
     end: int
     repo: str | None = None
     certain: bool = True  # a bare number or a word that is also a branch may be something else
+    is_pull: bool = False
 
     @property
     def reference(self) -> Reference:
-        return Reference(self.kind, self.value, self.repo)
+        return Reference(self.kind, self.value, self.repo, self.is_pull)
 
     @property
     def text(self) -> str:
@@ -99,7 +101,8 @@ def find_references(text: str) -> list[Mention]:
     for pattern in (_HASHED, _WORDED):
         for found in pattern.finditer(rest):
             kind: Kind = "issue" if found["issue"] else "number"
-            references.append(Mention(kind, found["number"], *found.span(), found.groupdict().get("repo")))
+            is_pull, repo = (found["pull"] or "gh").lower() != "gh" or "!" in found[0], found.groupdict().get("repo")
+            references.append(Mention(kind, found["number"], *found.span(), repo, is_pull=is_pull))
         rest = _blank(pattern, rest)
     # "d2765376" could be either, so the look-up tries both.
     references += [Mention("revision", found[0].upper(), *found.span()) for found in _REVISION.finditer(rest)]
@@ -125,9 +128,8 @@ def find_references(text: str) -> list[Mention]:
 def _in_urls(text: str) -> Iterator[Mention]:
     for url in _URL.finditer(text):
         if linked := PULL_URL.match(url[0] if "://" in url[0] else f"https://{url[0]}"):
-            yield Mention(
-                "issue" if linked["kind"] == "issues" else "number", linked["number"], *url.span(), linked["repo"]
-            )
+            kind: Kind = "issue" if linked["kind"] == "issues" else "number"
+            yield Mention(kind, linked["number"], *url.span(), linked["repo"], is_pull=kind == "number")
         elif commit := _COMMIT_URL.search(url[0]):
             yield Mention("commit", commit[1], *url.span())
 

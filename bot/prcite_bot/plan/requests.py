@@ -25,7 +25,7 @@ from prcite_bot.plan.searches import wanted_by
 from prcite_index.model.text import squash, storable
 
 _LONGEST_MESSAGE, _MOST_REFERENCES, _LONGEST_REQUEST = 4000, 10, 400
-_PRONOUN = r"it|(?:this|that)(?: one| pr)?"
+_PRONOUN = r"it|(?:this|that)(?: one| pr| issue)?|the (?:fix|issue)"
 _MORE = re.compile(
     r"(?:(?:ok|okay|and|now) )?(?:(?:show|give|list)(?: me)? |any )?"
     r"(?:(?:some |\d+ |a few )?more(?: results| prs| of them)?|(?:the )?next(?: page| ones| \d\d?)?|page \d\d?"
@@ -50,12 +50,13 @@ _AWAITED = re.compile(
     r"\b(?:when|once|if|as soon as) (?!(?:did|was|does|will)\b)(?P<pull>.{1,200}?)"
     rf"(?:(?P<release>{_BECOMES} (?:released|shipped|tagged|out)| ships?"
     r"| (?:is|lands|gets|makes it) in(?:to)? (?:an?y? (?:\w+ )?(?:release|version)|v?\d+\.\d+))"
-    rf"|{_BECOMES} (?:merged|landed|in|closed|done)|(?: finally)? (?:lands?|merges|goes in|makes it in|closes))\b",
+    rf"|{_BECOMES} (?:merged|landed|in|closed|done|fixed|resolved|solved|implemented|a fix)"
+    r"|(?: finally)? (?:lands?|merges|goes in|makes it in|closes))\b",
     re.I,
 )
 _WATCH = re.compile(
     rf"(?:(?:hey|hi|ok|please|pls|can you|could you),? )*(?:watch|track|subscribe(?: me)? to|keep an eye on)"
-    rf" (?P<pull>{_PRONOUN}|(?:pr )?\S*\d)(?:,? (?:please|pls|thanks|for me))?\W*",
+    rf" (?P<pull>{_PRONOUN}|(?:pr |issue )?\S*\d)(?:,? (?:please|pls|thanks|for me))?\W*",
     re.I,
 )
 _UNWATCH = re.compile(
@@ -67,7 +68,7 @@ _SEEKS = re.compile(r"(?:which|what) (?:pr|pull request)", re.I)
 _ASSENT = re.compile(
     r"(?:yes|yeah|yep|sure|ok(?:ay)?|go ahead|do (?:it|that)|show (?:me )?(?:them|those))(?: please)?\W*", re.I
 )
-_KEY = re.compile(r"(?:[\w.:-]+/[\w.-]+/[\w.-]+|[0-9a-f]{12})#\d+")
+_KEY = re.compile(r"(?:[\w.:-]+/[\w.-]+/[\w.-]+|[0-9a-f]{12})#(?:issue#)?\d+")
 
 
 def typed(text: str, context: Context) -> Plan | None:

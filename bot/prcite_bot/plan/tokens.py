@@ -202,7 +202,7 @@ class _Reader:
                 continue  # "target release-1.4" has a branch's name, and no "target release"
             written = text[start : piece.end()]
             values = self._names.readings(tuple(run), written)
-            meaning = meanings().get(tuple(run)) if re.fullmatch(r"[\w -]+|and/or|y/n", written) else None
+            meaning = self._names.meanings.get(tuple(run)) if re.fullmatch(r"[\w -]+|and/or|y/n", written) else None
             if meaning and not ("label" in values and meaning.detail.startswith(_YIELDS_TO_LABELS)):
                 has_meaning = True
                 yield size, _token_of(meaning.role, meaning.detail, values)

@@ -86,6 +86,7 @@ def read_check(
     """
     if _OPEN_QUESTION.search(masked := _uncleft(masked)):
         return None
+    catalog = catalog.issues if pull.is_issue else catalog
     tokens = tokenise(masked, catalog, today, lambda word: participant(word, pull), with_spans=False)
     sentence = prepare(tokens)
     has_loose_words = any(sentence.having(Role.LIST_FILLER))

@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 from prcite_bot.plan.planner import QUESTION_LIMIT
 from prcite_bot.plan.plans import Context, NotUnderstood, Refusal
+from prcite_bot.present.issues import introduced
 from prcite_bot.present.model import Answer, Claim, Line, Note, Part, Status
 from prcite_bot.present.phrasing import series, short, titled
 from prcite_bot.present.restating import describe
-from prcite_bot.present.wording import plural
+from prcite_bot.present.wording import holdings
 from prcite_index.model.record import value_of
 from prcite_index.query.execute import execute
-from prcite_index.query.expr import EVERY_PULL, And, Has, Not, Query
+from prcite_index.query.expr import EVERY_PULL, And, Has, Not, Query, all_of
+from prcite_index.query.fields import ISSUE
 from prcite_index.query.lookup import Reference, in_repo
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog, Entry
 
 _GUESSES = 3
 _OPENINGS = {
-    "help": "I answer questions about pull requests, and quote the words that prove each answer.",
+    "help": "I answer questions about pull requests and issues, and quote the words that prove each answer.",
     "action": "I can't act on pull requests; I only answer questions about them.",
     "chatter": "I only answer questions about pull requests.",
 }
@@ -67,7 +69,7 @@ def refusal(plan: Refusal, catalog: Catalog) -> Answer:
     repositories = catalog.repositories()
     known = series([[repository.name] for repository in repositories if repository.name])
     held = Note(
-        f"I know {plural(sum(repo.pull_requests for repo in repositories), 'PR')}",
+        f"I know {holdings(catalog.size(), catalog.issues.size())}",
         *([" from ", *known] if known else []),
         ". Try:",
     )
@@ -76,6 +78,13 @@ def refusal(plan: Refusal, catalog: Catalog) -> Answer:
 
 def example_questions(catalog: Catalog) -> list[str]:
     """Questions that this index can answer."""
+    closed = execute(Query(all_of([ISSUE, Has("linked:pr")]), limit=1), catalog).entries
+    issues = closed or execute(Query(ISSUE, limit=1), catalog).entries
+    of_issues = [question for one in issues for question in (f"is #{one.pull.number} fixed?", "how many open issues?")]
+    return [*(_pull_questions(catalog) if catalog.size() else []), *of_issues]
+
+
+def _pull_questions(catalog: Catalog) -> list[str]:
     merged = execute(Query(Has("is:merged"), limit=20), catalog).entries
     entries = merged or execute(Query(limit=20), catalog).entries
     pull, other = (
@@ -107,12 +116,15 @@ def unknown(reference: Reference, catalog: Catalog) -> Answer:
     if not repositories:
         why = f"I have no PRs from {short(reference.repo)}."
     elif int(reference.value) > (highest := max(repo.highest_number for repo in repositories)):
-        why = f"It may be an issue, or newer than the dumps, whose highest number is #{highest}."
+        other = "" if any(repo.issues for repo in repositories) else "an issue, or "
+        why = f"It may be {other}newer than the dumps, whose highest number is #{highest}."
+    elif any(repo.issues for repo in repositories):
+        why = "It may be an issue or a PR that the dumps leave out."
     else:
         why = "It may be an issue, or a PR that the dumps leave out."
     first = (
         f"No PR in the data says that it closes the issue {name}."
-        if reference.kind == "issue"
+        if reference.kind == "issue" and not any(repo.issues for repo in repositories)
         else f"{name} is not in the data."
     )
     guesses = catalog.by_number(int(reference.value))
@@ -134,10 +146,15 @@ def no_match(lines: list[Line], guesses: Sequence[Entry], as_of: str | None, lab
 def which_one(reference: Reference | None, entries: Sequence[Entry]) -> Answer:
     if not entries:
         return refuse("Which PR do you mean? Give me its number or its link.", Status.AMBIGUOUS)
-    what = f"{short(reference)} fits several PRs." if reference else "That could be several PRs."
+    kinds = " or ".join(dict.fromkeys("issues" if entry.pull.is_issue else "PRs" for entry in entries))
+    what = f"{short(reference)} fits several {kinds}." if reference else f"That could be several {kinds}."
     shown = entries[:5]
     choices: list[list[Part]] = [
-        [*titled(entry.pull), *([] if entry.pull.repo else [" (repository unknown)"])] for entry in shown
+        [
+            *(introduced if entry.pull.is_issue else titled)(entry.pull),
+            *([] if entry.pull.repo else [" (repository unknown)"]),
+        ]
+        for entry in shown
     ]
     lines = (
         Note(f'{what} Which do you mean? Say "the first one", or name it.'),

@@ -44,7 +44,11 @@ def digest(pull: PullRequest, catalog: Catalog) -> Finding:
         last = last_request(left.requests)
         ending = [Claim(*asked_last(pull, last))] if last else []
     elif pull.title and thread.remarks:
-        lines = [Claim(*titled(pull), *outcomes.which_clause(pull), "."), *lines, *closed_issues(pull)]
+        lines = [
+            Claim(*titled(pull), *outcomes.which_clause(pull), "."),
+            *lines,
+            *closed_issues(pull, catalog, problems=0),
+        ]
         said = closing_words(thread)[:1] if pull.outcome is Outcome.CLOSED else []
         last = next((one for one in said if is_a_reason(one, thread)), None)
         ending = [Claim("On its closing, ", *voiced(pull, last))] if last else []

@@ -8,7 +8,7 @@ from typing import Any
 from prcite_bot.plan.intents import Intent
 from prcite_bot.present import outcomes
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
-from prcite_bot.present.phrasing import cite, end_of, identity, series, short, silent_on
+from prcite_bot.present.phrasing import cite, end_of, identity, on_day, series, short, silent_on
 from prcite_bot.present.wording import plural
 from prcite_index.derive.people import co_authors
 from prcite_index.model.record import Fact, Outcome, PullRequest
@@ -110,6 +110,14 @@ def stated(pull: PullRequest, attribute: str, only: str | None = None) -> list[P
     """What the record has there, as a predicate; with `only`, just that one of its values."""
     slots = (slot for spec in FACTS.values() for slot in spec.slots if slot.name == attribute)
     return next((slot.parts(pull, _ROOM // 2, only) for slot in slots), [])
+
+
+def opened(pull: PullRequest) -> list[Part]:
+    by: list[Part] = [f" by {short(pull.author.value, 45)}", cite(pull, "author", pull.author)] if pull.author else []
+    on: list[Part] = (
+        [on_day(pull.created_at.value), cite(pull, "created_at", pull.created_at)] if pull.created_at else []
+    )
+    return ["opened", *by, *on] if by or on else []
 
 
 def state_fact(pull: PullRequest, intent: Intent) -> Finding:

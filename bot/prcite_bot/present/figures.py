@@ -4,7 +4,7 @@ from statistics import fmean
 
 from prcite_bot.present.model import Answer, Chart, Figures, Line, Note, Status
 from prcite_bot.present.phrasing import series, short
-from prcite_bot.present.restating import period, phrase
+from prcite_bot.present.restating import noun_of, period, phrase, worded_for
 from prcite_bot.present.wording import plural
 from prcite_index.query.execute import Result
 from prcite_index.query.expr import Between, Expr, Has, Is, Query, conjuncts
@@ -27,7 +27,9 @@ def present(result: Result, what: str) -> Answer:
     groups = [group for group in result.groups if group.value is not None]
     chart = None
     if query.sides:
-        groups = [group._replace(key=_side_name(side)) for group, side in zip(result.groups, query.sides, strict=True)]
+        groups = [
+            group._replace(key=_side_name(side, query)) for group, side in zip(result.groups, query.sides, strict=True)
+        ]
         lines = _comparison(query, groups, among)
     elif query.by == "open-on":
         lines, chart = _backlog(result, groups, among)
@@ -45,6 +47,10 @@ def present(result: Result, what: str) -> Answer:
 
 def _ranked(key: str) -> tuple[str, str]:
     return _RANKED.get(key, ("has", "value"))
+
+
+def _phrase(expr: Expr, query: Query) -> str:
+    return worded_for(query.where, phrase(expr))
 
 
 def _points(groups: list[Group]) -> tuple[tuple[str, int], ...]:
@@ -67,16 +73,22 @@ def _measure(query: Query) -> str:
     """Such as "median time to merge"."""
     if query.part:
         is_rate = query.part == Has("is:merged") and Has("is:closed") in conjuncts(query.where)
-        return "merge rate" if is_rate else f"share that is {short(phrase(query.part), 80)}"
+        return "merge rate" if is_rate else f"share that is {short(_phrase(query.part, query), 80)}"
     if query.measure == "distinct":
         return f"number of {_ranked(query.of or '')[1]}s"
-    return f"{query.measure.replace('sum', 'total')} {FIELDS[query.of].noun}" if query.of else "number of PRs"
+    return (
+        f"{query.measure.replace('sum', 'total')} {FIELDS[query.of].noun}"
+        if query.of
+        else f"number of {noun_of(query.where)}s"
+    )
 
 
 def _single(result: Result, among: str) -> Line:
     query, shown = result.query, _shown(result.query, result.value)
     if query.part:
-        return Note(f"{shown}: of the {among}, {int(result.other_value or 0):,} are {short(phrase(query.part), 120)}.")
+        return Note(
+            f"{shown}: of the {among}, {int(result.other_value or 0):,} are {short(_phrase(query.part, query), 120)}."
+        )
     if query.measure == "distinct":
         noun = f"different {_ranked(query.of or '')[1]}"
         return Note(f"{plural(int(result.value or 0), noun)}, over {among}.")
@@ -90,10 +102,10 @@ def _dated(side: Expr) -> Between | None:
     return next((part for part in parts if isinstance(part, Between) and FIELDS[part.field].type is Type.DATE), None)
 
 
-def _side_name(side: Expr) -> str:
+def _side_name(side: Expr, query: Query) -> str:
     if dated := _dated(side):
         return period(dated).removeprefix("in ").removeprefix("on ")
-    return side.value if isinstance(side, Is) else phrase(side).removesuffix(" with no merge recorded")
+    return side.value if isinstance(side, Is) else _phrase(side, query).removesuffix(" with no merge recorded")
 
 
 def _comparison(query: Query, groups: list[Group], among: str) -> list[Line]:
@@ -103,13 +115,17 @@ def _comparison(query: Query, groups: list[Group], among: str) -> list[Line]:
     verdict = ("Yes: " if best is groups[0] and not is_tie else "No: ") if query.is_polar else ""
     rank = "the same" if is_tie else f"the {'low' if query.ascending else 'high'}{'er' if len(rest) == 1 else 'est'}"
     pairs = list(zip(groups, query.sides, strict=True))
-    described = {group.key: "PRs that are " for group, side in pairs if not isinstance(side, Is) and not _dated(side)}
+    described = {
+        group.key: f"{noun_of(query.where)}s that are "
+        for group, side in pairs
+        if not isinstance(side, Is) and not _dated(side)
+    }
     others = series(
         [[f"{_shown(query, one.value)} for {described.get(one.key, '')}{short(one.key, 45)}"] for one in rest], 170
     )
     leader = f"{described.get(best.key, '')}{short(best.key, 60)} {'have' if best.key in described else 'has'}"
     lead = f"{verdict}{leader} {rank} {_measure(query)}, {_shown(query, best.value)}"
-    sides = series([[f"{group.size:,} {short(phrase(side), 80)}"] for group, side in pairs], 600)
+    sides = series([[f"{group.size:,} {short(_phrase(side, query), 80)}"] for group, side in pairs], 600)
     return [Note(lead, *([", against ", *others] if rest else []), "."), Note(f"That is over {among}: ", *sides, ".")]
 
 
@@ -161,5 +177,5 @@ def _trend(result: Result, groups: list[Group], among: str) -> tuple[list[Line],
         first += f"; the average of the {len(whole)} {'whole ' if partial else ''}{step}s is {mean:,.{int(mean < 10)}f}"
     lines: list[Line] = [Note(f"{first}."), Figures(chart.figures)]
     if Has("is:open") in conjuncts(query.where):
-        lines.append(Note("These are the PRs that are open now, not those that were open then."))
+        lines.append(Note(f"These are the {noun_of(query.where)}s that are open now, not those that were open then."))
     return lines, chart

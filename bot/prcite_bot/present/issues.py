@@ -2,8 +2,9 @@
 
 from prcite_bot.present import outcomes
 from prcite_bot.present.aftermath import aftermath
-from prcite_bot.present.model import Claim, Evidence, Line, Note, Part
-from prcite_bot.present.phrasing import cite, identity, on_day, said, series, short, titled, voiced
+from prcite_bot.present.model import Claim, Evidence, Line, Note, Part, Quoted
+from prcite_bot.present.outcomes import state_of
+from prcite_bot.present.phrasing import cite, on_day, quote, said, series, short, titled, voiced
 from prcite_bot.present.tagging import cite_release
 from prcite_index.derive.links.referrals import Referral, Role
 from prcite_index.model.record import CloseReason, Outcome, PullRequest, value_of
@@ -11,28 +12,30 @@ from prcite_index.query.issues import Duplicate, Fate, Fix, State
 from prcite_index.query.releases import presence_of
 from prcite_index.store.catalog import Catalog
 from prcite_index.threads.ending import closing_words
+from prcite_index.threads.purpose import problem_reported
+from prcite_index.threads.sentences import QUOTE_LENGTH
 from prcite_index.threads.thread import Thread
 
-REASONS = {
-    CloseReason.COMPLETED: "completed",
-    CloseReason.NOT_PLANNED: "not planned",
-    CloseReason.DUPLICATE: "a duplicate",
-}
 _TITLE_LENGTH = 90
 
 
-def standing(fate: Fate, catalog: Catalog) -> list[Line]:
-    return [Claim("Issue ", fate.issue, " ", *predicate(fate, catalog), "."), *grounds(fate, catalog)]
+def standing(fate: Fate, catalog: Catalog, is_news: bool = True) -> list[Line]:
+    """`is_news` is for someone who described a problem, and may not know that it was reported."""
+    return [Claim("Issue ", fate.issue, " ", *predicate(fate, catalog, is_news), "."), *grounds(fate, catalog)]
 
 
-def predicate(fate: Fate, catalog: Catalog) -> list[Part]:
+def status(fate: Fate, catalog: Catalog) -> list[Line]:
+    return standing(fate, catalog, is_news=False)
+
+
+def predicate(fate: Fate, catalog: Catalog, is_news: bool = False) -> list[Part]:
     """Of "Issue #12 ...". That of a duplicate goes on to its original."""
     fix = fate.fix
     if not fate.chain or (fix and fix.issue is fate.issue and fix.settles):
-        return _own_predicate(fate, catalog)
+        return _own_predicate(fate, catalog, is_news)
     first, last = fate.chain[0], fate.chain[-1]
     further: list[Part] = [", and so of ", *duplicating(last)[1:]] if last is not first else []
-    ending = _own_predicate(fate, catalog) if last.original or fix else ["is not in the data"]
+    ending = _own_predicate(fate, catalog, is_news) if last.original or fix else ["is not in the data"]
     return [*duplicating(first), *further, ", which ", *ending]
 
 
@@ -40,17 +43,17 @@ def duplicating(step: Duplicate) -> list[Part]:
     referral = step.referral
     likely = "probably " if referral.is_hedged else ""
     phrase = f"is {likely}a duplicate of " if referral.role is Role.ORIGINAL else "was closed in favour of "
-    return [phrase, step.original or short(referral.name), _proof(step)]
+    return [phrase, step.original or short(referral.name), cite_duplicate(step)]
 
 
-def _proof(step: Duplicate) -> Evidence:
+def cite_duplicate(step: Duplicate) -> Evidence:
     return cite(step.issue, "comment" if step.referral.remark else "duplicate_of", step.referral.words)
 
 
-def _own_predicate(fate: Fate, catalog: Catalog) -> list[Part]:
+def _own_predicate(fate: Fate, catalog: Catalog, is_news: bool) -> list[Part]:
     issue, fix = fate.original, fate.fix
     if not fix:
-        if fate.state is State.OPEN:
+        if fate.state is State.OPEN and is_news:
             return ["is known, and still open", *state_of(issue)[1:]]
         if fate.state is not State.CLOSED:
             return state_of(issue)
@@ -63,26 +66,12 @@ def _own_predicate(fate: Fate, catalog: Catalog) -> list[Part]:
     match fate.state:
         case State.FIXED | State.PROBABLY_FIXED:
             verb = "was fixed by " if fate.state is State.FIXED else "was probably fixed by "
-            return [verb, *_named(fix), *_merged(fix.pull), *_released(fix.pull, catalog)]
+            return [verb, *named_fix(fix), *_merged(fix.pull), *_released(fix.pull, catalog)]
         case State.REVERTED:
-            return [*state_of(issue), "; its fix, ", *_named(fix), *_merged(fix.pull), ", was reverted"]
+            return [*state_of(issue), "; its fix, ", *named_fix(fix), *_merged(fix.pull), ", was reverted"]
         case State.OPEN_AFTER_FIX:
-            return [*state_of(issue), ", although ", *_named(fix), ", which names it,", *_merged(fix.pull, " was")]
-    return [*state_of(issue), ", and a fix is open: ", *_named(fix)]
-
-
-def state_of(issue: PullRequest) -> list[Part]:
-    """Its own state as a predicate, whatever became of its fixes."""
-    if not issue.state:
-        return ["has no state in the data", identity(issue)]
-    if issue.is_open:
-        return ["is still open", cite(issue, "outcome", issue.state)]
-    parts: list[Part] = ["was closed"]
-    if reason := issue.close_reason:
-        parts += [f" as {REASONS[reason.value]}", cite(issue, "close_reason", reason)]
-    if issue.closed_at:
-        parts += [on_day(issue.closed_at.value), cite(issue, "closed_at", issue.closed_at)]
-    return parts if len(parts) > 1 else [*parts, cite(issue, "outcome", issue.state)]
+            return [*state_of(issue), ", although ", *named_fix(fix), ", which names it,", *_merged(fix.pull, " was")]
+    return [*state_of(issue), ", and a fix is open: ", *named_fix(fix)]
 
 
 def cite_tie(fix: Fix) -> Evidence:
@@ -93,7 +82,7 @@ def _cite_absent(issue: PullRequest, referral: Referral) -> Evidence:
     return cite(issue, "comment" if referral.remark else "closers", referral.words)
 
 
-def _named(fix: Fix) -> list[Part]:
+def named_fix(fix: Fix) -> list[Part]:
     pull, *title = titled(fix.pull, _TITLE_LENGTH)
     return [pull, cite_tie(fix), *title]
 
@@ -121,7 +110,7 @@ def grounds(fate: Fate, catalog: Catalog) -> list[Line]:
     if fix and fix.tie.remark:
         lines.append(Claim(*said(fix.issue, fix.tie.remark, fix.tie.words.quote)))
     if fix and fix.pull.outcome is Outcome.MERGED:
-        lines += [_of(fix.pull, line) for line in aftermath(fix.pull, catalog.pulls)]
+        lines += [of_pull(fix.pull, line) for line in aftermath(fix.pull, catalog.pulls)]
     if fate.state is State.OPEN_AFTER_FIX:
         lines.append(Note("It may have been reopened, or fixed only in part."))
     if not fix and not issue.is_open and not (fate.chain and not fate.chain[-1].original):
@@ -129,7 +118,7 @@ def grounds(fate: Fate, catalog: Catalog) -> list[Line]:
     return lines + _others(fate)
 
 
-def _of(pull: PullRequest, line: Line) -> Line:
+def of_pull(pull: PullRequest, line: Line) -> Line:
     """Under an issue, "it" would be the issue."""
     first = line.parts[0]
     return Claim(pull, first[2:], *line.parts[1:]) if isinstance(first, str) and first.startswith("It ") else line
@@ -151,3 +140,13 @@ def _others(fate: Fate) -> list[Line]:
 def _in_a_word(fix: Fix) -> str:
     outcome = "reverted" if fix.is_reverted else fix.pull.outcome or "of unknown state"
     return f"a backport, {outcome}" if fix.is_backport else outcome
+
+
+def introduced(issue: PullRequest, limit: int = 120) -> list[Part]:
+    return ["issue ", *titled(issue, limit)]
+
+
+def problem(issue: PullRequest, length: int = QUOTE_LENGTH) -> Quoted | None:
+    text = issue.description
+    words = text and problem_reported(text.value, value_of(issue.title) or "", length)
+    return quote(issue, "description", words, text.source, limit=length) if text and words else None

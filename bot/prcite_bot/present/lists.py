@@ -12,7 +12,7 @@ from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query import syntax
 from prcite_index.query.execute import Result
 from prcite_index.query.expr import Between, Has, Is, conjuncts
-from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.fields import FIELDS, ISSUE, Type
 from prcite_index.query.spans import LATEST, UnknownSpan
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import is_within
@@ -27,6 +27,7 @@ _EXTREMES = {
     "updated": ("most recently updated", "least recently updated"),
     "current-acks": ("with the most ACKs on the latest push", "with the fewest ACKs on the latest push"),
     "time-to-merge": ("slowest to merge", "quickest to merge"),
+    "time-to-close": ("slowest to be closed", "quickest to be closed"),
     "time-to-response": ("slowest to be answered", "quickest to be answered"),
 }
 
@@ -34,17 +35,32 @@ _EXTREMES = {
 def present(result: Result, catalog: Catalog) -> Answer:
     query = result.query
     what = restating.describe(query.where, result.total, result.spans)
+    noun = restating.noun_of(query.where)
+    if result.blind_to == ISSUE.field:
+        return Answer(Status.NOT_RECORDED, (Note("I can't tell: the data holds no issues for that, only PRs."),))
     if result.is_too_early:
         first = Note(f"I can't tell about {what}: the data ends before then.")
         return Answer(Status.NOT_RECORDED, (first,), as_of=result.as_of, is_dated=True)
     if result.blind_to:
-        first = Note(f"I can't tell: {restating.silence(result.blind_to, result.lacking[result.blind_to])}.")
+        first = Note(f"I can't tell: {restating.silence(result.blind_to, result.lacking[result.blind_to], noun)}.")
         return Answer(Status.NOT_RECORDED, (first, *restating.rebuild_note(result)), as_of=result.as_of)
     has_figure = result.groups or result.value is not None
     answer = figures.present(result, what) if has_figure else _listed(result, what, catalog)
     strangers = [Note(restating.no_such(stranger)) for stranger in result.strangers[:3]]
     lines = (*strangers, *answer.lines, *restating.caveats(result))
+    if ISSUE in conjuncts(query.where):  # a total is always of PRs
+        value = answer.value if has_figure else result.total
+        answer = replace(answer, total=None, issue_total=result.total, value=value)
     return replace(answer, lines=lines, as_of=result.as_of, query=syntax.show(query))
+
+
+def not_of_issues(key: str) -> Answer:
+    """`key` is of a field that only PRs have."""
+    field = FIELDS[key]
+    lacked = f"is {field.says}" if field.type is Type.FLAG else f"can be chosen by its {field.noun}"
+    first = Note(f"I can't tell: only a PR {lacked}, and this asks for issues.")
+    others = Note("Issues go by state, close reason, linked PR, author, assignee, label, milestone, words and dates.")
+    return Answer(Status.UNSUPPORTED, (first, others))
 
 
 def _listed(result: Result, what: str, catalog: Catalog) -> Answer:

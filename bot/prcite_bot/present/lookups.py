@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from msgspec import structs
 
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_THE_THREAD, Intent
-from prcite_bot.plan.plans import Aspect, Context
+from prcite_bot.plan.plans import Aspect, Check, Concern, Context
 from prcite_bot.present import (
     closing,
     commits,
@@ -14,6 +15,7 @@ from prcite_bot.present import (
     discussion,
     facts,
     history,
+    issue_lookups,
     outcomes,
     progress,
     releases,
@@ -25,13 +27,16 @@ from prcite_bot.present.aftermath import NEWS, WARNINGS, aftermath
 from prcite_bot.present.comment import linked_comment
 from prcite_bot.present.model import Answer, Claim, Finding, Line, Note, Quoted, Status, evidence_in
 from prcite_bot.present.phrasing import short, titled
-from prcite_bot.present.purpose import purpose
+from prcite_bot.present.purpose import purpose, which_issues
 from prcite_bot.present.relations import relations
 from prcite_bot.present.suggestions import suggested_reviewers
 from prcite_bot.present.timeline import timeline
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
-from prcite_index.query.execute import Verdict
+from prcite_index.query.execute import Verdict, check
+from prcite_index.query.expr import Query
+from prcite_index.query.fields import only_of_pulls
+from prcite_index.query.issues import fate
 from prcite_index.query.lookup import Match, Reference
 from prcite_index.search.passages import Reranker
 from prcite_index.store.catalog import Catalog, Entry
@@ -39,7 +44,7 @@ from prcite_index.store.terms import Term
 
 MOST_PULLS = 4
 
-Asked = Sequence[Aspect | Verdict]  # a check comes with its verdict
+Asked = Sequence[Aspect | Verdict | Check]  # a check comes with its verdict, unless it is for an issue's fix
 
 _FROM_RECORD: dict[Intent, Callable[[PullRequest], Finding]] = {
     Intent.APPROVERS: reviews.approvers,
@@ -73,22 +78,35 @@ def present(
         lines.append(Note(f"I answer for {MOST_PULLS} PRs at a time, and left the rest out."))
     pulls = [entry.pull for entry in entries]
     others = [part for line in lines for part in line.parts if isinstance(part, PullRequest)]
-    named = tuple({(pull.repo_key, pull.number): pull for pull in pulls + others}.values())
+    named = tuple({(pull.repo_key, pull.number, pull.is_issue): pull for pull in pulls + others}.values())
     return Answer(
         found.status,
         tuple(lines),
         named,
         as_of=max(freshness(pulls, catalog) or "", found.as_of or "") or None,
-        context=Context(tuple(entry.key for entry in entries + _linked(matches[0][1], named[len(pulls) :], catalog))),
+        context=Context(tuple(entry.key for entry in _spoken_of(entries, matches[0][1], named[len(pulls) :], catalog))),
         subject=pulls[0] if len(pulls) == 1 else None,
     )
 
 
-def _linked(asked: Asked, others: Sequence[PullRequest], catalog: Catalog) -> list[Entry]:
-    """After "what replaced it?", a follow-up may speak of "that one"."""
-    if len(others) != 1 or not any(isinstance(ask, Aspect) and ask.intent in ABOUT_LINKS for ask in asked):
-        return []
-    return [entry for entry in catalog.by_number(others[0].number) if entry.pull == others[0]]
+def _spoken_of(entries: list[Entry], asked: Asked, others: Sequence[PullRequest], catalog: Catalog) -> list[Entry]:
+    """After "what replaced it?", a follow-up may speak of "that one". After "which PR fixed it?", "it" is the PR."""
+    aspects = [ask for ask in asked if isinstance(ask, Aspect)]
+    if len(entries) == 1 and entries[0].pull.is_issue:
+        fix = fate(entries[0].pull, catalog).fix if any(ask.concern is Concern.FIX for ask in aspects) else None
+        return [fix.entry] if fix else entries
+    if len(others) != 1 or not any(ask.intent in ABOUT_LINKS for ask in aspects):
+        return entries
+    return entries + [entry for entry in catalog.by_number(others[0].number) if entry.pull == others[0]]
+
+
+def with_verdicts(asks: Sequence[Aspect | Check], entry: Entry, catalog: Catalog) -> Asked:
+    def is_for_a_fix(ask: Check) -> bool:
+        return entry.pull.is_issue and bool(only_of_pulls(Query(ask.where)))
+
+    return [
+        check(ask.where, entry, catalog) if isinstance(ask, Check) and not is_for_a_fix(ask) else ask for ask in asks
+    ]
 
 
 def _introduced(pull: PullRequest, found: Finding) -> Finding:
@@ -99,6 +117,8 @@ def _introduced(pull: PullRequest, found: Finding) -> Finding:
 
 def _about(match: Match, asked: Asked, catalog: Catalog, reranker: Reranker) -> Finding:
     pull = match.likeliest[0].pull
+    if pull.is_issue:
+        return _about_issue(pull, asked, catalog, reranker)
     route = commits.route(match, pull)
     if route and match.via is Term.REVERTS:  # what was asked of the reverted change says nothing of the revert
         return Finding([Claim(*route.parts[:-1], *outcomes.which_clause(pull), ".")])
@@ -110,6 +130,41 @@ def _about(match: Match, asked: Asked, catalog: Catalog, reranker: Reranker) -> 
     return found._replace(lines=[*lines, route] if route else lines)
 
 
+def _about_issue(issue: PullRequest, asked: Asked, catalog: Catalog, reranker: Reranker) -> Finding:
+    found = fate(issue, catalog)
+
+    def of_fix(ask: Aspect | Check) -> Finding:
+        assert found.fix
+        settled = check(ask.where, found.fix.entry, catalog) if isinstance(ask, Check) else ask
+        return find_out(found.fix.pull, [settled], catalog, reranker, is_offered=False)
+
+    def answer(ask: Aspect | Verdict | Check) -> Finding:
+        if isinstance(ask, Verdict):
+            return verdicts.present(issue, ask, catalog)
+        if isinstance(ask, Aspect):
+            if own := issue_lookups.own(found, ask, catalog):
+                return own
+            if not ask.of_fix and (ask.intent in issue_lookups.ALIKE or ask.people):
+                return alike(ask)
+        return issue_lookups.of_its_fix(found, partial(of_fix, ask), catalog)
+
+    def alike(ask: Aspect) -> Finding:
+        if ask.intent is Intent.DETAIL:
+            read = discussion.detail(issue, ask, reranker)
+        else:
+            read = from_record(
+                issue,
+                ask if ask.intent in issue_lookups.ALIKE else structs.replace(ask, intent=Intent.OPINION),
+                catalog,
+            )
+        if read.status is Status.NOT_RECORDED and ask.otherwise and not ask.people:
+            return issue_lookups.own(found, Aspect(ask.otherwise), catalog) or read
+        return read
+
+    told = joined([issue_lookups.called_an_issue(answer(ask), issue) for ask in asked], keeps_order=True)
+    return told._replace(lines=_distinct(told.lines))
+
+
 def find_out(pull: PullRequest, asked: Asked, catalog: Catalog, reranker: Reranker, is_offered: bool) -> Finding:
     """`is_offered` is for a PR that was found as the fix, whatever is asked of it."""
 
@@ -118,7 +173,8 @@ def find_out(pull: PullRequest, asked: Asked, catalog: Catalog, reranker: Rerank
             return discussion.detail(pull, aspect, reranker)
         return from_record(pull, aspect, catalog)
 
-    def answer(ask: Aspect | Verdict) -> Finding:
+    def answer(ask: Aspect | Verdict | Check) -> Finding:
+        assert not isinstance(ask, Check)
         if isinstance(ask, Verdict):
             return verdicts.present(pull, ask, catalog)
         found = read(ask)
@@ -158,6 +214,8 @@ def from_record(pull: PullRequest, aspect: Aspect, catalog: Catalog) -> Finding:
     intent = aspect.intent
     if intent in ABOUT_LINKS or (intent is Intent.STACK and not pull.stack):
         return relations(pull, aspect, catalog)
+    if intent is Intent.CLOSES and (closed := which_issues(pull, catalog)):
+        return closed
     if intent in facts.FACTS:
         found = facts.state_fact(pull, intent)
         is_anonymous = intent is Intent.AUTHOR and found.status is Status.NOT_RECORDED
@@ -218,6 +276,7 @@ def in_turn(answers: list[Answer]) -> Answer:
         first,
         lines=tuple(line for answer in ordered for line in answer.lines),
         pulls=tuple(pull for answer in ordered for pull in answer.pulls),
+        issues=tuple(issue for answer in ordered for issue in answer.issues),
         context=answers[-1].context,
         subject=None,
     )
@@ -225,8 +284,12 @@ def in_turn(answers: list[Answer]) -> Answer:
 
 def freshness(pulls: Sequence[PullRequest], catalog: Catalog) -> str | None:
     """One date for each repository, whichever of its PRs an answer is about."""
-    dates = {repo.key: repo.as_of for repo in catalog.repositories() if repo.key}
-    return max(filter(None, (dates.get(pull.repo_key) or pull.as_of for pull in pulls)), default=None)
+
+    def date_of(pull: PullRequest) -> str | None:
+        repositories = (catalog.issues if pull.is_issue else catalog).repositories()
+        return next((repo.as_of for repo in repositories if repo.key and repo.key == pull.repo_key), None) or pull.as_of
+
+    return max(filter(None, map(date_of, pulls)), default=None)
 
 
 def dated(answer: Answer) -> Answer:
@@ -234,6 +297,6 @@ def dated(answer: Answer) -> Answer:
     about = [answer.subject] if answer.subject else []
     pulls = {id(pull): pull for pull in (*about, *(cited.pull for cited in answer.markers))}.values()
     is_unsettled = answer.is_dated or any(pull.outcome in (None, Outcome.OPEN, Outcome.DRAFT) for pull in pulls)
-    if answer.as_of and (is_unsettled or answer.total is not None or answer.status is Status.NO_MATCH):
+    if answer.as_of and (is_unsettled or answer.matched is not None or answer.status is Status.NO_MATCH):
         return replace(answer, lines=(*answer.lines, Note(f"The data is as of {answer.as_of[:10]}.")))
     return answer

@@ -170,13 +170,24 @@ class Answer:
     attachment: Attachment | None = None
     export: Export | None = None  # the file that is still to be made
     issues: tuple[PullRequest, ...] = ()  # those that it names
+    issue_total: int | None = None  # as `total`, where the query is of issues
     sure: bool | None = None  # of a search: whether it presents its first hit as the answer
     login: str | None = None  # what to keep as the asker's own; empty to erase it
 
     def __post_init__(self) -> None:
-        needs_a_claim = self.status is Status.ANSWERED and self.total is None and self.login is None
+        # Programs rely on `pulls` holding no issue, whichever part put the answer together.
+        parts = (part for line in self.lines for part in line.parts if isinstance(part, PullRequest))
+        issues = {(one.project, one.number): one for one in (*self.issues, *self.pulls, *parts) if one.is_issue}
+        object.__setattr__(self, "issues", tuple(issues.values()))
+        object.__setattr__(self, "pulls", tuple(pull for pull in self.pulls if not pull.is_issue))
+        needs_a_claim = self.status is Status.ANSWERED and self.matched is None and self.login is None
         if needs_a_claim and not isinstance(self.lines[0], Claim):
             raise ValueError("an answer's first line must be a claim, or a count")
+
+    @property
+    def matched(self) -> int | None:
+        """How many PRs or issues its query is over."""
+        return self.issue_total if self.total is None else self.total
 
     @cached_property
     def markers(self) -> dict[Evidence, int]:
@@ -205,7 +216,8 @@ class Answer:
             case str():
                 return style.text(printable(part))
             case PullRequest():
-                return style.pull(part, part.name if self._spans_repos else f"#{part.number}")
+                sign = "!" if part.is_merge_request and self.issues else "#"
+                return style.pull(part, f"{(self._spans_repos and part.repo) or ''}{sign}{part.number}")
             case Evidence():
                 return style.marker(part, f"[{self.markers[part]}]")
             case Quoted(evidence):

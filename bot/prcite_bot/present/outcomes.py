@@ -1,12 +1,20 @@
 """Whether a PR is in. "Closed" is never worded as "rejected"."""
 
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, Quoted, not_recorded
-from prcite_bot.present.phrasing import cite, on_day, short, silent_on
-from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_bot.present.phrasing import cite, identity, on_day, short, silent_on
+from prcite_index.model.record import CloseReason, Outcome, PullRequest, value_of
+
+_REASONS = {
+    CloseReason.COMPLETED: "completed",
+    CloseReason.NOT_PLANNED: "not planned",
+    CloseReason.DUPLICATE: "a duplicate",
+}
 
 
 def standing(pull: PullRequest, detailed: bool = True) -> list[Part]:
     """The predicate of "#12 ...", with its evidence; empty if the data gives no outcome."""
+    if pull.is_issue:
+        return state_of(pull) if pull.state else []
     if pull.landed and pull.landed.value:
         return _landed(pull, detailed)
     if not pull.state:
@@ -18,6 +26,20 @@ def standing(pull: PullRequest, detailed: bool = True) -> list[Part]:
     if pull.closed_at:
         closed = [f"was closed{on_day(pull.closed_at.value)}", cite(pull, "closed_at", pull.closed_at)]
     return [*closed, ", with no merge recorded" if pull.landed else "; the dump doesn't say whether it landed"]
+
+
+def state_of(issue: PullRequest) -> list[Part]:
+    """An issue's own state as a predicate, whatever became of its fixes."""
+    if not issue.state:
+        return ["has no state in the data", identity(issue)]
+    if issue.is_open:
+        return ["is still open", cite(issue, "outcome", issue.state)]
+    parts: list[Part] = ["was closed"]
+    if reason := issue.close_reason:
+        parts += [f" as {_REASONS[reason.value]}", cite(issue, "close_reason", reason)]
+    if issue.closed_at:
+        parts += [on_day(issue.closed_at.value), cite(issue, "closed_at", issue.closed_at)]
+    return parts if len(parts) > 1 else [*parts, cite(issue, "outcome", issue.state)]
 
 
 def _landed(pull: PullRequest, detailed: bool) -> list[Part]:
@@ -51,7 +73,7 @@ def outcome_line(pull: PullRequest) -> list[Line]:
 
 
 def is_unclear(pull: PullRequest) -> bool:
-    return pull.outcome is None or (pull.outcome is Outcome.CLOSED and not pull.landed)
+    return pull.outcome is None or (pull.outcome is Outcome.CLOSED and not (pull.landed or pull.is_issue))
 
 
 def status(pull: PullRequest) -> Finding:

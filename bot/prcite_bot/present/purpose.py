@@ -1,23 +1,32 @@
 """What a PR is for: its problem and its fix, and the issues that it closes."""
 
 from prcite_bot.present import outcomes
+from prcite_bot.present.issues import introduced, problem
 from prcite_bot.present.links import proof
 from prcite_bot.present.model import Claim, Finding, Line, Part, Quoted, not_recorded
 from prcite_bot.present.phrasing import authored_texts, cite, place_of, quote, series, short, silent_on, titled
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest, value_of
+from prcite_index.query.issues import Tie, issues_fixed_by
 from prcite_index.query.links import Link, links_from
 from prcite_index.store.catalog import Catalog
 from prcite_index.threads.purpose import points_in
+
+_PROBLEMS = 3
+_PROBLEM_LENGTH = 190  # with a title, it must fit the first line
 
 
 def purpose(pull: PullRequest, catalog: Catalog, with_title: bool = False) -> Finding:
     """A backport seldom explains itself, so its original does."""
     originals = [link for link in links_from(pull, catalog, [Kind.BACKPORT]) if link.subject]
     if originals:
-        return _of_backport(pull, originals)
-    closes, after = closed_issues(pull), outcomes.outcome_line(pull)
-    if lines := explained(pull):
+        return _of_backport(pull, originals, catalog)
+    closes, after = closed_issues(pull, catalog), outcomes.outcome_line(pull)
+    lines = explained(pull)
+    if not lines and (told := _by_its_issue(pull, catalog)):
+        named = [Claim(*titled(pull), *outcomes.which_clause(pull), ".")]
+        return Finding([*told, *(named if pull.title else after)])
+    if lines:
         if with_title and pull.title:
             return Finding([Claim(*titled(pull), *outcomes.which_clause(pull), "."), *lines, *closes])
         return Finding([*lines, *closes, *after])
@@ -32,25 +41,61 @@ def purpose(pull: PullRequest, catalog: Catalog, with_title: bool = False) -> Fi
     return not_recorded(silence, *closes, *after)
 
 
-def _of_backport(pull: PullRequest, links: list[Link]) -> Finding:
+def _of_backport(pull: PullRequest, links: list[Link], catalog: Catalog) -> Finding:
     originals = [link.subject for link in links if link.subject]
     to = f", to {short(links[0].branch, 50)}," if links[0].branch else ""
     named = [[*titled(original, 100), proof(link)] for original, link in zip(originals, links, strict=True)]
     first = Claim(pull, f" is a backport{to} of ", *series(named, 280), ".")
     is_one = len(originals) == 1
     told = (explained(originals[0]) if is_one else []) or explained(pull)
-    closes = closed_issues(pull) or (closed_issues(originals[0], by_name=True) if is_one else [])
+    closes = closed_issues(pull, catalog) or (closed_issues(originals[0], catalog, by_name=True) if is_one else [])
     ending = [Claim(pull, " ", *standing, ".")] if (standing := outcomes.standing(pull)) else []
     return Finding([first, *told, *closes, *ending])
 
 
-def closed_issues(pull: PullRequest, by_name: bool = False) -> list[Line]:
-    if not pull.closes:
+def closed_issues(pull: PullRequest, catalog: Catalog, by_name: bool = False, problems: int = 1) -> list[Line]:
+    """With the problems that the first few report, where the data holds them."""
+    known = issues_fixed_by(pull, catalog)
+    if not (named := _issues_named(pull, known)):
         return []
-    verb = {Outcome.MERGED: "closes", Outcome.CLOSED: "was to close"}.get(pull.outcome or Outcome.OPEN, "would close")
-    own_first = sorted(pull.closes, key=lambda issue: not issue.value.startswith("#"))
-    issues: list[list[Part]] = [[short(issue.value), cite(pull, "closes", issue)] for issue in own_first]
-    return [Claim(*([pull, " "] if by_name else ["It "]), f"{verb} ", *series(issues, 160), ".")]
+    room = 280 if known else 160
+    lines: list[Line] = [Claim(*([pull, " "] if by_name else ["It "]), f"{_closing(pull)} ", *series(named, room), ".")]
+    reported = ((issue, problem(issue)) for issue, _ in known[:problems])
+    return lines + [Claim("Issue ", issue, " reports: ", words) for issue, words in reported if words]
+
+
+def which_issues(pull: PullRequest, catalog: Catalog) -> Finding | None:
+    """None where the data holds none of them."""
+    is_known = issues_fixed_by(pull, catalog)
+    return Finding(closed_issues(pull, catalog, by_name=True, problems=_PROBLEMS)) if is_known else None
+
+
+def _by_its_issue(pull: PullRequest, catalog: Catalog) -> list[Line]:
+    """For a PR that says no more than "Fixes #12"."""
+    known = issues_fixed_by(pull, catalog)
+    if not known:
+        return []
+    (issue, tie), others = known[0], _issues_named(pull, known)[1:]
+    words = problem(issue, _PROBLEM_LENGTH)
+    ending: list[Part] = [", which reports: ", words] if words else ["."]
+    first = Claim(pull, f" {_closing(pull)} ", *_issue_named(issue, tie), *ending)
+    return [first, *([Claim(f"It also {_closing(pull)} ", *series(others, 280), ".")] if others else [])]
+
+
+def _closing(pull: PullRequest) -> str:
+    return {Outcome.MERGED: "closes", Outcome.CLOSED: "was to close"}.get(pull.outcome or Outcome.OPEN, "would close")
+
+
+def _issue_named(issue: PullRequest, tie: Tie) -> list[Part]:
+    noun, number, *title = introduced(issue)
+    return [noun, number, cite(tie.holder, tie.field, tie.words), *title]
+
+
+def _issues_named(pull: PullRequest, known: list[tuple[PullRequest, Tie]]) -> list[list[Part]]:
+    held = [tie.words for _, tie in known]
+    absent = sorted((fact for fact in pull.closes if fact not in held), key=lambda fact: not fact.value.startswith("#"))
+    bare: list[list[Part]] = [[short(fact.value), cite(pull, "closes", fact)] for fact in absent]
+    return [*(_issue_named(issue, tie) for issue, tie in known), *bare]
 
 
 def explained(pull: PullRequest) -> list[Line]:

@@ -10,12 +10,12 @@ from prcite_bot.present.phrasing import on_day, short
 from prcite_bot.present.wording import plural
 from prcite_index.query.execute import Result, Stranger
 from prcite_index.query.expr import And, Between, Expr, Has, Is, Not, Or, Versus, atoms, conditions_of, conjuncts
-from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.fields import FIELDS, ISSUE, Type
 from prcite_index.query.spans import Resolved
 
 Spans = Mapping[str, Resolved]
 
-_MERGED = Has("is:merged")
+_MERGED, _CLOSED = Has("is:merged"), Has("is:closed")
 _UNLANDED = (Has("is:closed"), Not(_MERGED))
 _ADJECTIVES: dict[Expr, str] = {
     Has("is:open"): "open", _MERGED: "merged", Not(_MERGED): "unmerged", Has("is:closed"): "merged or closed",
@@ -36,6 +36,8 @@ _MEANINGS = {
     " changes, conflict, failing check, blocking label or open dependency in the data.",
     "is:waiting-on-author": "That means conflicts, failing checks, a label that says so, or a request for changes or"
     " a review comment with no push or reply since.",
+    "reason:duplicate": "This goes by the reason that it was closed with, and not by what its comments say.",
+    "linked:pr": "That means a PR in the data, open or not, that says it closes the issue.",
     "about": "This is approximate: it goes by the words in titles and descriptions.",
     **dict.fromkeys(_LINKED, "This goes by what PRs, their comments and any clone say of each other."),
 }
@@ -48,7 +50,11 @@ def describe(where: Expr, count: int = 0, spans: Spans = _NO_SPANS) -> str:
     """Such as "open PRs labelled bug", to follow a number."""
     parts = sorted(conjuncts(where), key=lambda part: _ORDER.index(next(atoms(part)).field))
     dated = {part.field for part in parts if isinstance(part, Between | Versus)}
-    before, ending = [], []
+    before, ending, noun = [], [], noun_of(where)
+    if ISSUE in parts:
+        has_reason = any(isinstance(part, Has) and part.field.startswith("reason:") for part in parts)
+        before = ["closed"] if _CLOSED in parts and not (has_reason or "closed" in dated) else []
+        parts = [part for part in parts if part not in (ISSUE, _CLOSED)]
     if set(_UNLANDED) <= set(parts):
         parts = [part for part in parts if part not in _UNLANDED]
         before, ending = [] if "closed" in dated else ["closed"], ["with no merge recorded"]
@@ -56,11 +62,23 @@ def describe(where: Expr, count: int = 0, spans: Spans = _NO_SPANS) -> str:
         _ADJECTIVES[part] for part in parts if part in _ADJECTIVES and not (part == _MERGED and "merged" in dated)
     ]
     after = [phrase(part, spans) for part in parts if part not in _ADJECTIVES] + ending
+    if ISSUE in conjuncts(where):  # "closed as completed in 2025"
+        follows = zip(["", *after], after, strict=False)
+        after = [words.removeprefix("closed ") if last.startswith("closed ") else words for last, words in follows]
     conditions = (", " if len(after) > 2 else " and " if _are_alike(parts) else " ").join(after)
     if re.match("either (?!with)", conditions):
         conditions = f"that {'is' if count == 1 else 'are'} {conditions}"
-    words = [", ".join(before), "PR" if count == 1 else "PRs", conditions or ("" if before else "in the index")]
-    return short(" ".join(filter(None, words)), _LONGEST)
+    words = [", ".join(before), noun if count == 1 else f"{noun}s", conditions or ("" if before else "in the index")]
+    return short(worded_for(where, " ".join(filter(None, words))), _LONGEST)
+
+
+def noun_of(where: Expr) -> str:
+    return "issue" if ISSUE in conjuncts(where) else "PR"
+
+
+def worded_for(where: Expr, words: str) -> str:
+    """No issue is merged."""
+    return words.replace(FIELDS[_CLOSED.field].says, "closed") if ISSUE in conjuncts(where) else words
 
 
 def _are_alike(parts: list[Expr]) -> bool:
@@ -164,10 +182,10 @@ def _between_versions(span: Resolved) -> str:
     return f"{where} and not in {short(span.start.name)}" if span.start else f"{where}, the first release"
 
 
-def silence(key: str, count: int) -> str:
+def silence(key: str, count: int, noun: str) -> str:
     if key == "is:merged":
         return f"the data doesn't say whether {plural(count, 'PR')} landed"
-    return f"the data lacks the {FIELDS[key].noun} for {plural(count, 'PR')}"
+    return f"the data lacks the {FIELDS[key].noun} for {plural(count, noun)}"
 
 
 def no_such(stranger: Stranger) -> str:
@@ -182,7 +200,8 @@ def no_such(stranger: Stranger) -> str:
 
 
 def caveats(result: Result) -> list[Line]:
-    first, *rest = [silence(key, count) for key, count in result.lacking.items()] or [""]
+    noun = noun_of(result.query.where)
+    first, *rest = [silence(key, count, noun) for key, count in result.lacking.items()] or [""]
     gaps = [first, *(gap.removeprefix("the data lacks ") if "lacks" in first else gap for gap in rest)]
     notes = [f"This may be off: {' and '.join(filter(None, [', '.join(gaps[:-1]), gaps[-1]]))}."] if first else []
     named = [atom for expr in conditions_of(result.query) for atom in atoms(expr)]
@@ -192,7 +211,7 @@ def caveats(result: Result) -> list[Line]:
     for repo in result.repositories:
         since = (repo.sync.since or "")[:10] if repo.sync else ""
         if start < since:
-            notes.append(f"This may be off: {repo.name} was synced without the PRs last updated before {since}.")
+            notes.append(f"This may be off: {repo.name} was synced without the {noun}s last updated before {since}.")
     notes += dict.fromkeys(_MEANINGS[atom.field] for atom in named if atom.field in _MEANINGS)
     for span in result.spans.values():
         if span.unnamed:

@@ -1,7 +1,7 @@
 """A yes or a no, and then the fact that settles it."""
 
 from prcite_bot.plan.intents import Intent
-from prcite_bot.present import facts, history, outcomes, reviews
+from prcite_bot.present import facts, history, issues, outcomes, reviews
 from prcite_bot.present.aftermath import aftermath
 from prcite_bot.present.links import details, done_by, done_to, testimony
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, not_recorded
@@ -12,7 +12,8 @@ from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.columns import Linked
 from prcite_index.query.execute import Verdict
 from prcite_index.query.expr import Atom, Has, Is, Not, Versus
-from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.fields import FIELDS, ONLY_OF_ISSUES, Type
+from prcite_index.query.issues import fate
 from prcite_index.query.links import Link, backports, links_from, links_to
 from prcite_index.query.lookup import pull_written
 from prcite_index.store.catalog import Catalog
@@ -32,12 +33,12 @@ def present(pull: PullRequest, verdict: Verdict, catalog: Catalog) -> Finding:
     reasons = dict(verdict.reasons)
     if verdict.holds is None:
         return _unknown(pull, next(iter(reasons)), catalog)
-    states = [atom for atom in reasons if atom.field in _STATES]
+    states = [atom for atom in reasons if atom.field in _STATES or atom.field in ONLY_OF_ISSUES]
     for atom in states if any(atom.field in _TELL_THE_STATE for atom in reasons) else states[:-1]:
         del reasons[atom]
     found = [_reason(pull, atom, bool(holds), catalog) for atom, holds in reasons.items()]
     first, *rest = (line for lines in found for line in lines)
-    after = aftermath(pull, catalog, also=()) if states else []
+    after = aftermath(pull, catalog, also=()) if states and not pull.is_issue else []
     if not isinstance(first, Claim):
         first = Claim(*first.parts[:-1], identity(pull), first.parts[-1])
     return Finding([first.answering(verdict.holds), *rest, *after])
@@ -70,6 +71,8 @@ def _is_a_deed(atom: Atom) -> bool:
 
 def _reason(pull: PullRequest, atom: Atom, holds: bool, catalog: Catalog) -> list[Line]:
     field = FIELDS[atom.field]
+    if pull.is_issue and (atom.field in _STATES or atom.field in ONLY_OF_ISSUES):
+        return _issue_state(pull, catalog)
     if atom.field in _STATES:
         return _state(pull, atom, catalog)
     if isinstance(atom, Versus):
@@ -101,6 +104,15 @@ def _state(pull: PullRequest, atom: Atom, catalog: Catalog) -> list[Line]:
     if atom.field == "is:draft" and pull.state and pull.outcome is not Outcome.DRAFT:
         return [Claim(pull, " is not a draft: it ", *outcomes.standing(pull), ".")]
     return outcomes.status(pull).lines if atom.field == "is:draft" else status(pull, catalog).lines
+
+
+def _issue_state(issue: PullRequest, catalog: Catalog) -> list[Line]:
+    """Its own state, and then what that doesn't tell: its fix, or its original."""
+    found = fate(issue, catalog)
+    own = Claim(issue, " ", *outcomes.state_of(issue), ".")
+    if found.chain or (found.fix and not issue.is_open):
+        return [own, Claim("It ", *issues.predicate(found, catalog), ".")]
+    return [Claim(issue, " ", *issues.predicate(found, catalog), ".")] if found.fix else [own]
 
 
 def _has(pull: PullRequest, atom: Atom, only_asked: bool = False) -> list[Part]:

@@ -12,6 +12,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def holdings(pulls: int, issues: int) -> str:
+    return f"{plural(pulls, 'PR')} and {plural(issues, 'issue')}" if issues else plural(pulls, "PR")
+
+
 def changes_in_words(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{counts.get(change, 0):,} {change}" for change in ("new", "updated", "unchanged"))
 

@@ -24,8 +24,9 @@ from prcite_bot.plan.plans import (
 )
 from prcite_bot.present import asker, cards, commits, declining, files, lists, lookups, notes, searching
 from prcite_bot.present.model import Answer, Status
-from prcite_index.query.execute import Verdict, check, execute
+from prcite_index.query.execute import Verdict, execute
 from prcite_index.query.expr import Has, Query, all_of
+from prcite_index.query.fields import is_of_issues, only_of_pulls
 from prcite_index.query.finding import Finder
 from prcite_index.query.lookup import Match, UnknownPull, look_up
 from prcite_index.query.notes import notes_for
@@ -66,12 +67,14 @@ class Answerer:
                 return self.answer(query, scope)
             query = Query(all_of([Has("is:merged"), query.where]))
         answer = self.answer(files.summary_of(query), scope)
-        has_rows = answer.total if files.is_of_pulls(query) else answer.groups
+        has_rows = answer.matched if files.is_of_pulls(query) else answer.groups
         context = structs.replace(answer.context, plan=query)
         return replace(answer, context=context, export=structs.replace(plan, query=query) if has_rows else None)
 
     def _run(self, plan: Plan, scope: Catalog) -> Answer:
         match plan:
+            case Query() if is_of_issues(plan) and (unfit := only_of_pulls(plan)):
+                return lists.not_of_issues(unfit[0])
             case Query(measure="notes"):
                 return notes.present(plan, notes_for(plan, scope), scope)
             case Query():
@@ -79,7 +82,7 @@ class Answerer:
             case Search():
                 return self._search(plan, scope)
             case Glance(pulls):
-                # An issue's number, or one that several repositories have, is passed over.
+                # The number of an issue that the data lacks, or one that several repositories have, is passed over.
                 matches = (look_up(reference, scope) for reference in pulls)
                 named = {
                     match.entries[0].key: match.entries[0]
@@ -94,7 +97,7 @@ class Answerer:
             case Overview():
                 return cards.overview(scope, self._embedder.name)
             case Which(keys):
-                return declining.which_one(None, [entry for key in keys if (entry := scope.by_key(key))])
+                return declining.which_one(None, [entry for key in keys if (entry := scope.both.by_key(key))])
             case NotUnderstood():
                 return declining.not_understood(plan)
             case Refusal():
@@ -109,16 +112,7 @@ class Answerer:
         entry = known[0].likeliest[0]
         match plan:
             case Lookup(asks=asks):
-                asked = [
-                    (
-                        match,
-                        [
-                            check(ask.where, match.likeliest[0], scope) if isinstance(ask, Check) else ask
-                            for ask in asks
-                        ],
-                    )
-                    for match in known
-                ]
+                asked = [(match, lookups.with_verdicts(asks, match.likeliest[0], scope)) for match in known]
                 if isinstance(first := asks[0], Check):  # the PR that settles "are both merged?" comes first
                     asked.sort(key=lambda pair: isinstance(pair[1][0], Verdict) and pair[1][0].holds != first.of_any)
                 missing = [match.reference for match in matches if not match.entries]

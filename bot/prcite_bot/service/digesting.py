@@ -45,7 +45,7 @@ def can_be_saved(answer: Answer) -> bool:
 
 def is_empty(answer: Answer) -> bool:
     return (
-        answer.total == 0
+        answer.matched == 0
         or answer.status is Status.NO_MATCH
         or (answer.is_dated and answer.status is Status.NOT_RECORDED)
     )

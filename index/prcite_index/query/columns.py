@@ -162,6 +162,17 @@ def for_backport(_: str, scope: Catalog) -> Clause:
     return Clause(f"CASE {labelled.sql} WHEN 1 THEN NOT EXISTS ({numbered}) WHEN 0 THEN 0 END", labelled.parameters)
 
 
+def with_a_pull(_: str, scope: Catalog) -> Clause:
+    """An issue that some PR says it closes, or that names such a PR. Without the repository's PRs, few can be told."""
+    closes, joined = Clause("kind = ?", [Term.CLOSES]), "JOIN terms ON pull_id = pulls.id"
+    host = "substr(repo_key, 1, instr(repo_key, '/'))"
+    key = f"CASE WHEN value LIKE '#%' THEN repo_key || value ELSE {host} || lower(value) END"
+    named = [row[0] for row in scope.pulls.select(key, [closes, Clause("repo_key != ''")], joined=joined)]
+    test = f"repo_key || '#' || number IN {ANY} OR id IN (SELECT pull_id FROM terms WHERE kind = '{Term.CLOSERS}')"
+    known = [repo.key for repo in scope.repositories() if repo.key and repo.pull_requests]
+    return Clause(_true_or_unknown(test, f"repo_key IN {ANY}"), [json.dumps(named), json.dumps(known)])
+
+
 def in_repository(name: str, scope: Catalog) -> Clause:
     keys = [repo.key for repo in scope.repositories() if name.lower() in repo.names]
     return Clause(f"CASE WHEN repo_key != '' THEN repo_key IN {ANY} END", [json.dumps(keys)])
@@ -208,7 +219,7 @@ def _ends(term: Term, end: str, condition: str = "1") -> str:
     """SQL for one end of each stored link: `own`, which states it, or `other`."""
     return (
         f"SELECT {end}.id FROM terms CROSS JOIN pulls AS own ON own.id = pull_id LEFT JOIN pulls AS other"
-        " ON other.number = CAST(value AS INTEGER) AND other.repo_key = own.repo_key"
+        " ON other.number = CAST(value AS INTEGER) AND other.repo_key = own.repo_key AND NOT other.is_issue"
         f" WHERE kind = '{term}' AND {end}.id AND {condition}"
     )
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+from msgspec import structs
 from rapidfuzz import fuzz, process
 
 from prcite_index.gc_tuning import fewer_collections
@@ -27,7 +28,7 @@ from prcite_index.query.expr import (
     conditions_of,
     conjuncts,
 )
-from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
+from prcite_index.query.fields import FIELDS, ISSUE, PERSON_TERMS, Type, is_of_issues
 from prcite_index.query.figures import Group, Measurer, backlog, figure, over_time, ranked
 from prcite_index.query.gaps import count_lacking, misleads
 from prcite_index.query.matching import (
@@ -84,6 +85,8 @@ class Verdict(NamedTuple):
 
 
 def check(expr: Expr, entry: Entry, scope: Catalog) -> Verdict:
+    scope = scope.issues if entry.pull.is_issue else scope
+
     def truth(part: Expr) -> bool | None:
         ((value,),) = scope.select(sql_of(part, scope), [Clause("pulls.id = ?", [entry.id])])
         return None if value is None else bool(value)
@@ -102,6 +105,7 @@ def check(expr: Expr, entry: Entry, scope: Catalog) -> Verdict:
 @fewer_collections()
 def execute(query: Query, scope: Catalog) -> Result:
     """Raises `UnknownSpan` or `UnknownPull` where the query names a version or a PR that the scope lacks."""
+    query = with_kind(query)
     scope = _narrowed(query.where, scope)
     named = [atom for expr in conditions_of(query) for atom in atoms(expr) if isinstance(atom, Is)]
     resolved = {atom.value: resolve(atom.value, scope) for atom in named if atom.field == "release"}
@@ -126,6 +130,8 @@ def execute(query: Query, scope: Catalog) -> Result:
         strangers=[stranger for atom in dict.fromkeys(named) if (stranger := _stranger(atom, scope))],
         spans=resolved,
     )
+    if not scope.size() and ISSUE in conjuncts(query.where):
+        return replace(result, blind_to=ISSUE.field)
     if result.blind_to or result.is_too_early or not total:
         return result
     if query.by or query.sides or query.measure not in ("list", "count"):
@@ -135,8 +141,14 @@ def execute(query: Query, scope: Catalog) -> Result:
     return replace(result, entries=scope.by_ids(_page(query, found.true, scope)), order=order_of(query))
 
 
+def with_kind(query: Query) -> Query:
+    """`reason:completed` alone is of issues, and then says so."""
+    return structs.replace(query, where=all_of([ISSUE, query.where])) if is_of_issues(query) else query
+
+
 def _narrowed(where: Expr, scope: Catalog) -> Catalog:
     """A query on one repository goes by that one's dates, labels and clones. PRs of no known one stay, as unknown."""
+    scope = scope.issues if ISSUE in conjuncts(where) else scope
     names = {part.value.lower() for part in conjuncts(where) if isinstance(part, Is) and part.field == "repo"}
     keys = {repo.key for repo in scope.repositories() if names <= repo.names}
     return scope.within(keys | {""}) if names and keys else scope
@@ -180,7 +192,9 @@ def date_field(where: Expr) -> str:
     dated = (part.field for part in parts if isinstance(part, Between) and FIELDS[part.field].type is Type.DATE)
     if Has("is:merged") in parts:
         return next(dated, "merged")
-    return next(dated, "closed" if {Has("is:closed"), Not(Has("is:merged"))} <= set(parts) else "created")
+    is_closed = Has("is:closed") in parts and (Not(Has("is:merged")) in parts or ISSUE in parts)
+    has_reason = any(isinstance(part, Has) and part.field.startswith("reason:") for part in parts)
+    return next(dated, "closed" if is_closed or has_reason else "created")
 
 
 def _usual_order(where: Expr) -> str:
@@ -193,6 +207,7 @@ def order_of(query: Query) -> str:
 
 def ids_in_order(query: Query, scope: Catalog) -> list[int]:
     """Of one page of a list, with no record read."""
+    query = with_kind(query)
     scope = _narrowed(query.where, scope)
     return _page(query, matching(query.where, scope).true, scope)
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from prcite_index.model.links import Kind
+from prcite_index.model.record import CloseReason
 from prcite_index.query import columns
 from prcite_index.query.columns import Column, Computed, Linked, Source, Terms, carries, linked, people, words_in
-from prcite_index.query.expr import Has
+from prcite_index.query.expr import Has, Not, Query, atoms, conditions_of, conjuncts
 from prcite_index.store.terms import Term
 
 
@@ -52,7 +53,7 @@ _MERGED = f"CASE WHEN outcome = 'merged' THEN 1 WHEN {_UNMERGED} THEN 0 END"
 _REVIEWS, _THREAD = carries("reviews"), carries("comments")
 # Until an older index is rebuilt, it has the thread but none of the terms that were added since.
 _STANCES = f"{_REVIEWS} AND comments IS NOT NULL"
-_MARKS_NEWCOMERS = "repo_key IN (SELECT repo_key FROM pulls WHERE marked_first)"
+_MARKS_NEWCOMERS = "repo_key IN (SELECT repo_key FROM pulls WHERE marked_first AND NOT is_issue)"
 _FIRST_MERGE = (
     "SELECT min(merged_at) FROM pulls AS own WHERE own.author = pulls.author AND own.repo_key = pulls.repo_key"
 )
@@ -71,6 +72,10 @@ def _days_since(column: str) -> Column:
 
 def _hours_until(column: str, absent: str) -> Column:
     return Column(f"max(0, 24 * (julianday({column}) - julianday(created_at)))", absent, is_slow=True)
+
+
+def _closed_as(reason: CloseReason) -> Column:
+    return Column(f"CASE WHEN {_OPEN} THEN 0 ELSE close_reason = '{reason}' END")
 
 
 def _any(known: str, term: Term) -> Computed:
@@ -134,6 +139,12 @@ _ROWS = [
           " ci failure/failures, fail/fails (the) ci/checks", "checks", "checks"),
     Field("status:pending", FLAG, Column("checks = 'pending'"), "waiting for checks", "checks",
           "pending ci/checks", "checks", "checks"),
+
+    Field("is:issue", FLAG, Column("is_issue"), "among the issues", "kind"),
+    Field("reason:completed", FLAG, _closed_as(CloseReason.COMPLETED), "closed as completed", "close reason"),
+    Field("reason:not_planned", FLAG, _closed_as(CloseReason.NOT_PLANNED), "closed as not planned", "close reason"),
+    Field("reason:duplicate", FLAG, _closed_as(CloseReason.DUPLICATE), "closed as duplicate", "close reason"),
+    Field("linked:pr", FLAG, Computed(columns.with_a_pull), "with a linked PR", "linked PRs"),
 
     Field("repo", NAME, Computed(columns.in_repository), "in {}", "repository", single=True),
     Field("author", PERSON, people(carries("author"), Term.AUTHOR), "by {}", "author",
@@ -236,6 +247,8 @@ _ROWS = [
           " merge/merging/lead/turnaround/cycle time/times,"
           " ttm, (time/wait) (from) open/opening/opened to/till/until merge/merging/merged/landing,"
           " before/until (being) (getting) merged/merging/landing", "merged_at", "merged_at", True, "hour"),
+    Field("time-to-close", NUMBER, _hours_until("closed_at", _OPEN), "closed after {}", "time to close", "",
+          "closed_at", "closed_at", True, "hour"),
     Field("time-to-response", NUMBER, _hours_until("responded_at", "responses = 0"), "first answered after {}",
           "time to first response",
           "(time) (to) first response/reply/comment/feedback/reaction/answer (time), response/reply time/times",
@@ -275,6 +288,32 @@ ALIASES = {
     "is:pr": "", "type:pr": "", "is:pull-request": "", "state:open": "is:open", "state:closed": "is:closed",
     "state:merged": "is:merged", "is:unmerged": "-is:merged", "draft:true": "is:draft", "draft:false": "-is:draft",
     "is:public": "-is:private", "review:none": "no:reviewed-by", "linked:issue": "has:closes",
-    "is:stale": "is:open idle:>90", "status:failed": "status:failure",
+    "is:stale": "is:open idle:>90", "status:failed": "status:failure", "type:issue": "is:issue",
+    "reason:not planned": "reason:not_planned", "reason:not-planned": "reason:not_planned",
 }  # fmt: skip
 KEY_ALIASES = {"org": "repo", "user": "repo", "owner": "repo", "user-review-requested": "review-requested"}
+
+ISSUE = Has("is:issue")
+ONLY_OF_ISSUES = frozenset({"is:issue", "reason:completed", "reason:not_planned", "reason:duplicate", "linked:pr"})
+_OF_EITHER = frozenset({
+    "is:open", "is:closed", "is:bot", "is:unanswered", "is:private", "repo", "author", "closed-by", "commenter",
+    "assignee", "involves", "mentions", "label", "milestone", "prefix", "title", "title-starts", "body", "about",
+    "discusses", "text", "open-on", "created", "closed", "updated", "comments", "idle", "age", "time-to-close",
+    "time-to-response",
+})  # fmt: skip
+
+
+def keys_in(query: Query) -> list[str]:
+    tested = (atom.field for expr in conditions_of(query) for atom in atoms(expr))
+    return [*tested, *(key for key in (query.by, query.of, query.sort) if key in FIELDS)]
+
+
+def is_of_issues(query: Query) -> bool:
+    """A query is of PRs or of issues, and never of both."""
+    return Not(ISSUE) not in conjuncts(query.where) and not ONLY_OF_ISSUES.isdisjoint(keys_in(query))
+
+
+def only_of_pulls(query: Query) -> list[str]:
+    """The fields in it that no issue has."""
+    implied = ["is:merged"] if query.measure == "notes" else []
+    return [key for key in keys_in(query) + implied if key not in ONLY_OF_ISSUES | _OF_EITHER]

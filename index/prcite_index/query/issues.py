@@ -35,6 +35,11 @@ class Duplicate(NamedTuple):
     original: PullRequest | None  # None where the data lacks it
     referral: Referral
 
+    @property
+    def is_certain(self) -> bool:
+        """It is called a duplicate, and with no hedge."""
+        return self.referral.role is Role.ORIGINAL and not self.referral.is_hedged
+
 
 class Tie(NamedTuple):
     """The words that call a PR the fix of an issue."""
@@ -132,6 +137,31 @@ def fate(issue: PullRequest, catalog: Catalog) -> Fate:
         seen.append(current := step.original)
     best = {fix.entry.id: fix for fix in sorted(fixes, key=_rank, reverse=True)}
     return Fate(issue, tuple(chain), tuple(sorted(best.values(), key=_rank)), tuple(absent))
+
+
+def duplicates_of(issue: PullRequest, catalog: Catalog) -> list[Duplicate]:
+    """Those that were closed for it directly, oldest first."""
+    steps = (fate(other, catalog).chain[:1] for other in _referring(issue, Term.DUPLICATE_OF, catalog))
+    return [step for chain in steps for step in chain if step.original == issue]
+
+
+def issues_fixed_by(pull: PullRequest, catalog: Catalog) -> list[tuple[PullRequest, Tie]]:
+    """Those of the data's issues that it fixes, or is meant to: first those that it names, in its order."""
+    names = ((fact, name_in(fact.value)) for fact in pull.closes)
+    named = [(entry_named(name, pull, catalog.issues), fact) for fact, name in names if name]
+    found = {entry.pull.name: (entry.pull, Tie(pull, "closes", fact)) for entry, fact in named if entry}
+    for issue in _referring(pull, Term.CLOSERS, catalog):
+        for fix in fate(issue, catalog).candidates:
+            if fix.pull == pull and fix.issue is issue and not fix.tie.is_hedged:
+                found.setdefault(issue.name, (issue, fix.tie))
+    return list(found.values())
+
+
+def _referring(named: PullRequest, term: Term, catalog: Catalog) -> list[PullRequest]:
+    """The issues that may refer to it, by that field or in their threads."""
+    names = f"#{named.number}", f"!{named.number}", named.name
+    found = (catalog.issues.by_term(kind, *names, limit=_MOST_NAMING) for kind in (term, Term.REFERRED_TO))
+    return sorted({entry.id: entry.pull for entries in found for entry in entries}.values(), key=lambda one: one.number)
 
 
 def name_in(written: str) -> Name | None:

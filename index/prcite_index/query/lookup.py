@@ -20,6 +20,7 @@ class Reference(Struct, frozen=True, omit_defaults=True):
     kind: Literal["number", "issue", "commit", "revision", "branch", "key"]
     value: str
     repo: str | None = None
+    is_pull: bool = False  # written as "PR 12" or "!12", which matters where an issue has that number too
 
     def __str__(self) -> str:
         return f"{self.repo or ''}#{self.value}" if self.kind in ("number", "issue") else self.value
@@ -47,6 +48,11 @@ class Match:
     cloned: Cloned | None = None
 
     @property
+    def is_of_an_issue(self) -> bool:
+        """Whether or not the data holds the issue itself."""
+        return self.via is Term.CLOSES or any(entry.pull.is_issue for entry in self.entries[:1])
+
+    @property
     def likeliest(self) -> tuple[Entry, ...]:
         """Of the PRs that close one issue or hold one commit, the first that landed is the one meant."""
         landed = [entry for entry in self.entries if entry.pull.outcome is Outcome.MERGED]
@@ -61,20 +67,21 @@ def in_repo(repo_key: str, written: str) -> bool:
 
 
 def pull_written(written: str, catalog: Catalog) -> Entry:
-    """The one PR that `#12`, `owner/name#12` or a key names."""
+    """The one PR that `#12`, `owner/name#12` or a key names. In a query of issues, it may be an issue."""
     repo, _, number = written.removeprefix("issue ").rpartition("#")
     if entry := catalog.by_key(written):
         return entry
-    reference = Reference("number", number, repo or None)
+    reference = Reference("number", number, repo or None, is_pull=catalog.holds == "pulls")
     match = look_up(reference, catalog) if re.fullmatch(r"[0-9]{1,9}", number) else Match(reference, ())
-    if len(match.entries) != 1 or match.via:
-        raise UnknownPull(Match(reference, () if match.via else match.entries))
+    is_other = bool(match.via) or (reference.is_pull and match.is_of_an_issue)
+    if len(match.entries) != 1 or is_other:
+        raise UnknownPull(Match(reference, () if is_other else match.entries))
     return match.entries[0]
 
 
 def look_up(reference: Reference, catalog: Catalog) -> Match:
-    """A hash is the same wherever it is, so its `repo` only chooses among several PRs."""
-    match = _anywhere(reference, catalog)
+    """A number or a key may be an issue's. A hash is the same wherever it is, so its `repo` only chooses among PRs."""
+    match = _anywhere(reference, catalog.pulls)
     own = tuple(entry for entry in match.entries if reference.repo and in_repo(entry.pull.repo_key, reference.repo))
     return replace(match, entries=own) if own else match
 
@@ -85,7 +92,7 @@ def _anywhere(reference: Reference, catalog: Catalog) -> Match:
         case "number" | "issue":
             return _by_number(reference, catalog)
         case "key":
-            return Match(reference, tuple(filter(None, [catalog.by_key(value)])))
+            return Match(reference, tuple(filter(None, [catalog.both.by_key(value)])))
         case "branch":
             # A PR from someone's own "master" is not what "the master branch" means.
             found = [] if catalog.known([Term.BASE], [value]) else catalog.by_term(Term.BRANCH, value)
@@ -121,6 +128,13 @@ def _by_number(reference: Reference, catalog: Catalog) -> Match:
         return tuple(exact or named)
 
     pulls = within(catalog.by_number(int(reference.value), fits))
+    issues = within(catalog.issues.by_number(int(reference.value), fits))
+    if reference.is_pull:  # people do call an issue a PR, but GitLab's `!12` is never one
+        issues = () if pulls else tuple(entry for entry in issues if not entry.pull.numbered_apart)
+    if issues:
+        taken = {entry.pull.project for entry in issues}
+        others = [entry for entry in pulls if reference.kind == "number" and entry.pull.project not in taken]
+        return Match(reference, within([*others, *issues]))
     if pulls and reference.kind == "number":
         return Match(reference, pulls)
     closers = within(catalog.by_term(Term.CLOSES, f"#{reference.value}"))

@@ -26,9 +26,10 @@ from prcite_index.query.expr import (
     any_of,
     atoms,
     conditions_of,
+    conjuncts,
     negate,
 )
-from prcite_index.query.fields import ALIASES, FIELDS, KEY_ALIASES, Field, Type
+from prcite_index.query.fields import ALIASES, FIELDS, ISSUE, KEY_ALIASES, Field, Type, is_of_issues
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -56,7 +57,7 @@ _STATISTICS = ("median", "mean", "sum", "distinct")
 _MODIFIERS = frozenset({"in", "sort", "limit", "measure", "share", "group", "vs", *_STATISTICS})
 # GitHub has these, but no dump holds what they need.
 _UNANSWERABLE = frozenset(
-    {"archived", "interactions", "language", "project", "reactions", "reason", "team", "team-review-requested"}
+    {"archived", "interactions", "language", "project", "reactions", "team", "team-review-requested"}
 )
 KEYS = frozenset(
     {key.partition(":")[0] for key in (*FIELDS, *ALIASES, *KEY_ALIASES)} | {"no", "has"} | _MODIFIERS | _UNANSWERABLE
@@ -92,11 +93,19 @@ def parse(text: str) -> Query:
         raise BadQuery(text, "it is nested too deeply") from error
     if sum(1 for expr in conditions_of(query) for _ in atoms(expr)) > MOST_CONDITIONS:
         raise BadQuery(text, f"it has more than {MOST_CONDITIONS} conditions")
+    if _mixes_kinds(query, text):
+        raise BadQuery("is:issue", "a query is of issues or of PRs, and never of both")
     if query.by == "open-on" and (query.of or query.part):
         raise BadQuery("group:open-on", "the backlog can only be counted")
     if query.measure == "notes" and (query.sides or query.part or query.of or query.by not in (None, *NOTES_GROUPS)):
         raise BadQuery("measure:notes", "release notes take no other figure, and group by prefix, label or author")
     return query
+
+
+def _mixes_kinds(query: Query, text: str) -> bool:
+    inner = [part for part in conjuncts(query.where) if part not in (ISSUE, Not(ISSUE))] + conditions_of(query)[1:]
+    says_pulls = any(ALIASES.get(found[0].lower()) == "" for found in QUALIFIER.finditer(text))
+    return any(ISSUE in atoms(part) for part in inner) or (says_pulls and is_of_issues(query))
 
 
 @cache

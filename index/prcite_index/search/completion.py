@@ -1,4 +1,4 @@
-"""The PRs that someone may mean who has typed part of a number or of a title."""
+"""The PRs and issues that someone may mean who has typed part of a number or of a title."""
 
 import re
 
@@ -12,7 +12,7 @@ _STEM_KEEPS = 3  # letters; FTS5 holds stems, and half a word has none
 
 def completions(catalog: Catalog, typed: str, limit: int, first_repo: str | None = None) -> list[Entry]:
     """The exact number first, then those of `first_repo`, then the newest."""
-    exact = 0
+    catalog, exact = catalog.both, 0
     if numbered := _NUMBERED.fullmatch(typed.strip()):
         clauses = [Clause("instr(repo_key, ?)", [(numbered["repo"] or "").lower()])]
         if exact := int(numbered["digits"] or 0):

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from prcite_index.derive.conventions import TRAILER, check_outcome, title_prefixes
+from prcite_index.derive.links.referrals import referrals
 from prcite_index.derive.links.statements import may_state_lasting_links, named_by_author, named_in_thread
 from prcite_index.derive.problems import problem_in
 from prcite_index.derive.readiness import current_acks, has_conflicts, obstacles, owed_by_author
@@ -51,6 +52,7 @@ class Term(StrEnum):
     REVERTS = "reverts"
     DUPLICATE_OF = "duplicate_of"
     CLOSERS = "closers"  # of an issue: PRs, where CLOSER is a person
+    REFERRED_TO = "referred_to"  # by an issue's thread, as its original or its fix
     # What outlasts a rename, so that dumps under two names of one repository can be told to be that.
     REPO_ID = "repo_id"
     NODE = "node"
@@ -137,7 +139,9 @@ def terms_of(pull: PullRequest, held: list[Stance]) -> Iterator[tuple[Term, str]
         Term.NODE: [f"{pull.host}/{pull.node_id}#{pull.number}"] if pull.repo and pull.node_id else [],
     }
     yield from ((term, name) for term, listed in names.items() for name in dict.fromkeys(listed) if name)
-    if not pull.is_issue:
+    if pull.is_issue:
+        yield from ((Term.REFERRED_TO, str(referral.name)) for referral in referrals(pull))
+    else:
         yield from _link_terms(pull)
 
 

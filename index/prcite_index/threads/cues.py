@@ -43,6 +43,8 @@ class Cue(StrEnum):
     ENDING = auto()  # why a PR may be closed
     COURTESY = auto()
     PROCESS = auto()  # of the PR's handling, and not of its change
+    WORKAROUND = auto()
+    NO_WORKAROUND = auto()  # one is asked for, or has failed
 
     def search(self, text: str) -> re.Match[str] | None:
         """`text` has been through `plain`."""

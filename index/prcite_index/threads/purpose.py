@@ -1,15 +1,20 @@
-"""What a PR is for, in its author's words: the problem, the error that shows it, and the change."""
+"""What a PR is for, in its author's words: the problem, the error that shows it, and the change.
+
+Of an issue, only the problem.
+"""
 
 import re
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from prcite_index.derive.problems import problem_in
 from prcite_index.model.text import CODE_FENCE
 from prcite_index.search.words import stems_in
 from prcite_index.threads.cues import Cue
-from prcite_index.threads.sentences import GOES_ON, QUOTE_LENGTH, Sentence, run_from, sentences, substance
+from prcite_index.threads.sentences import FOLDED, GOES_ON, QUOTE_LENGTH, Sentence, run_from, sentences, substance
 
 _ENOUGH = 380  # characters quoted, after which nothing more is added
+_OPENING = 4  # sentences
 _MUCH = 8  # words of substance
 _SEARCHED = 20_000  # characters, for an error
 _PROBLEM_SECTION = re.compile(r"problem|motivation|rationale|why|background|context|issue|cause|bug")
@@ -58,6 +63,8 @@ _POINTER = re.compile(
     r"|imported from|co-authored)\b)",
     re.I,
 )
+_ASIDE_IN_A_REPORT = re.compile(r"expected|steps|repro|\blogs?\b|screenshot|related|reference")
+_FORM_LINE = re.compile(r"[^:\n]{0,40}\b(?:version|os|system|terminal|platform)\b[^:\n]{0,20}:|_?No response", re.I)
 _FENCED = re.compile(CODE_FENCE, re.S | re.M)
 _ERROR = re.compile(
     r"(?:\w*(?:error|exception)|fatal|panic|warning|\w+sanitizer|\bE\d{2,4})(?: \w+|\[\w+\])?: \S.{8,}"
@@ -98,6 +105,19 @@ def points_in(text: str, title: str) -> list[Point]:
     if is_of_a_fault and error and not any(error in point.words for point in points):
         points.insert(problems[0] + 1 if problems else min(len(points), 1), Point(Role.ERROR, error))
     return points[:3]
+
+
+def problem_reported(text: str, title: str, length: int = QUOTE_LENGTH) -> str | None:
+    """What an issue's description says is wrong: its first words that are no part of a form, or else its error."""
+    report, known = problem_in(text), stems_in(title)
+    found = [one for one in sentences(text) if one.text in report and one.section != FOLDED]
+    prose = [one for one in found if not (_ASIDE_IN_A_REPORT.search(one.section) or _is_aside(one))]
+    prose = [one for one in prose if not _FORM_LINE.match(one.text) and substance(one.text) >= 2 + 4 * one.leads_on]
+    prose.sort(key=lambda one: report.index(one.text))
+    # A report often opens with a greeting or a version, and gets to its subject a little later.
+    on_subject = (one for one in prose[:_OPENING] if stems_in(one.text) & known or _SYMPTOM.search(one.text))
+    first = next(on_subject, prose[0] if prose else None)
+    return run_from(first, found, length) if first else _error_in(text)
 
 
 def _chosen(telling: list[Sentence], found: list[Sentence]) -> dict[Sentence, str]:

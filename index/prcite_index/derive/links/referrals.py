@@ -84,13 +84,9 @@ def _in_remark(remark: Remark, issue: PullRequest) -> Iterator[Referral]:
                 yield from (Referral(role, name, words, remark, is_hedged) for name in mention.names)
 
 
-def is_on_gitlab(issue: PullRequest) -> bool:
-    return "/-/" in (issue.link or "") or issue.is_merge_request
-
-
 def _naming_pulls(issue: PullRequest) -> PullRequest:
     """On GitLab a fix is written `!12`, which is read only in a merge request's text."""
-    return structs.replace(issue, link="/merge_requests/", number=0) if is_on_gitlab(issue) else issue
+    return structs.replace(issue, link="/merge_requests/", number=0) if issue.numbered_apart else issue
 
 
 def _explains_closing(remark: Remark, issue: PullRequest) -> bool:

@@ -1,0 +1,118 @@
+"""What a question asks of one issue, where a PR could not be asked the same. The wordings are in `phrases.toml`."""
+
+import re
+
+from msgspec.structs import replace
+
+from prcite_bot.plan.aspects import aspect_of
+from prcite_bot.plan.intents import ABOUT_ONE_PULL, PULL_MASK, Intent
+from prcite_bot.plan.judging import SURE, Judge
+from prcite_bot.plan.lexicon import Words, phrases_of, words_of
+from prcite_bot.plan.plans import Aspect, Concern, Lookup
+from prcite_bot.plan.readings import WHY
+from prcite_bot.plan.versions import versions_in
+from prcite_bot.plan.yes_no import is_polar
+from prcite_index.query.lookup import Match
+
+ITS_ISSUE = re.compile(r"\b(?:the|that|this|its) (?:linked |original )?(?:issue|ticket|bug report)\b", re.I)
+
+_ITS_FIX = re.compile(
+    rf"\b(?:the|its|that|{PULL_MASK}'s) (?:fix|pr|patch|pull request)\b"
+    rf"(?: (?:for|of|to|(?:that|which) (?:fix|clos|resolv|solv)\w+) (?:{PULL_MASK}|it|this))?",
+    re.I,
+)
+_RELEASE = re.compile(r"\b(?:releas\w+|versions?|shipped|stable|nightly|upgrade|out yet)\b", re.I)
+_WHO = re.compile(r"\W*(?:and )?who\b", re.I)
+_WHO_OR_WHEN = re.compile(r"\b(?:who|when|whom|date|ago)\b", re.I)
+_REPORTED = re.compile(r"\b(?:reported|logged)\b", re.I)
+_DENYING = re.compile(r"\b(?:still|unfixed|unresolved)\b", re.I)
+_CLOSING = ("close", "closes", "closed", "address", "addresses", "for")
+# Asked of a fix, these are answered by where the issue stands.
+_OF_ITS_STATE = (Intent.STATUS, Intent.SAME, Intent.CLOSES, Intent.COMPARE)
+# What each concern comes to, if "and #12?" then asks it of a PR.
+_OF_A_PULL = {
+    Concern.WORKAROUND: Intent.DETAIL,
+    Concern.DUPLICATE: Intent.SUCCESSORS,
+    Concern.DUPLICATES: Intent.RELATED,
+}
+
+
+def _phrases_in(masked: str) -> list[tuple[Words, Concern]]:
+    """With and without the reference, which may stand in the midst of one: "how was #12 fixed?"."""
+    said = f" {' '.join(words_of(masked.replace(PULL_MASK, ' ').replace(chr(39), '')))} "
+    phrases = phrases_of("issues", "concerns").items()
+    return [(words, Concern(key)) for words, key in phrases if f" {' '.join(words)} " in said]
+
+
+def concern_in(masked: str) -> Concern | None:
+    return next((concern for _, concern in _phrases_in(masked)), None)
+
+
+def without_concerns(masked: str) -> str:
+    ours = {word for words, _ in _phrases_in(masked) for word in words}
+    return re.sub(r"\w+", lambda found: "" if found[0].lower() in ours else found[0], masked)
+
+
+def as_of_a_pull(masked: str) -> str:
+    """In the words that the classifier has learnt."""
+    return _REPORTED.sub("opened", masked) if _WHO_OR_WHEN.search(masked) else masked
+
+
+def goes_on(text: str, judge: Judge) -> bool:
+    """Whether words that name nothing are about the issue of the last answer."""
+    return bool(ask_of(text, judge)) and not re.search(r"\b(?:prs|issues|many|most)\b(?<!which issues)", text, re.I)
+
+
+def asks_more_than_which(masked: str, judge: Judge) -> bool:
+    """ "And the issue?" and "did it close the issue?" are asked of the PR."""
+    is_of_the_pull = re.search(r"\b(?:it|that|this)\b", masked, re.I)
+    return not is_of_the_pull and judge.odds(masked).best() not in (Intent.SAME, Intent.CLOSES) and " " in masked
+
+
+def ask_of(masked: str, judge: Judge) -> Aspect | None:
+    concern, of_fix = concern_in(masked), _ITS_FIX.sub(PULL_MASK, masked)
+    if concern is Concern.WORKAROUND:
+        return replace(aspect_of(Intent.DETAIL, masked, judge.people), concern=concern)
+    if concern in (Concern.DUPLICATE, Concern.DUPLICATES):
+        return Aspect(_OF_A_PULL[concern], concern=concern, is_polar=is_polar(masked))
+    if (concern or of_fix != masked) and (_RELEASE.search(masked) or versions_in(masked)):
+        return replace(aspect_of(Intent.RELEASE, masked), of_fix=True)
+    if of_fix != masked and (odds := judge.odds(of_fix)).mass(ABOUT_ONE_PULL) > SURE:
+        intent = odds.best(ABOUT_ONE_PULL)
+        is_which = intent in (Intent.PURPOSE, Intent.LINK) and concern is Concern.FIX and not _asks_what(of_fix)
+        if intent not in _OF_ITS_STATE and not is_which and odds[intent] > SURE / 2:
+            return replace(aspect_of(intent, of_fix, judge.people), of_fix=True)
+    if not concern or judge.people or len(judge.subjects(without_concerns(masked))) > 1:
+        return None  # "did ana try it?" and "is it done on the main thread?" are for its comments
+    if WHY.search(masked):
+        return Aspect(Intent.WHY_CLOSED)
+    if _WHO.match(masked):
+        return Aspect(Intent.AUTHOR, of_fix=True)
+    if concern is Concern.FIX and is_polar(masked) and of_fix != masked:
+        concern = Concern.FIXED  # "was the PR merged?"
+    # To "is it still broken?" a yes would mean the opposite, so the state is given without one.
+    wants_verdict = concern is not Concern.FIX and not (concern is Concern.FIXED and _DENYING.search(masked))
+    is_open = re.search(r"\b(?:wh\w+|how)\b(?<!whether)", masked, re.I)
+    return Aspect(Intent.STATUS, concern=concern, is_polar=wants_verdict and not is_open)
+
+
+def _asks_what(masked: str) -> bool:
+    return bool(re.search(r"\b(?:do|does|did|change|about|explain|work)\b", masked, re.I))
+
+
+def tie_asked(masked: str, matches: list[Match]) -> Lookup | None:
+    """ "Did #12 fix #7?" and "is #9 a duplicate of #7?"."""
+    if len(matches) != 2 or any(len(match.entries) != 1 or match.via for match in matches) or not is_polar(masked):
+        return None
+    subject, other = sorted(matches, key=lambda match: not match.is_of_an_issue)
+    if not subject.is_of_an_issue:
+        return None
+    concern = concern_in(masked)
+    if other.is_of_an_issue:
+        concern = Concern.DUPLICATE if concern in (Concern.DUPLICATE, Concern.DUPLICATES) else None
+    elif re.search(f"{PULL_MASK},? (?:and |or |& )?{PULL_MASK}", masked):
+        concern = None  # it is asked of each
+    elif concern or not set(_CLOSING).isdisjoint(words_of(masked)):
+        concern = Concern.FIX
+    ask = Aspect(Intent.STATUS, concern=concern, is_polar=True, other=other.entries[0].key)
+    return Lookup((subject.reference,), (ask,)) if concern else None
