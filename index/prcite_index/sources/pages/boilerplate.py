@@ -55,6 +55,7 @@ MERGE_BOX = re.compile(
     re.M,
 )
 PARTICIPANTS = re.compile(r"^\d+ participants?$", re.M)
+EDIT_FAILED = "The text was updated successfully, but these errors were encountered:"  # hidden, under each issue
 NO_DESCRIPTION = re.compile(r"[_*]?No description (?:provided|given)\.[_*]?")
 
 # A line that ends a comment.

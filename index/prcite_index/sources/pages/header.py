@@ -1,8 +1,9 @@
-"""The top of a page: whether it is a PR at all, and its title, number, repository, state and branches."""
+"""The top of a page: whether it is a PR's or an issue's, and its title, number, repository, state and branches."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -11,10 +12,12 @@ from prcite_index.model.record import Fact, Outcome
 from prcite_index.model.text import LOGIN, NUMBER, PULL_URL, REPO, storable
 from prcite_index.sources.dates import utc_time
 from prcite_index.sources.pages.boilerplate import CONVERSATION, DATE, STATE, SUGGESTIONS, phrase
+from prcite_index.sources.pages.issue_header import ISSUE_TITLE, read_issue_zone
 from prcite_index.sources.pages.markup import Page
 
 _TOP = 30_000  # characters; site navigation comes first
 _ZONE = 1500  # characters after the title in which the state and the branches stand
+_HEADINGS = 3  # that are tried; later ones are what the timeline mentions
 _FRONT_MATTER = re.compile(r"\s*---\n(.{0,20000}?)\n---\n", re.S)
 _NOTE = re.compile(
     r"""^(url|source_url|original_url|source|title|description): ('(?:[^']|''){0,2000}+'$|.{1,2000}$)""", re.M
@@ -65,40 +68,46 @@ _RESOLVED = re.compile(rf"Pull Request resolved:\s*(?:https://github\.com/)?({RE
 _OWN_LINK = re.compile(rf"\]\((?:https://github\.com)?/({REPO})/pull/({NUMBER})(?:/(?:commits|files|checks)|#event-)")
 
 
+Titles = tuple[str | None, str | None]  # the window's, as the HTML and as a crawler's notes give it
+
+
 @dataclass
 class Header:
+    start: int = 0  # below a crawler's notes
     end: int = 0
     excerpt: str | None = None  # the start of the description, as a crawler noted it
     fields: dict[str, Any] = field(default_factory=dict)
+
+
+class _Names(NamedTuple):
+    """The two places that give a page's title and number."""
+
+    window: re.Match[str] | None
+    heading: re.Match[str] | None
 
 
 def read_header(page: Page, url: str | None, window_title: str | None = None) -> Header:
     top, header = page.text[:_TOP], Header()
     notes: dict[str, str] = {}
     if front := _FRONT_MATTER.match(top):
-        notes, header.end = _crawler_notes(page.words(*front.span(1))), front.end()
+        notes, header = _crawler_notes(page.words(*front.span(1))), Header(front.end(), front.end())
     stated = _SOURCE_URL.search(top)
     noted = (notes.get(key, "") for key in ("url", "source_url", "original_url", "source"))
     url = url or next((link for link in noted if link.startswith("http")), stated and (stated[1] or stated[2]))
     linked = PULL_URL.match(url) if url else None
-    if url and "github" in url and not (linked and linked["kind"] != "issues"):
+    if url and "github" in url and not linked:
         raise NotAPullRequest(f"it is a page, but not a pull request's: {url[:200]}")
 
-    titles = [_WINDOW_TITLE.match(text or "") for text in (window_title, notes.get("title"))]
-    titles += _WINDOW_TITLE.finditer(top, header.end, header.end + 3000)
-    # The longer copy starts with the repository's own blurb.
-    window = min(filter(None, titles), key=lambda found: len(found["title"]), default=None)
-    known = linked or window
-    heading = _find_heading(top, header.end, known["number"] if known else None)
-    summary = _read_zone(page, header, heading.end() if heading else None)
-    furnished = summary or CONVERSATION.search(top) or SUGGESTIONS.search(page.text)
-    if not (
-        (linked and (heading or window or furnished))
-        or (window and (furnished or window_title))
-        or (heading and _proves_pull(page, heading, header))
-    ):
-        raise NotAPullRequest("it holds no pull request: no PR page's title and number were found")
+    titles, kind = (window_title, notes.get("title")), linked["kind"] if linked else None
+    names = _pull_names(page, header, linked, titles) if kind != "issues" else None
+    if not names and kind in (None, "issues"):
+        header = Header(header.start, header.start)
+        names = _issue_names(page, header, linked, titles)
+    if not names:
+        raise NotAPullRequest("it holds no pull request: no PR or issue page's title and number were found")
 
+    window, heading = names
+    known = linked or window
     named = heading if heading and (not window or window["title"].endswith(f" - {heading['title']}")) else window
     proof = known or named
     assert proof
@@ -108,7 +117,7 @@ def read_header(page: Page, url: str | None, window_title: str | None = None) ->
         # A Markdown converter escapes signs in the title.
         title = _ESCAPE.sub(r"\1", named["title"]) if "](" in page.written else named["title"]
         header.fields["title"] = Fact(title, page.source, words if words != title else None)
-    if window:
+    if window and "author" in window.groupdict():
         header.fields["author"] = Fact(window["author"], page.source)
     if linked:
         header.fields["host"] = linked["host"].lower()
@@ -123,9 +132,47 @@ def read_header(page: Page, url: str | None, window_title: str | None = None) ->
         else _resolved_repo(page, number)
     )
     excerpt = notes.get("description", "")
-    if not re.search("· Pull Request #|by creating an account on GitHub", excerpt):
+    if not re.search("· (?:Pull Request|Issue) #|by creating an account on GitHub", excerpt):
         header.excerpt = excerpt.removesuffix("...").strip() or None
     return header
+
+
+def _window_title(form: re.Pattern[str], top: str, start: int, titles: Titles) -> re.Match[str] | None:
+    found = [*(form.match(text or "") for text in titles), *form.finditer(top, start, start + 3000)]
+    # The longer copy starts with the repository's own blurb.
+    return min(filter(None, found), key=lambda one: len(one["title"]), default=None)
+
+
+def _pull_names(page: Page, header: Header, linked: re.Match[str] | None, titles: Titles) -> _Names | None:
+    """None unless the page is surely a PR's."""
+    top = page.text[:_TOP]
+    window = _window_title(_WINDOW_TITLE, top, header.start, titles)
+    known = linked or window
+    heading = _find_heading(top, header.start, known["number"] if known else None)
+    summary = _read_zone(page, header, heading.end() if heading else None)
+    furnished = summary or CONVERSATION.search(top) or SUGGESTIONS.search(page.text)
+    is_sure = (
+        (linked and (heading or window or furnished))
+        or (window and (furnished or titles[0]))
+        or (heading and _proves_pull(page, heading, header))
+    )
+    return _Names(window, heading) if is_sure else None
+
+
+def _issue_names(page: Page, header: Header, linked: re.Match[str] | None, titles: Titles) -> _Names | None:
+    """None unless the page is surely an issue's. An issue's address may lead on to a PR or a discussion."""
+    top = page.text[:_TOP]
+    window = _window_title(ISSUE_TITLE, top, header.start, titles)
+    if linked and window and linked["number"] != window["number"]:  # it was transferred
+        return None
+    known = linked or window
+    headings = _HEADING.finditer(top, header.start)
+    for heading in islice((one for one in headings if not known or one["number"] == known["number"]), _HEADINGS):
+        is_named = bool(window and window.string is not top)  # an article's text may quote a window's title
+        if zone := read_issue_zone(page, heading, is_named):
+            header.end, header.fields = zone
+            return _Names(window, heading)
+    return None
 
 
 def _crawler_notes(front_matter: str) -> dict[str, str]:

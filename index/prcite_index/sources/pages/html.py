@@ -4,7 +4,6 @@ Class names change with every layout, and the page's words don't. So only the bo
 markup; the rest is laid out as text and read like a text scrape.
 """
 
-import json
 import re
 from typing import Any
 
@@ -13,10 +12,11 @@ import lxml.html
 from inscriptis.html_engine import Inscriptis  # type: ignore[import-untyped, unused-ignore]
 from msgspec.structs import replace
 
-from prcite_index.errors import NotAPullRequest, Unreadable
+from prcite_index.errors import Unreadable
 from prcite_index.model.record import Fact, PullRequest
 from prcite_index.model.text import squash
-from prcite_index.sources.exports.fields import read_export
+from prcite_index.sources.pages.embedded import embedded_issue, embedded_pull
+from prcite_index.sources.pages.issue_header import ISSUE_TITLE
 from prcite_index.sources.pages.marks import BODY
 from prcite_index.sources.pages.markup import Page
 from prcite_index.sources.pages.text import read_page
@@ -56,7 +56,14 @@ _EMBEDDED_FIELDS = (
 def read_html(markup: str, source: str, url: str | None = None) -> PullRequest:
     document = _parse(markup)
     window_title = squash(document.findtext(".//title") or "")
-    embedded = _embedded_pull(document, source)
+    scripts = document.xpath('//script[@data-target="react-app.embeddedData"]/text()')
+    # After a click inside the page, its JSON is still that of the first one shown.
+    issue, titled = embedded_issue(scripts, source), ISSUE_TITLE.match(window_title)
+    if issue and (
+        not window_title or (titled and (titled["repo"], int(titled["number"])) == (issue.repo, issue.number))
+    ):
+        return issue
+    embedded = embedded_pull(scripts, source)
     stated = [link for link in document.xpath('//meta[@property="og:url"]/@content') if link.startswith("http")]
     labels = document.xpath(f"{_SIDEBAR}//a[{_classed('IssueLabel', 'sidebar-labels-style', 'label')}]")
     names = dict.fromkeys(filter(None, (squash(label.text_content()) for label in labels)))
@@ -77,7 +84,7 @@ def read_html(markup: str, source: str, url: str | None = None) -> PullRequest:
     )
     pull = read_page(Page("\n".join(lines), source), url or next(iter(stated), None), window_title, bodies)
     pull = replace(pull, labels=tuple(Fact(name, source) for name in names) or pull.labels)
-    if embedded and embedded.number == pull.number:
+    if embedded and not pull.is_issue and embedded.number == pull.number:
         return replace(pull, **{name: getattr(embedded, name) for name in _EMBEDDED_FIELDS if getattr(embedded, name)})
     return pull
 
@@ -93,17 +100,6 @@ def _parse(markup: str) -> Any:
     if any("Excessive depth" in error.message for error in parser.error_log):
         raise Unreadable(f"the HTML is nested deeper than the limit of {HTML_DEPTH_LIMIT}")
     return document
-
-
-def _embedded_pull(document: Any, source: str) -> PullRequest | None:
-    """The React page draws its header in the browser, from JSON inside the page."""
-    for script in document.xpath('//script[@data-target="react-app.embeddedData"]/text()'):
-        try:
-            payload = json.loads(script)["payload"]
-            return read_export(payload.get("pullRequestsLayoutRoute", payload)["pullRequest"], source)
-        except (ValueError, RecursionError, KeyError, TypeError, AttributeError, NotAPullRequest):
-            continue  # another part of the page's data
-    return None
 
 
 def _lift_body(element: Any, position: int) -> Body:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from prcite_index.model.text import REPO, SHA
+from prcite_index.model.text import NUMBER, REPO, SHA
 from prcite_index.sources.pages.boilerplate import (
     ANY_DATE,
     BIDIRECTIONAL,
@@ -53,6 +53,17 @@ def _hash(name: str) -> str:
     return rf"`?(?P<{name}>{SHA})`?"
 
 
+_REFERENCE = rf"(?:{REPO})?#{NUMBER}(?!\d)"
+_DUPLICATE_OF = phrase("duplicate of ") + rf"(?:[^\n#]{{1,300}}\s)?(?P<original>{_REFERENCE})"
+# Only an issue is closed "as" something. The words after "not planned" are its tooltip.
+CLOSED_THIS = (
+    phrase(r"closed this(?: as (?:an? )?(?P<reason>completed|not planned|(?=duplicate))")
+    + rf"(?:\s*Won.t fix, can.t repro[a-z, ]{{0,20}}stale|{_DUPLICATE_OF}|duplicate)?)?"
+    + phrase(rf"(?: in (?:{REPO}@)?(?:{_hash('sha')}|(?P<closer>{_REFERENCE})))?")
+)
+MARKED_DUPLICATE = phrase(r"marked this as a ") + _DUPLICATE_OF
+_THIS_ONE = "this (?:pull request|issue)"
+
 _PATTERNS = {
     "said": rf"{_MAYBE_WHO}{_COMMENTED}(?P<gap>\s*){DATE}{_EDITED}$",
     "review_body": _MAYBE_WHO + phrase("left a comment(?: left a comment (?P=who)$)?") + _EDITED + "$",
@@ -68,7 +79,8 @@ _PATTERNS = {
     "merged_by_queue": _MAYBE_WHO
     + phrase(rf"(?(who)m|M)erged via the queue into {_BRANCH} with commit {_hash('sha')}")
     + _MAYBE_WHEN,
-    "closed": _WHO + phrase(rf"closed this(?: in (?:{REPO}@)?(?:{_hash('sha')}|#\d+))?") + _MAYBE_WHEN + "$",
+    "closed": _WHO + CLOSED_THIS + _MAYBE_WHEN + "$",
+    "duplicate": _WHO + MARKED_DUPLICATE + _MAYBE_WHEN + "$",
     "reopened": _WHO + phrase("reopened this") + _MAYBE_WHEN + "$",
     "push": rf"(?:{_WHO}"
     + phrase(rf"force-pushed the {_BRANCH} branch (?:\d+ times, most recently )?from (?:to )?|^)")
@@ -84,13 +96,13 @@ _PATTERNS = {
     + rf"(?:and removed(?:\n+{_LABEL_LINES}| [^\n]{{1,300}}? ))?labels{_MAYBE_WHEN}$",
     "milestone": _WHO + phrase(r"added this to the (?P<milestone>[^\n]{1,80}?) milestone") + _MAYBE_WHEN + "$",
     "commit": _WHO
-    + phrase(rf"(?:pushed|added) (?:a commit|\d+ commits)(?: to (?P<repo>{REPO}?))? that referenced this pull request")
+    + phrase(rf"(?:pushed|added) (?:a commit|\d+ commits)(?: to (?P<repo>{REPO}?))? that referenced {_THIS_ONE}")
     + _MAYBE_WHEN,
     # A commit's author may have no account, and then shows with a full name.
     "commits": rf"(?:{_WHO}|^[^\n]{{1,60}}?\s)"
     + phrase(r"(?:and others )?added (?:\d+|some) commits?")
     + rf"{_MAYBE_WHEN}$",
-    "mention": rf"(?:{_WHO}{phrase('(?:mentioned|referenced) this pull request')}|^This was referenced){_MAYBE_WHEN}$",
+    "mention": rf"(?:{_WHO}{phrase('(?:mentioned|referenced) ' + _THIS_ONE)}|^This was referenced){_MAYBE_WHEN}$",
     "deleted": _WHO + phrase(rf"(?:deleted|restored) the {_BRANCH} branch") + _MAYBE_WHEN + "$",
     "checks": rf"(?:(?:💊|🔗|\?) ?)?(?:{_DR_CI})(?:[^✅❌⏳❗💊|]{{0,600}}+(?:💊 ?(?:{_DR_CI})|(?=[✅❌⏳❗])))?\s*"
     rf"(?P<summary>(?:(?!{_DR_CI}).){{1,20000}}?)\s*This comment was automatically generated"
@@ -122,6 +134,7 @@ _KEYWORDS = {
     "merged_by_queue": "queue",
     "closed": "closed",
     "reopened": "reopened",
+    "duplicate": "duplicate",
     "title": "title",
     "label": "added|removed",
     "labels": "labels",

@@ -10,7 +10,10 @@ from prcite_index.sources.pages import boilerplate
 from prcite_index.sources.pages.header import read_header
 from prcite_index.sources.pages.marks import BODY, BYLINE, SAID
 from prcite_index.sources.pages.markup import Page
-from prcite_index.sources.pages.timeline import Body, Layout, Timeline, actor
+from prcite_index.sources.pages.react_issue import read_react_issue
+from prcite_index.sources.pages.timeline import ENDING, Body, Layout, Timeline, actor
+
+_COMPARED = 100  # characters; the two copies differ in their pictures and lists
 
 
 def read_text(scraped: str, source: str, url: str | None = None) -> PullRequest:
@@ -19,12 +22,17 @@ def read_text(scraped: str, source: str, url: str | None = None) -> PullRequest:
 
 def read_page(page: Page, url: str | None, window_title: str | None = None, bodies: Sequence[Body] = ()) -> PullRequest:
     header = read_header(page, url, window_title)
-    heading = _timeline_heading(page.text, header.end)
+    is_issue = "is_issue" in header.fields
+    if is_issue and (issue := read_react_issue(page, header, bodies)):
+        return issue
+    heading = None if is_issue else _timeline_heading(page.text, header.end)
     start = heading or header.end
     footer = boilerplate.FOOTER.search(page.text, _last_foot(page.text, start))
     bottom = footer.start() if footer else len(page.text)
     end, tail = _timeline_end(page.text[:bottom], start)
-    other_tab = not heading and bool(boilerplate.OTHER_TAB.search(page.text, header.end, header.end + 3000))
+    other_tab = not (heading or is_issue) and bool(
+        boilerplate.OTHER_TAB.search(page.text, header.end, header.end + 3000)
+    )
     tail = None if other_tab else tail
     timeline = Timeline(page, start, end, bodies, Layout(heading is not None, tail is not None, other_tab))
     fields: dict[str, Any] = timeline.fields | header.fields
@@ -33,7 +41,7 @@ def read_page(page: Page, url: str | None, window_title: str | None = None, bodi
     byline, description = None, None
     if tail is not None and not bodies:
         byline = BYLINE.match(page.text, tail)
-        description = page.words(byline.end() if byline else tail, bottom)
+        description = page.words(byline.end() if byline else tail, bottom).removesuffix(boilerplate.EDIT_FAILED)
     elif timeline.opening:
         found, remark = timeline.opening
         # An extractor may have dropped the description, and then the first comment is someone else's.
@@ -49,20 +57,31 @@ def read_page(page: Page, url: str | None, window_title: str | None = None, bodi
         if created := utc_time(byline["date"]):
             fields["created_at"] = Fact(created, page.source, words)
     text = clean_markdown(header.excerpt or "" if description is None else description)
-    if state := fields.get("state"):
-        fields["landed"] = Fact(state.value is Outcome.MERGED, page.source, state.words)
+    labels = {label.value: label for label in fields.pop("labels", ())} or timeline.labels
+    if is_issue:
+        timeline.comments = [remark for remark in timeline.comments if not _is_of_the_opening(remark, text)]
+    else:
+        fields = {name: fact for name, fact in fields.items() if name not in ENDING}
+        if state := fields.get("state"):
+            fields["landed"] = Fact(state.value is Outcome.MERGED, page.source, state.words)
     return PullRequest(
         **fields,
         complete=frozenset() if description is None else frozenset({"description"}),
         description=Fact(text, page.source) if text and not boilerplate.NO_DESCRIPTION.fullmatch(text) else None,
         former_titles=tuple(_former_titles(timeline.events, fields["title"].value)) if "title" in fields else (),
-        labels=tuple(timeline.labels.values()),
+        labels=tuple(labels.values()),
         comments=tuple(timeline.comments),
         code_comments=_shown_once(timeline.code_comments, timeline.comments),
         reviews=tuple(timeline.reviews),
         commits=tuple(dict.fromkeys(timeline.commits)),
         events=tuple(timeline.events),
     )
+
+
+def _is_of_the_opening(remark: Remark, description: str) -> bool:
+    """An extractor that moves an issue's description leaves a copy in a cell, and a hidden notice in the next."""
+    is_copy = fingerprint(remark.body)[:_COMPARED] == fingerprint(description)[:_COMPARED]
+    return not remark.author and (is_copy or bool(boilerplate.CLOSER.fullmatch(remark.body)))
 
 
 def _shown_once(code_comments: list[Remark], comments: list[Remark]) -> tuple[Remark, ...]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from prcite_index.derive.conventions import TRAILER
-from prcite_index.model.record import Commit, Event, Fact, Outcome, Remark, Verdict
+from prcite_index.model.record import CloseReason, Commit, Event, Fact, Outcome, Remark, Verdict
 from prcite_index.model.text import is_bot
 from prcite_index.sources.dates import utc_time
 from prcite_index.sources.pages import blocks
@@ -19,6 +19,8 @@ ANCHOR = re.compile(r"(?:issuecomment-|discussion_r|pullrequestreview-)[0-9]{1,2
 # An extract drops the names of bots with everyone else's, but their notices are always worded alike.
 _BOT_NOTICE = re.compile(r"This pull request (?:has been merged|was exported)|@\S+ (?:merged|has imported) this pull")
 _OPENS_COMMENT = ("said", "review_body", "hiding", "signed")
+ENDING = ("close_reason", "duplicate_of", "closers")  # the fields that only an issue has
+CLOSING = ("state", "closed_by", "closed_at", *ENDING)  # which a reopening undoes
 _VERDICTS = {
     "app": Verdict.APPROVED,
     "req": Verdict.CHANGES_REQUESTED,
@@ -44,6 +46,20 @@ def actor(found: re.Match[str]) -> str | None:
     who: str | None = found.groupdict().get("who")
     # A scrape glues the "bot" badge on: "github-actionsbot".
     return who.removesuffix("bot") if who and is_bot(who.removesuffix("bot")) else who
+
+
+def ending(found: re.Match[str], words: str, source: str) -> dict[str, Any]:
+    """What a badge or an event says of why an issue was closed, by which PR, and as a duplicate of what."""
+    groups = found.groupdict()
+    fields: dict[str, Any] = {}
+    if (reason := groups.get("reason")) is not None:  # a duplicate's is empty
+        named = re.sub(r"^not\s*", "not_", reason) or CloseReason.DUPLICATE
+        fields["close_reason"] = Fact(CloseReason(named), source, words)
+    if original := groups.get("original"):
+        fields["duplicate_of"] = Fact(original, source, words)
+    if closer := groups.get("closer"):
+        fields["closers"] = (Fact(closer, source, words),)
+    return fields
 
 
 class Timeline:
@@ -170,6 +186,7 @@ class Timeline:
         groups, who, words = found.groupdict(), actor(found), self._page.words_of(found)
         at = utc_time(groups.get("date"))
         state = partial(self._set_fields, words)
+        self.fields |= ending(found, words, source)
 
         match mark.kind:
             case "review" | "review_reversed" if who:
@@ -183,9 +200,7 @@ class Timeline:
                 state(state=None if "merge_commit" in self.fields else Outcome.CLOSED, closed_by=who, closed_at=at)
                 self.events.append(Event("closed", source, words, who, at, after=groups["sha"]))
             case "reopened":
-                self.fields = {
-                    name: fact for name, fact in self.fields.items() if name not in ("state", "closed_by", "closed_at")
-                }
+                self.fields = {name: fact for name, fact in self.fields.items() if name not in CLOSING}
                 self.events.append(Event("reopened", source, words, who, at))
             case "push":
                 state(head_branch=groups["branch"])
