@@ -24,6 +24,7 @@ from prcite_index import PrciteError
 from prcite_index.store import scans, schema, unread, vectors
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_database, open_index, writing
+from prcite_index.store.terms import Term
 from prcite_index.updates import embedding, forgetting, ingest
 from tests.builders import index, issue, jsonl, rest, write
 
@@ -88,6 +89,18 @@ async def test_so_do_logins_and_digests(tmp_path, release):
     assert await Digests(tmp_path).of(2000) == [
         Digest(2000, 3000, Topic.LANDED, "", 7, 1707123600, 1707728400, Turn.POSTED, told, id=1)
     ]
+
+
+@pytest.mark.parametrize("release", RELEASES[3:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_so_do_issues(tmp_path, embedder, release, rebuilt):
+    restore(release, tmp_path)
+    with writing(tmp_path) as db:
+        if rebuilt:
+            ingest.rebuild(db)
+        (entry,) = Catalog(db, EVERY_REPOSITORY).issues.by_term(Term.CLOSERS, "#12")
+        assert (entry.pull.name, entry.pull.close_reason.value) == ("acme/relay#5", "completed")
+        assert vectors.count(db, embedder.name, of_issues=True) == 1
 
 
 @pytest.mark.parametrize("release", RELEASES[:3], ids=lambda path: path.stem)

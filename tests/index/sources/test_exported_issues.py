@@ -111,6 +111,11 @@ def test_other_things_stay_skipped_whatever_the_file_is_called(tmp_path, row):
     assert (found, len(skipped)) == ([], 1)
 
 
+def test_a_spoilt_issue_number_is_reported_with_its_line(tmp_path):
+    _, skipped = read(write(tmp_path, "dump", "Issue Number,Title\n7,Crash\n#REF!,Hang\n"), issues=True)
+    assert skipped == ["dump, line 3: the row's number is '#REF!', not a whole number"]
+
+
 def test_parse_gives_issues_only_when_asked(tmp_path):
     path, skips = write(tmp_path, "dump", [issue(), merged()]), []
     assert [record["number"] for record in parse(path, skips.append)] == [12]

@@ -65,6 +65,8 @@ def _is_numbered(value: object) -> bool:
 def number_fault(value: Any) -> str | None:
     """A row with a title and a spoilt number is a loss to report, unlike a milestone among the PRs."""
     row = Row(value if isinstance(value, dict) else {})
+    if row.values("issue_number") and not row.values("number") and not pull_number(row):
+        row = Row(without_issue_prefix(value))
     if not (row.text("title") and (written := row.values("number"))) or pull_number(row):
         return None
     return f"the row's number is {written[0]!r:.40}, not a whole number"
