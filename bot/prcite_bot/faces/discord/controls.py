@@ -9,11 +9,12 @@ from enum import StrEnum, auto
 import discord
 
 from prcite_bot.faces.discord.rendering import subject_of
-from prcite_bot.plan.plans import Export, Format, Overview
+from prcite_bot.plan.plans import Event, Export, Format, Overview
 from prcite_bot.present.cards import News
 from prcite_bot.present.files import is_of_pulls
 from prcite_bot.present.model import Answer, Status, printable
 from prcite_bot.present.phrasing import short
+from prcite_bot.service.watches import EVENTS
 from prcite_bot.service.worker import Asking, Reply
 from prcite_index.model.record import PullRequest, value_of
 from prcite_index.query.expr import Query
@@ -55,11 +56,16 @@ FILES: dict[Control, Format] = {Control.CSV: "csv", Control.MARKDOWN: "md", Cont
 # What gives way, in this order, until the buttons fit one row. All but the thumb can be asked for in words.
 _SPARED = (Control.SIMILAR, Control.LIKE, Control.WATCH, Control.CSV, Control.MORE)
 _FORMAT_NAMES = {Control.CSV: "CSV", Control.MARKDOWN: "Markdown", Control.JSON: "JSON"}
+_OF_ISSUES = {Event.LANDING: "is fixed or closed", Event.RELEASING: "is fixed in a release"}
 _THUMBS = (Control.LIKE, "\N{THUMBS UP SIGN}"), (Control.DISLIKE, "\N{THUMBS DOWN SIGN}")
 
 
 def choice_label(pull: PullRequest) -> str:
     return short(printable(f"{pull.name} {value_of(pull.title) or ''}"), CHOICE_LENGTH)
+
+
+def event_in_words(event: Event, pull: PullRequest | None) -> str:
+    return (_OF_ISSUES if pull and pull.is_issue else EVENTS)[event]
 
 
 def controls_for(reply: Reply, asking: Asking) -> discord.ui.View:
@@ -85,11 +91,11 @@ def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
     answer = reply.answer
     if answer.offer:
         yield Button(label=short(printable(f"Answer for {answer.offer}"), _LABEL), custom_id=Control.ACCEPT.id(asker))
-    if (pull := subject_of(answer)) and not pull.is_issue:
-        if pull.title:
+    if pull := subject_of(answer):
+        if pull.title and not pull.is_issue:
             yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())
         if pull.is_open and reply.is_watchable and not isinstance(answer, News):
-            yield Button(label="Tell me when it lands", custom_id=Control.WATCH.id())
+            yield Button(label=f"Tell me when it {event_in_words(Event.LANDING, pull)}", custom_id=Control.WATCH.id())
     # A refusal and `/status` only carry on the context before them.
     goes_on = answer.status is Status.ANSWERED and not answer.context.is_empty and not is_aside
     if answer.pulls or answer.issues or goes_on:
@@ -104,7 +110,7 @@ def _files(answer: Answer, asking: Asking) -> list[Button]:
         others = (control for control, form in FILES.items() if form != asked.format)
         return [Button(label=f"As {_FORMAT_NAMES[control]}", custom_id=control.id()) for control in others]
     plan = answer.context.plan
-    is_list = answer.query and isinstance(plan, Query) and is_of_pulls(plan) and (answer.total or 0) > 1
+    is_list = answer.query and isinstance(plan, Query) and is_of_pulls(plan) and (answer.matched or 0) > 1
     is_offered = is_list and not (answer.attachment or subject_of(answer))
     return [Button(label="Whole list", custom_id=Control.CSV.id())] if is_offered else []
 

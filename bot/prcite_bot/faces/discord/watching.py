@@ -7,14 +7,14 @@ import time
 
 import discord
 
-from prcite_bot.faces.discord.controls import cancelling_menu, choice_label, controls_for
+from prcite_bot.faces.discord.controls import cancelling_menu, choice_label, controls_for, event_in_words
 from prcite_bot.faces.discord.escaping import escape, escape_within
 from prcite_bot.faces.discord.outlets import DirectOutlet, tell
 from prcite_bot.faces.discord.responder import NOT_HERE, SEND_ERRORS, Responder
 from prcite_bot.plan.plans import Await, Context, Event, by_key
 from prcite_bot.present.cards import News
 from prcite_bot.service.conversations import Place
-from prcite_bot.service.watches import EVENTS, Watch
+from prcite_bot.service.watches import Watch
 from prcite_bot.service.worker import Asking, Reply, first_named
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,8 @@ class Notifier:
         if not await self._responder.admits(asking.place):
             return "outsider"
         reply = Reply(news, Context())
-        caption = f"-# You asked to hear when {escape(first_named(news).name)} {EVENTS[watch.awaited]}."
+        pull = first_named(news)
+        caption = f"-# You asked to hear when {escape(pull.name)} {event_in_words(watch.awaited, pull)}."
         try:
             outlet = DirectOutlet(await self._responder.client.create_dm(discord.Object(watch.user)), caption)
             sent = await outlet.send(news, controls_for(reply, asking), self._responder.settings.cache)
@@ -93,8 +94,9 @@ async def show_watches(responder: Responder, interaction: discord.Interaction, c
         await responder.worker.unwatch(interaction.user.id, cancelled)
     lines, options = [], []
     for watch in await responder.worker.watches(interaction.user.id):
-        news, when = await responder.worker.news(watch), f"when it {EVENTS[watch.awaited]}"
-        label = choice_label(first_named(news)) if news else "A PR that I can no longer tell you of"
+        pull = first_named(news) if (news := await responder.worker.news(watch)) else None
+        when = f"when it {event_in_words(watch.awaited, pull)}"
+        label = choice_label(pull) if pull else "A PR that I can no longer tell you of"
         lines.append(f"• {escape_within(label, _LABEL)}, {when}")
         options.append(discord.SelectOption(label=label, value=str(watch.id), description=when))
     words = "I'll send you a direct message about:" if lines else 'You have no watches. Try "tell me when #12 lands".'

@@ -6,13 +6,14 @@ import pytest
 
 from prcite_bot.faces.discord.controls import controls_for
 from prcite_bot.faces.discord.rendering import render, render_plainly
+from prcite_bot.faces.discord.watching import Notifier
 from prcite_bot.plan.plans import Card, Context
 from prcite_bot.present.model import Answer, Claim, Status
 from prcite_bot.present.phrasing import evidence
 from prcite_bot.service.conversations import Place
 from prcite_bot.service.worker import Asking, Reply
 from prcite_index.model.record import CloseReason, Fact, Outcome, PullRequest
-from tests.builders import merged
+from tests.builders import merged, rest
 from tests.conftest import HostEngine
 from tests.simulated import labels, said
 
@@ -48,7 +49,8 @@ def test_an_issue_heads_its_answer_and_has_no_buttons_of_a_pr(is_subject, state,
     assert (embed.title, embed.url) == ("Frames are lost", "https://github.com/acme/relay/issues/7")
     assert (embed.author.name, embed.colour.value) == (f"acme/relay#7 · {words}", colour)
     assert render_plainly(answer).startswith("**acme/relay#7 Frames are lost")
-    assert [button.label for button in controls(answer) if button.label] == ["Ask a follow-up", "Dismiss"]
+    watch = ["Tell me when it is fixed or closed"] if state is Outcome.OPEN else []
+    assert [button.label for button in controls(answer) if button.label] == [*watch, "Ask a follow-up", "Dismiss"]
 
 
 def test_a_list_of_issues_has_no_heading():
@@ -64,6 +66,22 @@ def test_guesses_head_nothing_and_are_offered_in_the_order_shown():
     menu, *buttons = controls(answer)
     assert [(option.value, option.label.split()[0]) for option in menu.options] == [(key, key[11:]) for key in keys]
     assert "Similar PRs" not in [button.label for button in buttons]
+
+
+async def test_an_issue_is_listed_in_a_file_and_watched_by_its_buttons(serving, stock):
+    def issue(number, **fields):
+        row = rest(number, "Frames are lost", html_url=f"https://github.com/acme/relay/issues/{number}", **fields)
+        return {key: value for key, value in row.items() if not key.startswith("merge")}
+
+    async with serving(stock(merged(12), issue(7), issue(8))) as bot:
+        whole = await bot.press(await bot.mention("list open issues"), "Whole list")
+        assert bot.file_of(whole.response)[1].count("/issues/") == 2
+        await bot.press(await bot.mention("who opened #7?"), "Tell me when it is fixed or closed")
+        assert "relay#7 Frames are lost, when it is fixed or closed" in said(await bot.slash("watches"))
+        stock(issue(7, state="closed", updated_at="2024-03-01T00:00:00Z"))
+        start = len(bot.env.http_requests)
+        await Notifier(bot.client.responder).tell_all()
+        assert "when acme/relay#7 is fixed or closed" in bot.sent_since(start)
 
 
 async def test_a_picked_guess_is_answered_and_the_others_stay(serving, stock, monkeypatch):
