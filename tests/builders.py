@@ -45,6 +45,14 @@ def issue(number=7, title="Messages get lost", repo="acme/relay", **fields):
     return row | {"html_url": url, "body": "After a timeout the message never arrives."} | fields
 
 
+def closed_issue(number=7, *said, reason="completed", **fields):
+    """What is `said` as plain words is a maintainer's, as it closes."""
+    at = {"created_at": "2024-02-01T00:00:00Z", "author_association": "MEMBER"}
+    comments = [comment("noor-haddad", one, **at) if isinstance(one, str) else one for one in said]
+    times = dict.fromkeys(("closed_at", "updated_at"), "2024-02-01T00:00:10Z")
+    return issue(number, **{"state": "closed", "state_reason": reason, "comment_data": comments} | times | fields)
+
+
 def comment(login, body, day=4, **fields):
     user = login and {"login": login}
     return {"id": 100 + day, "user": user, "body": body, "created_at": f"2024-01-{day:02}T00:00:00Z"} | fields

@@ -58,7 +58,8 @@ def test_every_quote_stands_in_its_source(answers):
     sources = {path.name: squash(path.read_text("utf-8")) for path in (ROOT / "examples" / "pages").iterdir()}
     rows = {
         row["number"]: row
-        for row in map(json.loads, (ROOT / "examples" / "relay.jsonl").read_text("utf-8").splitlines())
+        for path in (ROOT / "examples").glob("*.jsonl")
+        for row in map(json.loads, path.read_text("utf-8").splitlines())
     }
 
     def leaves(value):
@@ -73,6 +74,6 @@ def test_every_quote_stands_in_its_source(answers):
         assert len(answer["text"].partition("\n")[0]) <= FIRST_LINE_LIMIT
         assert answer["citations"] or answer["status"] != "answered" or answer["total"] is not None
         for cited in answer["citations"]:
-            texts = leaves(rows[cited["number"]]) if cited["source"] == "relay.jsonl" else [sources[cited["source"]]]
+            texts = [sources[cited["source"]]] if cited["source"] in sources else leaves(rows[cited["number"]])
             assert any(squash(cited["quote"]) in text for text in texts), cited
             assert f" [{cited['marker']}]" in answer["text"]

@@ -51,7 +51,7 @@ def about_asker(text: str, catalog: Catalog) -> tuple[Identify | Refusal, str] |
         return Identify(written), rest
     if word in _STATES or word in example_words() or word in known_words() or word.isdigit():
         return None
-    if catalog.known(PERSON_TERMS, [written]) and Names.of(catalog).login(written):
+    if catalog.both.known(PERSON_TERMS, [written]) and Names.of(catalog.both).login(written):
         return Identify(written), rest
     is_a_word = word.endswith(("ed", "ing")) or Names.of(catalog).is_a_word(word)
     return None if rest or is_a_word else (Refusal("no such login", (written,)), "")
@@ -64,7 +64,7 @@ def login_typed(text: str) -> Identify | Refusal:
 
 
 def as_spelt(login: str, catalog: Catalog) -> str:
-    return next(iter(catalog.known(PERSON_TERMS, [login])), login)
+    return next(iter(catalog.both.known(PERSON_TERMS, [login])), login)
 
 
 def bound(plan: Plan, login: str | None) -> Plan:

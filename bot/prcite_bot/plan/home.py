@@ -16,7 +16,7 @@ _NAME = r"[\w-]+(?:\.\w+)*"
 # "Docs" and "api" are words too, so a name without its owner counts only where a repository would stand.
 _PLACE = re.compile(
     rf"(?<![\w./-])({_NAME}/{_NAME})(?![\w./#-]*[/#]\d)|\b(?:in|from|repo:?) (?:the )?({_NAME})(?![\w/#-])"
-    rf"|({_NAME})(?:'s)? (?:repo|repository|prs?|pull requests?|#\d+)\b",
+    rf"|({_NAME})(?:'s)? (?:repo|repository|prs?|pull requests?|issues|#\d+)\b",
     re.I,
 )
 

@@ -10,6 +10,7 @@ from prcite_bot.plan.intents import LISTS
 from prcite_bot.plan.judging import PASTED, SURE, Judge
 from prcite_bot.plan.lexicon import WORD, Role, phrases_of
 from prcite_bot.plan.listing import ListPlan, ListReader, last_query, two_questions
+from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import Context, NotUnderstood, Several
 from prcite_index.query.expr import Has, Not, Query, all_of, conjuncts
 from prcite_index.query.fields import ISSUE, is_of_issues, only_of_pulls
@@ -18,7 +19,7 @@ from prcite_index.store.catalog import Catalog
 _LONGEST_NOUN = 3  # words
 _PAIRED = re.compile(r" ?(?:and|or|&|\+|/|vs\.?|versus|plus|than) ?", re.I)
 _OF_THE_LAST = re.compile(r"\b(?:its?|this(?! (?:year|quarter|month|week))|that (?:one|pr|change)|did that)\b", re.I)
-_UNLANDED = Not(Has("is:merged"))
+_OPEN, _UNLANDED = Has("is:open"), Not(Has("is:merged"))
 
 
 class _Noun(NamedTuple):
@@ -47,13 +48,17 @@ class IssueListReader(ListReader):
     def __init__(self, text: str, context: Context, catalog: Catalog, today: date, others: list[str]) -> None:
         super().__init__(text, context, catalog.issues, today, others)
         self._noun = next(iter(_nouns(text)), None)
-        if self.last and not is_of_issues(self.last) and self._noun and self._has(Role.COUNT, Role.LIST):
-            super().__init__(text, Context(), catalog.issues, today, others)  # it is whole, and of other things
+        is_whole = self._noun and self._has(Role.COUNT, Role.LIST) and not self._has(Role.NARROW, Role.THOSE)
+        if self.last and not is_of_issues(self.last) and is_whole:
+            super().__init__(text, Context(), catalog.issues, today, others)  # the last list was of other things
 
     def _query(self) -> Query:
         query = super()._query()
         parts = conjuncts(query.where)
         kept = [part for part in parts if part != _UNLANDED or Has("is:closed") not in parts]  # "closed", of PRs
+        if _OPEN in kept and (reasons := [part for part in kept if slot(part) == "reason"]) and self.last:
+            earlier = set(conjuncts(self.last.where)) & {_OPEN, *reasons}  # which the follow-up contradicts
+            kept = [part for part in kept if part not in earlier]
         return replace(query, where=all_of([ISSUE, *kept]))
 
     def _names_pulls(self) -> bool:
@@ -105,7 +110,7 @@ def issue_list(
     kind = nouns[0].kind if nouns else None
     if kind == "pulls":
         back = _BackToPulls(text, context, catalog, today, []) if follows_issues else None
-        if back and back._has(Role.COUNT, Role.LIST):
+        if back and back.reading.roles & {Role.COUNT, Role.LIST}:
             back = _BackToPulls(text, Context(), catalog, today, [])
         return (back.plan(), bool(back.last)) if back and back.is_plain() else None
     if kind and context.pulls and not last and _OF_THE_LAST.search(text):

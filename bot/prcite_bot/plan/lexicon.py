@@ -218,7 +218,8 @@ class Names:
         self._learn_labels(catalog.values(Term.LABEL))
         self._learn_versions("base", catalog.values(Term.BASE))
         self._learn_versions("milestone", catalog.values(Term.MILESTONE))
-        self._learn_prefixes(catalog.frequencies(Term.PREFIX))
+        if catalog.holds != "issues":  # whose titles follow no convention
+            self._learn_prefixes(catalog.frequencies(Term.PREFIX))
         for repository in catalog.repositories():
             for name in repository.names - {repository.key}:
                 self._exact[words_of(name)].setdefault("repo", (self._is_one(name) and repository.name) or name)
@@ -285,8 +286,6 @@ class Names:
         found = {field: loose[field] for field in ("label",) if field in loose} | exact
         found |= {field: value for field, value in loose.items() if field not in found}
         if synonym := found.pop("synonym", None):
-            # An issue's title has a prefix only by its reporter's whim.
-            found = {"label": synonym} | found if self._catalog.holds == "issues" else found
             found.setdefault("label", synonym)
         if "(" in found.get("prefix", "") and "(" not in written:
             del found["prefix"]

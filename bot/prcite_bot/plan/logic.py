@@ -23,13 +23,13 @@ from prcite_index.query.expr import (
     conjuncts,
     negate,
 )
-from prcite_index.query.fields import FIELDS, Type
+from prcite_index.query.fields import FIELDS, REASONS, Type
 from prcite_index.query.syntax import condition
 
 MERGED, CLOSED = Has("is:merged"), Has("is:closed")
 
 _UNLANDED = And((CLOSED, Not(MERGED)))
-_STATES = ("is:open", "is:merged", "is:closed")
+_SLOTS = dict.fromkeys(("is:open", "is:merged", "is:closed"), "state") | dict.fromkeys(REASONS, "reason")
 _JOINERS = (Role.AND, Role.OR, Role.COMMA, Role.VERSUS)
 _GRAMMAR = (Role.AND, Role.BUT, Role.COMMA, Role.STOP, Role.EITHER, Role.BOTH)
 _NAMED_BY = {
@@ -44,7 +44,7 @@ _WISHES = ("should", "can", "could", "might", "would", "will", "to")
 
 def slot(expr: Expr) -> str:
     """What a condition is about. Two of one slot are alternatives, and in a follow-up one replaces the other."""
-    fields = {"state" if atom.field in _STATES else atom.field for atom in atoms(expr)}
+    fields = {_SLOTS.get(atom.field, atom.field) for atom in atoms(expr)}
     return fields.pop() if len(fields) == 1 else ""
 
 
@@ -52,7 +52,7 @@ def _is_single(expr: Expr) -> bool:
     """Whether a PR can meet only one condition of this kind."""
     if isinstance(expr, Between):
         return expr.low is not None and expr.high is not None
-    if slot(expr) == "state":
+    if slot(expr) in ("state", "reason"):
         return not isinstance(expr, Not)
     return isinstance(expr, Is) and FIELDS[expr.field].single
 

@@ -123,11 +123,17 @@ class Planner:
         """ "How many PRs are open, and who wrote #12?" """
         parts = two_questions(text)
         of_many = [
-            part for part in parts if _MANY.search(part) and not _names_a_pull(part) and not PRONOUN.search(part)
+            part
+            for part in parts
+            if (_MANY.search(part) or names_issues(part)) and not _names_a_pull(part) and not PRONOUN.search(part)
         ]
         if len(of_many) != 1:
             return None
-        lists = ListReader(of_many[0], Context(), catalog, self._today(), [])
+        lists = (IssueListReader if names_issues(of_many[0]) else ListReader)(
+            of_many[0], Context(), catalog, self._today(), []
+        )
+        if isinstance(lists, IssueListReader) and not lists.is_plain():
+            return None
         read = [
             lists.plan() if part in of_many else self._read(part, context, catalog, repo, login)[0] for part in parts
         ]

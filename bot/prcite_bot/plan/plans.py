@@ -28,11 +28,14 @@ class Concern(StrEnum):
     """What is asked of an issue, and of no PR."""
 
     FIXED = auto()
+    LANDED = auto()  # whether a fix is in
     FIX = auto()  # which PR
     ATTEMPT = auto()  # whether there is any PR
     DUPLICATE = auto()  # whether it is one
     DUPLICATES = auto()
     WORKAROUND = auto()
+    DURATION = auto()  # how long it was open
+    COMMENTERS = auto()
 
 
 class Aspect(Node, frozen=True):

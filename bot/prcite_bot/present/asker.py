@@ -14,7 +14,7 @@ def identified(login: str, answer: Answer | None, catalog: Catalog) -> Answer:
     lines: list[Line] = [Note(FORGOTTEN)]
     if login:
         lines = [Note(f'I take "me" and "my" to mean {login}. That is unverified; say "forget me" to erase it.')]
-        if not catalog.known(PERSON_TERMS, [login]):
+        if not catalog.both.known(PERSON_TERMS, [login]):
             lines.append(Note("No PR that I have here names that login, so check its spelling."))
     if answer:
         return replace(answer, lines=(*answer.lines, *lines), login=login)

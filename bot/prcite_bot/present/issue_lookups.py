@@ -8,9 +8,10 @@ from prcite_bot.present import facts, issues, outcomes
 from prcite_bot.present.aftermath import aftermath
 from prcite_bot.present.digest import last_words
 from prcite_bot.present.model import Claim, Finding, Line, Note, Part, Status, not_recorded
-from prcite_bot.present.phrasing import cite, identity, said, series, titled, voiced
+from prcite_bot.present.phrasing import cite, cite_start, identity, said, series, silent_on, speaker, titled, voiced
 from prcite_bot.present.purpose import explained
 from prcite_bot.present.wording import plural
+from prcite_index.derive.links.referrals import apart, is_for_duplicates
 from prcite_index.model.record import CloseReason, Outcome, PullRequest, value_of
 from prcite_index.query.issues import Fate, State, duplicates_of
 from prcite_index.store.catalog import Catalog
@@ -27,7 +28,7 @@ ALIKE = frozenset({
 _STANDING = frozenset({Intent.STATUS, Intent.CLOSES, Intent.RELATED, Intent.SUCCESSORS})
 _SUMMARIES = frozenset({Intent.PURPOSE, Intent.COMPARE, Intent.SAME})
 _STORIES = frozenset({Intent.DIGEST, Intent.TIMELINE})
-_UNFIXED = (State.OPEN, State.FIX_OPEN, State.OPEN_AFTER_FIX, State.REVERTED, State.NOT_PLANNED)
+_UNFIXED = (State.OPEN, State.FIX_OPEN, State.OPEN_AFTER_FIX, State.REVERTED)
 _LISTED = 5
 
 
@@ -90,6 +91,8 @@ def _fixed(fate: Fate, aspect: Aspect, catalog: Catalog) -> Finding:
         return not_recorded(*issues.status(fate, catalog))
     if not aspect.is_polar or state is State.PROBABLY_FIXED:
         return Finding(issues.status(fate, catalog))
+    if state is State.NOT_PLANNED:  # as are some that were fixed before they were reported
+        return Finding(_with_verdict("No fix is recorded:", fate, catalog))
     return Finding(_with_verdict("No," if state in _UNFIXED else "Yes,", fate, catalog))
 
 
@@ -119,7 +122,7 @@ def _duplicate(fate: Fate, aspect: Aspect, catalog: Catalog) -> Finding:
             _with_verdict("Yes,", fate, catalog) if is_sure and aspect.is_polar else _why(fate, catalog).lines
         )
         return Finding([first, *rest])
-    labels = [label for label in issue.labels if "duplicate" in label.value.lower()]
+    labels = [label for label in issue.labels if is_for_duplicates(label.value)]
     if labels:
         marked: list[Part] = [f" has the label {labels[0].value}", cite(issue, "labels", labels[0])]
         return Finding(
@@ -152,6 +155,28 @@ def _workaround(fate: Fate, aspect: Aspect, catalog: Catalog) -> Finding:
     return not_recorded(Note("I found no workaround in the comments on issue ", fate.issue, "."), state)
 
 
+def _duration(fate: Fate, aspect: Aspect, catalog: Catalog) -> Finding:
+    issue, lines = fate.issue, issues.status(fate, catalog)
+    if not issue.created_at or not (issue.is_open or issue.closed_at):
+        return not_recorded(silent_on(issue, "how long", "was open"), *lines)
+    opened: list[Part] = [issue.created_at.value[:10], cite(issue, "created_at", issue.created_at)]
+    if issue.is_open or not issue.closed_at:
+        return Finding([Claim("Issue ", issue, " has been open since ", *opened, "."), *(lines if fate.fix else [])])
+    days = apart(issue.created_at.value, issue.closed_at.value).days
+    closed: list[Part] = [f" to {issue.closed_at.value[:10]}", cite(issue, "closed_at", issue.closed_at)]
+    length = plural(days, "day") if days else "less than a day"
+    return Finding([Claim("Issue ", issue, f" was open for {length}, from ", *opened, *closed, "."), *lines])
+
+
+def _commenters(fate: Fate, aspect: Aspect, catalog: Catalog) -> Finding:
+    issue = fate.issue
+    first = {remark.author: remark for remark in reversed(Thread(issue).remarks) if remark.author}
+    names: list[list[Part]] = [[speaker(remark), cite_start(issue, remark)] for remark in reversed(first.values())]
+    if not names:
+        return not_recorded(Note("The data holds no comment by a person on issue ", issue, "."))
+    return Finding([Claim("Issue ", issue, " has comments by ", *series(names), ".")])
+
+
 def _tied(fate: Fate, other: PullRequest, catalog: Catalog) -> Finding:
     """Whether that is its fix, or its original. Silence is no "no", unless another is named instead."""
     if other.is_issue:
@@ -172,6 +197,9 @@ def _tied(fate: Fate, other: PullRequest, catalog: Catalog) -> Finding:
 
 _CONCERNS: dict[Concern, Callable[[Fate, Aspect, Catalog], Finding]] = {
     Concern.FIXED: _fixed,
+    Concern.LANDED: _fixed,
+    Concern.DURATION: _duration,
+    Concern.COMMENTERS: _commenters,
     Concern.FIX: _fix,
     Concern.ATTEMPT: _attempt,
     Concern.DUPLICATE: _duplicate,
@@ -187,10 +215,14 @@ def of_its_fix(fate: Fate, ask: Callable[[], Finding], catalog: Catalog) -> Find
         lacking = Note("That can only be said of a PR, and the data has none that fixes issue ", fate.issue, ".")
         return not_recorded(lacking, *standing)
     found = ask()
-    if fate.state is not State.FIXED or fate.chain:
+    if fate.state is not State.FIXED:
         lines = [standing[0], *(issues.of_pull(fix.pull, line) for line in found.lines), *standing[1:]]
         return found._replace(lines=lines)
-    which = Claim(*issues.named_fix(fix), " is the fix of issue ", fate.issue, ".")
+    is_own = fix.issue is fate.issue
+    copied: list[Part] = (
+        [] if is_own else [", for which ", fate.issue, " was closed", issues.cite_duplicate(fate.chain[0])]
+    )
+    which = Claim(*issues.named_fix(fix), " is the fix of issue ", fix.issue, *copied, ".")
     after = aftermath(fix.pull, catalog) if fix.pull.outcome is Outcome.MERGED else []
     return found._replace(lines=[found.lines[0], which, *found.lines[1:], *after])
 

@@ -13,7 +13,7 @@ from prcite_index.store.catalog import Catalog
 from prcite_index.threads.purpose import points_in
 
 _PROBLEMS = 3
-_PROBLEM_LENGTH = 190  # with a title, it must fit the first line
+_PROBLEM_LENGTH = 200  # with a title, it must fit the first line
 
 
 def purpose(pull: PullRequest, catalog: Catalog, with_title: bool = False) -> Finding:
@@ -23,9 +23,9 @@ def purpose(pull: PullRequest, catalog: Catalog, with_title: bool = False) -> Fi
         return _of_backport(pull, originals, catalog)
     closes, after = closed_issues(pull, catalog), outcomes.outcome_line(pull)
     lines = explained(pull)
-    if not lines and (told := _by_its_issue(pull, catalog)):
-        named = [Claim(*titled(pull), *outcomes.which_clause(pull), ".")]
-        return Finding([*told, *(named if pull.title else after)])
+    if not lines and (told := which_issues(pull, catalog)):  # it may say no more than "Fixes #12"
+        itself = Claim(*titled(pull), *([" ", *state] if (state := outcomes.standing(pull)) else []), ".")
+        return Finding([*told.lines, itself])
     if lines:
         if with_title and pull.title:
             return Finding([Claim(*titled(pull), *outcomes.which_clause(pull), "."), *lines, *closes])
@@ -58,10 +58,15 @@ def closed_issues(pull: PullRequest, catalog: Catalog, by_name: bool = False, pr
     known = issues_fixed_by(pull, catalog)
     if not (named := _issues_named(pull, known)):
         return []
-    room = 280 if known else 160
-    lines: list[Line] = [Claim(*([pull, " "] if by_name else ["It "]), f"{_closing(pull)} ", *series(named, room), ".")]
-    reported = ((issue, problem(issue)) for issue, _ in known[:problems])
-    return lines + [Claim("Issue ", issue, " reports: ", words) for issue, words in reported if words]
+    parts: list[Part] = [
+        *([pull, " "] if by_name else ["It "]),
+        f"{_closing(pull)} ",
+        *series(named, 280 if known else 160),
+    ]
+    reported = [(issue, words) for issue, _ in known[:problems] if (words := problem(issue, _PROBLEM_LENGTH))]
+    if reported and len(named) == 1:
+        return [Claim(*parts, ", which reports: ", reported[0][1])]
+    return [Claim(*parts, "."), *(Claim("• Issue ", issue, " reports: ", words) for issue, words in reported)]
 
 
 def which_issues(pull: PullRequest, catalog: Catalog) -> Finding | None:
@@ -70,24 +75,12 @@ def which_issues(pull: PullRequest, catalog: Catalog) -> Finding | None:
     return Finding(closed_issues(pull, catalog, by_name=True, problems=_PROBLEMS)) if is_known else None
 
 
-def _by_its_issue(pull: PullRequest, catalog: Catalog) -> list[Line]:
-    """For a PR that says no more than "Fixes #12"."""
-    known = issues_fixed_by(pull, catalog)
-    if not known:
-        return []
-    (issue, tie), others = known[0], _issues_named(pull, known)[1:]
-    words = problem(issue, _PROBLEM_LENGTH)
-    ending: list[Part] = [", which reports: ", words] if words else ["."]
-    first = Claim(pull, f" {_closing(pull)} ", *_issue_named(issue, tie), *ending)
-    return [first, *([Claim(f"It also {_closing(pull)} ", *series(others, 280), ".")] if others else [])]
-
-
 def _closing(pull: PullRequest) -> str:
     return {Outcome.MERGED: "closes", Outcome.CLOSED: "was to close"}.get(pull.outcome or Outcome.OPEN, "would close")
 
 
 def _issue_named(issue: PullRequest, tie: Tie) -> list[Part]:
-    noun, number, *title = introduced(issue)
+    noun, number, *title = introduced(issue, 110)
     return [noun, number, cite(tie.holder, tie.field, tie.words), *title]
 
 

@@ -10,7 +10,7 @@ from prcite_bot.present.phrasing import on_day, short
 from prcite_bot.present.wording import plural
 from prcite_index.query.execute import Result, Stranger
 from prcite_index.query.expr import And, Between, Expr, Has, Is, Not, Or, Versus, atoms, conditions_of, conjuncts
-from prcite_index.query.fields import FIELDS, ISSUE, Type
+from prcite_index.query.fields import FIELDS, ISSUE, REASONS, Type
 from prcite_index.query.spans import Resolved
 
 Spans = Mapping[str, Resolved]
@@ -52,7 +52,7 @@ def describe(where: Expr, count: int = 0, spans: Spans = _NO_SPANS) -> str:
     dated = {part.field for part in parts if isinstance(part, Between | Versus)}
     before, ending, noun = [], [], noun_of(where)
     if ISSUE in parts:
-        has_reason = any(isinstance(part, Has) and part.field.startswith("reason:") for part in parts)
+        has_reason = any(isinstance(part, Has) and part.field in REASONS for part in parts)
         before = ["closed"] if _CLOSED in parts and not (has_reason or "closed" in dated) else []
         parts = [part for part in parts if part not in (ISSUE, _CLOSED)]
     if set(_UNLANDED) <= set(parts):

@@ -230,7 +230,9 @@ class Worker:
             self._conversations.note_question(place, answer.context)
         hindrance = self._hindrance(first_named(answer)) if answer.pulls or answer.issues else None
         if isinstance(answer, News) and not answer.is_due:
-            promise = hindrance or self._watches.add(place.user, answer.key, answer.awaited)
+            promise = hindrance or self._watches.add(
+                place.user, answer.key, answer.awaited, first_named(answer).is_issue
+            )
             answer = replace(answer, lines=(*answer.lines, Note(promise)))
         if reading and (answer.total is not None or answer.status is Status.NO_MATCH):
             answer = replace(answer, lines=(*answer.lines, Note("I'm still reading dumps, so this may change.")))

@@ -28,7 +28,7 @@ from prcite_index.query.expr import (
     conditions_of,
     conjuncts,
 )
-from prcite_index.query.fields import FIELDS, ISSUE, PERSON_TERMS, Type, is_of_issues
+from prcite_index.query.fields import FIELDS, ISSUE, PERSON_TERMS, REASONS, Type, is_of_issues
 from prcite_index.query.figures import Group, Measurer, backlog, figure, over_time, ranked
 from prcite_index.query.gaps import count_lacking, misleads
 from prcite_index.query.matching import (
@@ -193,7 +193,7 @@ def date_field(where: Expr) -> str:
     if Has("is:merged") in parts:
         return next(dated, "merged")
     is_closed = Has("is:closed") in parts and (Not(Has("is:merged")) in parts or ISSUE in parts)
-    has_reason = any(isinstance(part, Has) and part.field.startswith("reason:") for part in parts)
+    has_reason = any(isinstance(part, Has) and part.field in REASONS for part in parts)
     return next(dated, "closed" if is_closed or has_reason else "created")
 
 

@@ -294,7 +294,8 @@ ALIASES = {
 KEY_ALIASES = {"org": "repo", "user": "repo", "owner": "repo", "user-review-requested": "review-requested"}
 
 ISSUE = Has("is:issue")
-ONLY_OF_ISSUES = frozenset({"is:issue", "reason:completed", "reason:not_planned", "reason:duplicate", "linked:pr"})
+REASONS = frozenset(f"reason:{reason}" for reason in CloseReason)
+ONLY_OF_ISSUES = REASONS | {"is:issue", "linked:pr"}
 _OF_EITHER = frozenset({
     "is:open", "is:closed", "is:bot", "is:unanswered", "is:private", "repo", "author", "closed-by", "commenter",
     "assignee", "involves", "mentions", "label", "milestone", "prefix", "title", "title-starts", "body", "about",

@@ -107,7 +107,7 @@ class Fate:
             return State.PROBABLY_FIXED if fix.tie.is_hedged else State.FIXED, fix
         if original.is_open and (fix := next((fix for fix in fixes if fix.stands), None)):
             return State.OPEN_AFTER_FIX, fix
-        if value_of(original.close_reason) is CloseReason.NOT_PLANNED and not original.is_open:
+        if value_of(original.close_reason) is CloseReason.NOT_PLANNED and not (original.is_open or self.absent):
             return State.NOT_PLANNED, None
         if fix := next((fix for fix in fixes if fix.is_reverted), None):
             return State.REVERTED, fix

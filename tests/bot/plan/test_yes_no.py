@@ -37,7 +37,7 @@ from prcite_index.query.syntax import parse
         (["is mira the one who merged #112"], 112, "is:merged merged-by:mira-okafor"),
         (["does #112 target release-1.4"], 112, "base:release-1.4"),
         (["did #112 get merged during 2024?"], 112, "is:merged merged:2024"),
-        (["does #112 fix #98?"], 112, "closes:98"),
+        (["does #104 fix #83?"], 104, "closes:83"),
         (["did #112 land?", "did tomas review it"], 112, "reviewed-by:tomas-lindqvist"),
     ],
 )

@@ -265,7 +265,7 @@ def test_conversations(examples, turns, words):
 
 def test_the_examples_that_help_gives_can_be_answered(examples):
     questions = [line.removeprefix("• ") for line in examples.answer("help").text.split("\n") if line.startswith("•")]
-    assert [examples.answer(question).status for question in questions] == ["answered"] * 5
+    assert [examples.answer(question).status for question in questions] == ["answered"] * 7
 
 
 FRAGMENTS = [

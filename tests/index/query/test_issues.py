@@ -8,8 +8,8 @@ from prcite_index.derive.links.referrals import Role, referrals
 from prcite_index.query.issues import State, fate
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index
-from tests.builders import index, jsonl, merged, rest, write
-from tests.issues import closed, issue, remark, store
+from tests.builders import closed_issue as closed
+from tests.builders import comment, index, issue, jsonl, merged, read, rest, write
 
 FIX = merged(12, "Send it again", body="Fixes #7")
 PLAIN = merged(12, "Send it again")
@@ -19,13 +19,21 @@ REVERT = merged(21, "Take it out", body="Reverts #12", merged_at="2024-03-01T00:
 @pytest.fixture
 def fate_of(tmp_path):
     def find(first, *others, scope=EVERY_REPOSITORY):
-        rows = [one for one in others if isinstance(one, dict)]
-        index(tmp_path / "data", write(tmp_path, "pulls.jsonl", jsonl(rest(99), *rows)))
-        store(tmp_path / "data", first, *(one for one in others if not isinstance(one, dict)))
-        return fate(first, Catalog(opened.enter_context(closing(open_index(tmp_path / "data"))), scope))
+        index(tmp_path / "data", write(tmp_path, "dump.jsonl", jsonl(first, *others)))
+        catalog = Catalog(opened.enter_context(closing(open_index(tmp_path / "data"))), scope)
+        return fate(catalog.issues.by_number(first["number"])[0].pull, catalog)
 
     with ExitStack() as opened:
         yield find
+
+
+@pytest.fixture
+def referred(tmp_path):
+    def find(row):
+        (record,), _ = read(write(tmp_path, "issue.json", row), issues=True)
+        return [(one.role, one.name.value) for one in referrals(record)]
+
+    return find
 
 
 @pytest.mark.parametrize(
@@ -50,26 +58,31 @@ def fate_of(tmp_path):
         ("Related: #5", None),
     ],
 )
-def test_reads_where_a_closing_comment_refers_to(words, role):
-    assert [(one.role, one.name.value) for one in referrals(closed(7, words))] == ([(role, "5")] if role else [])
+def test_reads_where_a_closing_comment_refers_to(referred, words, role):
+    assert referred(closed(7, words)) == ([(role, "5")] if role else [])
 
 
 @pytest.mark.parametrize(
     "said",
     [
-        remark("Duplicate of #5", "passer-by", "2024-01-31T00:00:00Z", outsider=True),
-        remark("Duplicate of #5", at="2023-06-01T00:00:00Z"),
+        comment("passer-by", "Duplicate of #5", day=31, author_association="NONE"),
+        comment("noor-haddad", "Duplicate of #5", created_at="2023-06-01T00:00:00Z", author_association="MEMBER"),
     ],
 )
-def test_a_passer_by_or_an_old_comment_explains_no_closing(said):
-    assert not referrals(closed(7, said))
+def test_a_passer_by_or_an_old_comment_explains_no_closing(referred, said):
+    assert not referred(closed(7, said))
+
+
+@pytest.mark.parametrize(("reason", "found"), [("duplicate", [(Role.ORIGINAL, "5")]), ("completed", [])])
+def test_a_bare_reference_names_the_original_of_a_marked_duplicate(referred, reason, found):
+    assert referred(closed(7, "#5", reason=reason)) == found
 
 
 @pytest.mark.parametrize(
     ("records", "state", "fixes"),
     [
         ([closed(), FIX], State.FIXED, [12]),
-        ([closed(closers=["#12"]), PLAIN], State.FIXED, [12]),
+        ([closed(closedByPullRequestsReferences=[{"number": 12}]), PLAIN], State.FIXED, [12]),
         ([closed(7, "Fixed by #12"), PLAIN], State.FIXED, [12]),
         ([closed(7, "Presumably fixed by #12"), PLAIN], State.PROBABLY_FIXED, [12]),
         ([closed(7, "Fixed by #12")], State.CLOSED, []),
@@ -93,7 +106,9 @@ def test_tells_whether_it_is_fixed(fate_of, records, state, fixes):
 
 
 def test_follows_duplicates_to_the_originals_fix(fate_of):
-    found = fate_of(closed(9, "Duplicate of #8"), closed(8, reason="duplicate", duplicate_of="#7"), closed(7), FIX)
+    found = fate_of(
+        closed(9, "Duplicate of #8"), closed(8, reason="duplicate", duplicate_of={"number": 7}), closed(7), FIX
+    )
     assert (found.original.number, found.state, found.fix.pull.number) == (7, State.FIXED, 12)
 
 
@@ -105,7 +120,7 @@ def test_a_circle_of_duplicates_ends(fate_of):
 def test_an_original_out_of_scope_is_absent(fate_of):
     duplicate, original = closed(9, "Duplicate of acme/vault#7"), issue(7, repo="acme/vault")
     found = fate_of(duplicate, original, scope=frozenset({"github.com/acme/relay"}))
-    assert (found.original, found.chain[0].original) == (duplicate, None)
+    assert (found.original.number, found.chain[0].original) == (9, None)
 
 
 def test_an_original_that_the_data_lacks_may_have_its_fix_there(fate_of):

@@ -22,6 +22,7 @@ _TOUR = [
     "what did #112 fix?",
     "who approved it?",
     "did 115 land?",
+    "is #111 fixed?",
     "which PR made disk writes faster?",
     "which PR added Kafka support?",
 ]

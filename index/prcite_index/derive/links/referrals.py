@@ -50,6 +50,9 @@ _WORDINGS = {
     rf"{_IT}|^{HERE} (?:(?:{_AUXILIARY}) ){{0,3}}(?:{_FIXED}|fixes|resolves|solves) (?:this|it)(?: issue)?\W*$",
 }
 _PATTERNS = {role: re.compile(wording) for role, wording in _WORDINGS.items()}
+# Under an issue that is marked as a duplicate, a bare reference says of what.
+_POINTER = re.compile(rf"\W*(?:(?:please )?see:? )?{HERE}\W*")
+_DUPLICATE_LABEL = re.compile(r"(?:\w+[:/-] ?|\W+)?(?<!not-)duplicate", re.I)
 # Before the wording: it is denied, supposed, or only true of a part or of another issue.
 _NOT_SO = re.compile(
     rf"\b(?:not|never|if|whether|unless|until|once|would|thought|part\w*|mostly|almost|nearly)\b|n't\b|{ELSEWHERE}"
@@ -76,12 +79,24 @@ def _in_remark(remark: Remark, issue: PullRequest) -> Iterator[Referral]:
     for role, pattern in _PATTERNS.items():
         for mention in mentions(remark.body, _naming_pulls(issue) if role is Role.FIX else issue):
             found = pattern.search(mention.context)
+            if not found and role is Role.ORIGINAL and _is_marked(issue):
+                found = _POINTER.fullmatch(mention.context)
             if not found or _TAKEN_BACK.search(mention.context, found.end()):
                 continue
             if not _NOT_SO.search(mention.context, 0, found.end()):
                 words = Fact(mention.words, remark.source, anchor=remark.anchor)
                 is_hedged = bool(_HEDGE.search(mention.context))
                 yield from (Referral(role, name, words, remark, is_hedged) for name in mention.names)
+
+
+def is_for_duplicates(label: str) -> bool:
+    return bool(_DUPLICATE_LABEL.fullmatch(label))
+
+
+def _is_marked(issue: PullRequest) -> bool:
+    """As a duplicate."""
+    is_labelled = any(is_for_duplicates(label.value) for label in issue.labels)
+    return is_labelled or value_of(issue.close_reason) is CloseReason.DUPLICATE
 
 
 def _naming_pulls(issue: PullRequest) -> PullRequest:
@@ -92,7 +107,7 @@ def _naming_pulls(issue: PullRequest) -> PullRequest:
 def _explains_closing(remark: Remark, issue: PullRequest) -> bool:
     could_close = remark.author and remark.author in (value_of(issue.closed_by), value_of(issue.author))
     weight = 2 if could_close or remark.maintainer else 0 if remark.bot or remark.outsider else 1
-    if value_of(issue.close_reason) is CloseReason.DUPLICATE:
+    if _is_marked(issue):
         weight = min(weight + 1, 2)  # whoever closed it agreed
     if not (remark.at and issue.closed_at):
         return weight > 0 and remark in issue.comments[-_LAST_UNDATED:]

@@ -14,18 +14,19 @@ from tests.simulated import labels, said
 CLOSED = {"state": "closed", "closed_at": "2024-02-01T00:00:00Z", "updated_at": "2024-02-01T00:00:00Z"}
 
 
-def awaiting(repo=None, event=Event.LANDING):
-    return Await((Reference("number", "12", repo),), event)
+def awaiting(repo=None, event=Event.LANDING, is_pull=False):
+    return Await((Reference("number", "12", repo, is_pull),), event)
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("tell me when #12 lands", awaiting()),
-        ("Could you ping me once PR 12 gets merged, please?", awaiting()),
+        ("Could you ping me once PR 12 gets merged, please?", awaiting(is_pull=True)),
         ("let me know when it’s in", Await()),
+        ("tell me when #12 is fixed", awaiting()),
         ("notify me if relay#12 is merged or closed", awaiting("relay")),
-        ("watch https://github.com/acme/relay/pull/12", awaiting("acme/relay")),
+        ("watch https://github.com/acme/relay/pull/12", awaiting("acme/relay", is_pull=True)),
         ("tell me when #12 is released", awaiting(event=Event.RELEASING)),
         ("dm me when this one makes it into a stable release", Await(event=Event.RELEASING)),
         (", hi, ping me  when #12 is merged into master. thanks!", awaiting()),
