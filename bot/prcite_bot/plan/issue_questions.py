@@ -28,6 +28,7 @@ _WHO = re.compile(r"\W*(?:and )?who\b", re.I)
 _WHO_OR_WHEN = re.compile(r"\b(?:who|when|whom|date|ago)\b", re.I)
 _REPORTED = re.compile(r"\b(?:reported|logged)\b", re.I)
 _DENYING = re.compile(r"\b(?:still|never|(?<!or )not)\b", re.I)
+_FIXED_BY = re.compile(rf"\b(?:fixed|solved|resolved) by\b|\bdid \S+ (?:fix|solve|resolve) (?:{PULL_MASK}|it)", re.I)
 _OPEN_QUESTION = re.compile(r"\b(?:wh\w+|how)\b(?<!whether)", re.I)
 _COMMAND = re.compile(r"\W*(?:(?:please|pls|(?:can|could|will) you) )*(?:fix|resolve|solve|land) (?=#|it|this)", re.I)
 _IS_OF_ITS_FIX = re.compile(rf"\W*(?:is|was|has|did) {_ITS_FIX.pattern}", re.I)
@@ -104,6 +105,8 @@ def _of_its_state(masked: str, concern: Concern, judge: Judge) -> Aspect | None:
     """None where the words ask for more: "did ana try it?", "was it fixed in May?", "who merged it?"."""
     subjects, is_open = judge.subjects(without_concerns(masked)), bool(_OPEN_QUESTION.search(masked))
     is_dated = any(find_periods(masked, _ANY_DAY, _ANY_DAY))
+    if judge.people and _FIXED_BY.search(masked):
+        return Aspect(Intent.AUTHOR, of_fix=True)
     if judge.people or len(subjects) > 1 or is_dated or (concern is Concern.LANDED and is_open):
         return None
     if _COMMAND.match(masked):

@@ -36,6 +36,7 @@ class Concern(StrEnum):
     WORKAROUND = auto()
     DURATION = auto()  # how long it was open
     COMMENTERS = auto()
+    PROBLEM = auto()
 
 
 class Aspect(Node, frozen=True):

@@ -124,6 +124,7 @@ def _comparison(query: Query, groups: list[Group], among: str) -> list[Line]:
         [[f"{_shown(query, one.value)} for {described.get(one.key, '')}{short(one.key, 45)}"] for one in rest], 170
     )
     leader = f"{described.get(best.key, '')}{short(best.key, 60)} {'have' if best.key in described else 'has'}"
+    leader = leader[0].upper() + leader[1:] if best.key in described and not verdict else leader
     lead = f"{verdict}{leader} {rank} {_measure(query)}, {_shown(query, best.value)}"
     sides = series([[f"{group.size:,} {short(_phrase(side, query), 80)}"] for group, side in pairs], 600)
     return [Note(lead, *([", against ", *others] if rest else []), "."), Note(f"That is over {among}: ", *sides, ".")]

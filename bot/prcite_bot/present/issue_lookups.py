@@ -200,6 +200,7 @@ _CONCERNS: dict[Concern, Callable[[Fate, Aspect, Catalog], Finding]] = {
     Concern.LANDED: _fixed,
     Concern.DURATION: _duration,
     Concern.COMMENTERS: _commenters,
+    Concern.PROBLEM: lambda fate, _, catalog: Finding(summary(fate, catalog)),
     Concern.FIX: _fix,
     Concern.ATTEMPT: _attempt,
     Concern.DUPLICATE: _duplicate,

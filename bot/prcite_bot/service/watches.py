@@ -11,13 +11,11 @@ from prcite_bot.service.state import if_there_is_room
 MOST_WATCHES = 25  # for each person; as many as a menu holds
 EVENTS = {Event.LANDING: "lands", Event.RELEASING: "is released"}
 
-_ISSUE_EVENTS = {Event.LANDING: "is fixed", Event.RELEASING: "is fixed in a release"}
+_ISSUE_ENDS = {
+    Event.LANDING: "is fixed, or is closed",
+    Event.RELEASING: "is fixed in a release, or is closed with no fix",
+}
 _KEPT_SECONDS = 365 * 24 * 3600
-
-
-def event_in_words(awaited: Event, of_issue: bool) -> str:
-    """To follow "when it"."""
-    return (_ISSUE_EVENTS if of_issue else EVENTS)[awaited]
 
 
 class Watch(NamedTuple):
@@ -39,9 +37,9 @@ class Watches:
         with if_there_is_room(self._db, "keep this watch"):
             row = [user, pull, awaited, time.time()]
             self._db.execute("INSERT OR REPLACE INTO watches (user, pull, event, at) VALUES (?, ?, ?, ?)", row)
-            ends = "closed" if awaited is Event.LANDING else "closed with no fix" if of_issue else "closed or reverted"
-            when = f"when it {event_in_words(awaited, of_issue)}, or is {ends}"
-            return f"I'll send you a direct message {when}. /watches can cancel that."
+            ends = "closed" if awaited is Event.LANDING else "closed or reverted"
+            when = _ISSUE_ENDS[awaited] if of_issue else f"{EVENTS[awaited]}, or is {ends}"
+            return f"I'll send you a direct message when it {when}. /watches can cancel that."
         return "I can't watch it right now. My host's log has the details."
 
     def of(self, user: int | None) -> list[Watch]:

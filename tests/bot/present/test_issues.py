@@ -107,6 +107,9 @@ def numbers(records):
         (["is #701 fixed in 1.2?"], "Yes, #712 is in v1.2.0."),
         (["was the fix for #706 merged?"], "No, issue #706"),
         (["who approved #703?"], "That can only be said of a PR, and the data has none that fixes issue #703."),
+        (["did a PR close #704?"], "No, issue #704"),
+        (["was #701 fixed by rin-abe?"], "#712 was opened by dev-a."),
+        (["what is #705 asking for?"], 'Issue #705 "Messages get lost" was opened'),
         (["can you fix #703"], "I can't act"),
     ],
 )

@@ -7,7 +7,7 @@ from prcite_bot.plan.plans import Await, Context, Event, Lookup, Refusal
 from prcite_bot.plan.requests import typed
 from prcite_bot.service.watches import MOST_WATCHES
 from prcite_index.query.lookup import Reference
-from tests.builders import index, merged, rest
+from tests.builders import closed_issue, index, issue, merged, rest
 from tests.repos import Repo
 from tests.simulated import labels, said
 
@@ -89,6 +89,15 @@ async def test_a_revert_ends_the_wait_for_a_release_and_a_reland_lets_it_begin_a
         repo.revert(revert, message="Bring the cap back (#14)")
         index(tmp_path / "data", repo.path)
         assert "direct message" in said(await bot.mention("tell me when #12 is released"))
+
+
+async def test_a_watch_on_an_issue_tells_of_its_fix(serving, stock):
+    async with serving(stock(issue(7), rest(12, body="Fixes #7"))) as bot:
+        assert "direct message when it is fixed" in said(await bot.mention("tell me when #7 is fixed"))
+        assert await direct_messages(bot) == []
+        stock(closed_issue(7), merged(12, body="Fixes #7"))
+        (message,) = await direct_messages(bot)
+        assert "was fixed by" in said(message)
 
 
 async def test_an_open_prs_answer_has_a_button(serving, stock):
