@@ -116,7 +116,7 @@ async def test_a_new_reader_and_a_new_model_are_caught_up_with(host, embedder):
     (host.dumps / "first.json").unlink()
     bot = await host.serve()
     assert "#112" in await host.discord.ask("which PR fixed the connection pool leak?")
-    await bot.logs("Embedded 32 texts")
+    await bot.logs("Embedded 37 texts")
     assert "now rebuilt" in bot.log
     assert "#112" in await host.discord.ask("which PR stopped connections from leaking?")
 
