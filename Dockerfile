@@ -9,7 +9,7 @@ WORKDIR /tmp/prcite
 COPY --chown=$MAMBA_USER pyproject.toml constraints.txt README.md ./
 COPY --chown=$MAMBA_USER index index
 COPY --chown=$MAMBA_USER bot bot
-RUN pip install --no-cache-dir --constraint constraints.txt .
+RUN pip install --no-cache-dir --constraint constraints.txt ".[mcp]"
 
 USER 0
 RUN install --directory --owner "$MAMBA_USER" /data /dumps

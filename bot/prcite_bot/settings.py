@@ -52,7 +52,9 @@ def _repository(name: str) -> str:
     return name.lower()
 
 
-Rules = dict[Annotated[str, AfterValidator(_repository)], frozenset[int] | Literal["everywhere"]]
+RepositoryName = Annotated[str, AfterValidator(_repository)]
+Repositories = Annotated[frozenset[RepositoryName], NoDecode, BeforeValidator(_split_commas)]
+Rules = dict[RepositoryName, frozenset[int] | Literal["everywhere"]]
 
 
 class Address(NamedTuple):
@@ -60,7 +62,7 @@ class Address(NamedTuple):
     port: int
 
 
-def _split_address(value: Any) -> Any:
+def split_address(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     host, _, port = value.rpartition(":")
@@ -94,7 +96,9 @@ class Settings(BaseSettings):
     stall_seconds: float = Field(300, ge=1)
     questions_per_minute: int = Field(20, ge=1)
     report_channel: int | None = None
-    http: Annotated[Address | None, NoDecode, BeforeValidator(_split_address)] = None
+    http: Annotated[Address | None, NoDecode, BeforeValidator(split_address)] = None
+    mcp_token: SecretStr | None = None
+    mcp_repos: Repositories = frozenset()
     log_questions: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -106,9 +110,14 @@ class Settings(BaseSettings):
         return self._file_limits
 
     @property
+    def secrets(self) -> dict[str, SecretStr]:
+        """Those that are set, by name."""
+        return {name: value for name, value in self if isinstance(value, SecretStr)}
+
+    @property
     def tokenless(self) -> "Settings":
         """For a child process."""
-        return self.model_copy(update={"discord_token": None, "github_token": None})
+        return self.model_copy(update=dict.fromkeys(self.secrets))
 
     @property
     def model_spec(self) -> ModelSpec:

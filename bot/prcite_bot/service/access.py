@@ -1,4 +1,4 @@
-"""Where in Discord each repository may be shown. Only the host's settings and the dumps decide that."""
+"""Where each repository may be shown. Only the host's settings and the dumps decide that."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -52,6 +52,17 @@ def scope_at(settings: Settings, place: Collection[int], repositories: Sequence[
     limits = _limits(settings, repositories)
     visible = frozenset(key for key, places in limits.items() if places is None or not places.isdisjoint(place))
     return None if len(visible) == len(limits) else visible
+
+
+def scope_over_http(settings: Settings, repositories: Sequence[Repository]) -> Scope:
+    """For assistants: what is shown everywhere, and what the host names for them."""
+    everywhere = scope_at(settings, (), repositories)
+    return None if everywhere is None else everywhere | _named(settings.mcp_repos, repositories)
+
+
+def _named(names: frozenset[str], repositories: Sequence[Repository]) -> set[str]:
+    """By their present names only, since a former one may be another repository's by now."""
+    return {repository.key for repository in repositories if _names(repository.key) & names}
 
 
 def restriction(settings: Settings, key: str, repositories: Sequence[Repository]) -> str | None:

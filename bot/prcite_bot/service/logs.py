@@ -10,8 +10,7 @@ from prcite_bot.settings import Settings
 class _OneLine(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        secrets = filter(None, (settings.discord_token, settings.github_token))
-        self._tokens = [token for secret in secrets if (token := secret.get_secret_value().strip())]
+        self._tokens = [token for secret in settings.secrets.values() if (token := secret.get_secret_value().strip())]
         self._log_questions = settings.log_questions
 
     def format(self, record: logging.LogRecord) -> str:

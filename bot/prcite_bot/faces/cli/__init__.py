@@ -19,6 +19,7 @@ _MODULES = {
     "ask": "asking",
     "chat": "asking",
     "serve": "serving",
+    "mcp": "assistants",
     "status": "status",
     "parse": "indexing",
     "rebuild": "indexing",

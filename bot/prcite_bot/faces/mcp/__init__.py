@@ -1,0 +1,1 @@
+"""Coding assistants, over the Model Context Protocol."""
