@@ -61,7 +61,10 @@ def test_the_release_notes_shown_are_real(examples):
 
 @pytest.mark.parametrize(
     "page",
-    [ROOT / "README.md", *(ROOT / "docs" / name for name in ("questions.md", "threads.md", "files.md", "issues.md"))],
+    [
+        ROOT / "README.md",
+        *(ROOT / "docs" / name for name in ("questions.md", "threads.md", "files.md", "issues.md", "search.md")),
+    ],
     ids=lambda page: page.name,
 )
 def test_the_exchanges_shown_are_real(examples, page):

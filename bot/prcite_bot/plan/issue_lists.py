@@ -11,6 +11,7 @@ from prcite_bot.plan.judging import PASTED, SURE, Judge
 from prcite_bot.plan.lexicon import WORD, Role, phrases_of
 from prcite_bot.plan.listing import ListPlan, ListReader, last_query, two_questions
 from prcite_bot.plan.logic import slot
+from prcite_bot.plan.one_or_many import is_of_one
 from prcite_bot.plan.plans import Context, NotUnderstood, Several
 from prcite_index.query.expr import Has, Not, Query, all_of, conjuncts
 from prcite_index.query.fields import ISSUE, is_of_issues, only_of_pulls
@@ -116,7 +117,7 @@ def issue_list(
     if kind and context.pulls and not last and _OF_THE_LAST.search(text):
         return None  # "which issues did it close?"
     reader = IssueListReader(text, context, catalog, today, [])
-    if not (kind or reader.last):
+    if not (kind or reader.last) or is_of_one(text, reader, judge, catalog.both, today):
         return None
     is_bare = not (reader.last or reader.reading.is_asked or conjuncts(reader.reading.query.where))
     if (kind == "one" or context.pulls) and is_bare:

@@ -14,6 +14,7 @@ from prcite_bot.plan.issue_lists import IssueListReader, issue_list, names_issue
 from prcite_bot.plan.judging import PASTED, STATEMENT, Judge
 from prcite_bot.plan.listing import ListPlan, ListReader, from_syntax, last_query, may_be_a_list, two_questions
 from prcite_bot.plan.naming import named_pulls, placed
+from prcite_bot.plan.one_or_many import is_of_one
 from prcite_bot.plan.periods import find_periods
 from prcite_bot.plan.plans import (
     Accept,
@@ -39,6 +40,7 @@ from prcite_bot.plan.plans import (
 from prcite_bot.plan.pull_questions import PullReader, written
 from prcite_bot.plan.references import PRONOUN, find_references
 from prcite_bot.plan.searches import wanted_by
+from prcite_bot.plan.topics import like_one, of_named_topic
 from prcite_bot.plan.unnamed import chosen, unnamed
 from prcite_bot.plan.versions import only_versions, versions_in
 from prcite_bot.plan.vocabulary import example_words
@@ -159,20 +161,23 @@ class Planner:
         lists = ListReader(text, context, catalog, today, []) if is_open else None
         if lists and (two := lists.as_two()):
             return two, bool(lists.last)
+        if lists and is_of_one(text, lists, judge, catalog, today):
+            lists = None
         if lists and lists.is_plain() and not lists.is_command(judge):
             return lists.plan(), bool(lists.last)
         if is_named and (mixed := self._list_and_pull(text, context, catalog, repo, login)):
             return mixed, False
         masked, matches = named_pulls(text, catalog, judge, repo)
         if matches:
-            return self._relative_list(masked, matches, catalog) or pulls.read(masked, matches, text), False
+            listed = like_one(masked, matches, catalog, today) or self._relative_list(masked, matches, catalog)
+            return listed or pulls.read(masked, matches, text), False
         if PASTED.search(text):
             return Search(wanted_by(text)), False
-        if plan := chosen(text, pulls):
+        if plan := chosen(text, pulls) or of_named_topic(text, pulls, catalog, today):
             return plan, False
         if lists and lists.is_meant(judge):
             return lists.plan(), bool(lists.last)
-        return unnamed(text, pulls), False
+        return unnamed(text, pulls, catalog, today), False
 
 
 def _as_file(asked: str | Plan, context: Context, read: Callable[[str], Plan]) -> Plan | None:

@@ -9,7 +9,7 @@ from typing import Literal, Union
 from msgspec import Struct
 
 from prcite_bot.plan.intents import Intent
-from prcite_index.query.expr import Expr, Node, Query
+from prcite_index.query.expr import EVERY_PULL, Expr, Node, Query
 from prcite_index.query.finding import Wanted
 from prcite_index.query.lookup import Reference
 
@@ -88,7 +88,7 @@ class Glance(OfPulls, frozen=True):
 
 
 class Similar(OfPulls, frozen=True):
-    pass
+    where: Expr = EVERY_PULL
 
 
 class Await(OfPulls, frozen=True):
@@ -99,10 +99,11 @@ class Await(OfPulls, frozen=True):
 
 class Search(Node, frozen=True):
     wanted: Wanted
-    asks: tuple[Aspect, ...] = ()  # of the PR that is found
+    asks: tuple[Ask, ...] = ()  # of the PR that is found
     first_in: str | None = None  # the key of the repository to look in first
     is_unasked: bool = False  # the words are a post, which nobody put to the bot
     skip: int = 0
+    then: Similar | Await | None = None  # in the place of `asks`
 
 
 class Overview(Node, frozen=True):

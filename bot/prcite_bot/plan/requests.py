@@ -22,10 +22,12 @@ from prcite_bot.plan.plans import (
 )
 from prcite_bot.plan.references import Mention, find_references
 from prcite_bot.plan.searches import wanted_by
+from prcite_bot.plan.vocabulary import subject_words
 from prcite_index.model.text import squash, storable
 
 _LONGEST_MESSAGE, _MOST_REFERENCES, _LONGEST_REQUEST = 4000, 10, 400
 _PRONOUN = r"it|(?:this|that)(?: one| pr| issue)?|the (?:fix|issue)"
+_BY_TOPIC = r"the .{1,80} (?:pr|pull request|one)"
 _MORE = re.compile(
     r"(?:(?:ok|okay|and|now) )?(?:(?:show|give|list)(?: me)? |any )?"
     r"(?:(?:some |\d+ |a few )?more(?: results| prs| of them)?|(?:the )?next(?: page| ones| \d\d?)?|page \d\d?"
@@ -36,7 +38,7 @@ _SIMILAR = re.compile(
     r"(?:(?:show|find|list)(?: me)? |(?:are there |is there )?any(?:thing)? |(?:what|which)(?:'s| is| are)? )?"
     r"(?:other )?"
     r"(?:similar (?:prs|pull requests|ones)|(?:(?:prs|pull requests) (?:that )?(?:are )?)?similar|(?:prs|more) like)"
-    rf"(?: to)?(?: (?:{_PRONOUN})| (?:pr )?(?P<pull>\S*\d))?\W*",
+    rf"(?: to)?(?: (?:{_PRONOUN})| (?:pr )?(?P<pull>\S*\d|{_BY_TOPIC}))?\W*",
     re.I,
 )
 _WISH = re.compile(
@@ -56,7 +58,7 @@ _AWAITED = re.compile(
 )
 _WATCH = re.compile(
     rf"(?:(?:hey|hi|ok|please|pls|can you|could you),? )*(?:watch|track|subscribe(?: me)? to|keep an eye on)"
-    rf" (?P<pull>{_PRONOUN}|(?:pr |issue )?\S*\d)(?:,? (?:please|pls|thanks|for me))?\W*",
+    rf" (?P<pull>{_PRONOUN}|(?:pr |issue )?\S*\d|{_BY_TOPIC})(?:,? (?:please|pls|thanks|for me))?\W*",
     re.I,
 )
 _UNWATCH = re.compile(
@@ -97,6 +99,8 @@ def _of_one(plan: Similar | Await | Card, text: str) -> Plan:
     if len(mentions := _mentions(text)) > 1:
         return Refusal("one at a time")
     if text and not mentions:
+        if subject_words(text) and not isinstance(plan, Card):
+            return Search(wanted_by(text), then=plan)
         return Which((), plan)
     return replace(plan, pulls=tuple(mention.reference for mention in mentions))
 

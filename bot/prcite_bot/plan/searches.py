@@ -1,22 +1,28 @@
 """What to search for: a question without its frame, or a pasted log without its noise."""
 
 import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from itertools import chain, groupby, product
+from typing import NamedTuple
 
+from prcite_bot.plan.lexicon import Words, expand
 from prcite_index.query.finding import Wanted
-from prcite_index.search.words import topic_words
+from prcite_index.search.ranking import Seeks
+from prcite_index.search.words import STOP_WORDS, topic_words, word_set
 
-_FRAME = re.compile(
-    r"^\W*(?:(?:hi|hey|hello)\W+)?(?:(?:which|what|wich|is there (?:already )?an?|was there an?|any|find(?: me)?"
-    r"(?: the| an?)?|looking for (?:the|a)|that|the)"
-    r" (?:prs?|pull requests?|change|commit)(?: (?:that|which|where|for|about|is about|was it that))?"
-    r"(?: (?:fixed|fixes|solved|solves) this\b:?)?"
-    r"(?: (?:mention(?:s|ed|ing)?|discuss(?:es|ed|ing)|(?:talk(?:s|ed|ing)?|speaks?) (?:about|of)|refer(?:s|red)? to"
-    r"|says|said|br(?:ings|ought) up)\b)?"
-    r"|(?:has|did|is) (?:any|some)(?:one|body) (?:ever |already )?(?:tried|try|attempted|proposed?|working on)(?: to)?)"
-    r"|[,.?]? (?:(?:which|what) (?:pr|one)(?: (?:was|is|fixed|fixes|did|added) (?:that|this|it))?|is there a fix"
-    r"|any fix|known(?: issue)?|number)\W*$",
-    re.I,
-)
+_FILLER, _PULL = "filler", "pull"
+_ASKS = ("asking", Seeks.ONGOING, Seeks.ATTEMPT)
+_OF_THE_SUBJECT = word_set("""
+    no nor not cannot cant dont doesnt didnt isnt wont only off on out over up before after while more too pull request
+    requests id
+""")
+_LONGEST_PHRASE = 4  # words
+_CLAUSE_END = re.compile(r"(?<=[,;:.!?]) +| +[-–—] +|\n")
+_PUNCTUATION = ",;.!?()"
 _LOG_LINE = re.compile(
     r"error|fail|assert|exception|fatal|panic|abort|cannot|can't|unable|invalid|undefined|warning|\bE\d+\b|attempt to",
     re.I,
@@ -24,24 +30,84 @@ _LOG_LINE = re.compile(
 _LOG_NOISE = re.compile(
     r"0x[0-9a-f]+|\b\d[\d:.TZ-]{4,}\b|(?:[A-Z]:)?[\w.~-]*(?:[/\\][\w.@+-]+)*[/\\](?=\w)|```\w*|:\d+", re.I
 )
-_MENTIONS = re.compile(r"\b(?:mention\w*|says|said)\W+\w", re.I)  # what follows is meant, even if it is "can't"
-_WANTS_FIX = re.compile(r"\b(?:fix|solv|resolv)\w*|error|crash|fail|```", re.I)
-_WANTS_DONE = re.compile(r"\b(?:which|what) pr \w+ed\b", re.I)  # "which PR added ...?" leans to landed ones too
+_MACHINE_MADE = re.compile(r"\w: \S|[`\"“]|\w\(|::|\w_\w")  # no sentence of someone's own
+_TROUBLE = re.compile(
+    r"error|crash|fail|```|segfault|\b(?:bug|broken|hangs?|freez\w+|wrong\w*|incorrect\w*|leaks?)\b"
+    r"|\b(?:does|do|is|wo|ca)n'?t (?!(?:there|we|it)\b)|\bnot work",
+    re.I,
+)
+
+
+class _Piece(NamedTuple):
+    text: str
+    roles: frozenset[str]  # none for a word of the subject
+
+
+@cache
+def _phrases() -> dict[Words, frozenset[str]]:
+    tables = tomllib.loads((files(__package__) / "seeking.toml").read_text("utf-8"))
+    roles = defaultdict(set)
+    for role, phrases in (tables.pop("seeks") | tables).items():
+        for words in expand(phrases):
+            roles[words].add(role)
+    return {words: frozenset(found) for words, found in roles.items()}
+
+
+def _pieces(clause: str) -> list[_Piece]:
+    """Each word with the roles of all the phrases that it is in."""
+    typed = clause.split()
+    words = tuple(re.sub("['’]", "", word.lower().strip(_PUNCTUATION).rstrip(":")) for word in typed)
+    roles = [{_FILLER} if word in STOP_WORDS - _OF_THE_SUBJECT else set() for word in words]
+    for start, size in product(range(len(words)), range(1, _LONGEST_PHRASE + 1)):
+        for own in roles[start : start + size]:
+            own.update(_phrases().get(words[start : start + size], ()))
+    return [_Piece(word, frozenset(own)) for word, own in zip(typed, roles, strict=True)]
+
+
+def _unframed(text: str) -> tuple[list[_Piece], list[_Piece]]:
+    """The subject, and the frame around it."""
+    subject: list[_Piece] = []
+    frame: list[_Piece] = []
+    for clause in _CLAUSE_END.split(text):
+        runs = [list(run) for _, run in groupby(_pieces(clause), key=lambda piece: bool(piece.roles))]
+        ends = [run for run in runs[:1] + runs[-1:] if run[0].roles]
+        is_question = len(runs) == 1 or _has(chain(*ends), *_ASKS) or _has(chain(*runs), _PULL)
+        for run in runs:
+            is_frame = _has(run, _PULL) or (is_question and any(run is end for end in ends))
+            (frame if is_frame else subject).extend(run)
+    return subject, frame
+
+
+def _has(pieces: Iterable[_Piece], *roles: str) -> bool:
+    return any(not piece.roles.isdisjoint(roles) for piece in pieces)
+
+
+def _sought(pieces: list[_Piece], among: tuple[Seeks, ...]) -> Seeks | None:
+    return next((seeks for seeks in among if _has(pieces, seeks)), None)
+
+
+def sought_by_frame(text: str) -> Seeks | None:
+    return _sought(_unframed(text)[1], (Seeks.FIX, Seeks.ONGOING, Seeks.ATTEMPT, Seeks.REMOVAL, Seeks.ADDITION))
 
 
 def wanted_by(text: str, attempts: bool = False, doubt: float = 0.0) -> Wanted:
-    lines, errors = [line for line in text.split("\n") if line.strip()], []
-    if len(lines) > 2:
+    """`attempts` is for a question that asks what was tried, in whatever words."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    is_log = len(lines) > 2
+    if is_log:
         lines = list(dict.fromkeys(_LOG_NOISE.sub(" ", line[:500]) for line in lines))
-        errors = [line for line in lines if _LOG_LINE.search(line)]
+    errors = [line for line in lines if _LOG_LINE.search(line) and (is_log or _MACHINE_MADE.search(line))]
     # The model reads only the start, so the errors go first.
-    query = _FRAME.sub(" ", " ".join(dict.fromkeys(errors + lines))).strip()
-    leaning = 1 if _WANTS_FIX.search(text) else 0.4 if _WANTS_DONE.search(text) else 0
-    return Wanted(
-        query if topic_words(query) or _MENTIONS.search(text) else text,
-        tuple(errors),
-        attempts,
-        leaning,
-        doubt,
-        "\n" in text,
+    subject, frame = _unframed("\n".join(dict.fromkeys(errors + lines if is_log else lines)))
+    words = " ".join(piece.text for piece in subject).strip(" ,?")
+    seeks = (
+        _sought(frame, (Seeks.FIX, Seeks.ONGOING, Seeks.ATTEMPT))
+        or (attempts and Seeks.ATTEMPT)
+        or _sought(frame, (Seeks.REMOVAL,))
+        or (errors and Seeks.FIX)
+        or _sought(frame, (Seeks.ADDITION,))
+        or _sought(subject[:1] + subject[-1:], (Seeks.REMOVAL, Seeks.FIX))
+        or (Seeks.FIX if _TROUBLE.search(text) else Seeks.ANY)
     )
+    is_whole = topic_words(words) or (words and re.search("mention|sa(?:ys|id)", text))  # even if it is "can't"
+    return Wanted(words if is_whole else text, tuple(errors), seeks, doubt, "\n" in text)

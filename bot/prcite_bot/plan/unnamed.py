@@ -1,6 +1,7 @@
 """Questions that name no PR and ask for no list: a pick, a follow-up, a search, a described PR, or none of ours."""
 
 import re
+from datetime import date
 
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, OFF_TOPIC, PULL_MASK, SEARCHES, Intent
@@ -11,8 +12,10 @@ from prcite_bot.plan.pull_questions import PullReader, clauses_of
 from prcite_bot.plan.references import PRONOUN
 from prcite_bot.plan.searches import wanted_by
 from prcite_bot.plan.thread_questions import is_spoken_of
+from prcite_bot.plan.topics import of_bare_topic, search_of
 from prcite_bot.plan.vocabulary import tokens
 from prcite_index.search.words import topic_words
+from prcite_index.store.catalog import Catalog
 
 _ORDINALS = {"first": 0, "1st": 0, "top": 0, "second": 1, "2nd": 1, "other": 1, "third": 2, "3rd": 2, "last": -1}
 _ORDINALS |= {"fourth": 3, "4th": 3, "fifth": 4, "5th": 4}
@@ -26,7 +29,6 @@ _WHICH_RELEASE = re.compile(
     r"(?:(?:has|had|did|was|got|contains|includes|shipped) |(?=(?:added|fixed|introduced|removed|dropped) ))",
     re.I,
 )
-_WHO_MADE = re.compile(r"\W*who (?:added|fixed|made|wrote|implemented|introduced|removed|changed)\b", re.I)
 _RELATIVE = re.compile(r"\b(?:the|its) (?:backport|revert|reland|follow-?up|successor|replacement)\b", re.I)
 _LINKED = re.compile(rf"{_RELATIVE.pattern}|\b(?:that|the new(?:er)?) one\b", re.I)
 _THE_FIX = re.compile(r"\b(?:the|a) (?:fix|pr|patch|change)\b", re.I)
@@ -52,7 +54,7 @@ def chosen(text: str, pulls: PullReader) -> Plan | None:
     return None
 
 
-def unnamed(text: str, pulls: PullReader) -> Plan:
+def unnamed(text: str, pulls: PullReader, catalog: Catalog, today: date) -> Plan:
     judge, shown = pulls.judge, pulls.shown
     if shown and not pulls.context.choosing and (checked := pulls.check_of_shown(text)):
         return checked
@@ -60,6 +62,8 @@ def unnamed(text: str, pulls: PullReader) -> Plan:
     intent = odds.best()
     if shown and len(subjects) < 2 and odds.mass(ABOUT_ONE_PULL) > max(odds[intent], 0.3):
         intent = odds.best(ABOUT_ONE_PULL)
+    if intent is Intent.CHATTER and subjects and subjects == tokens(text) and catalog.holding(subjects, "title"):
+        return search_of(text, catalog, today)  # a project's own jargon means nothing to the classifier
     if intent in OFF_TOPIC and (odds[intent] > 0.9 or not subjects):
         return Refusal("help" if intent is Intent.HELP else "action" if intent is Intent.ACTION else "chatter")
     if search := _of_described(text, judge):
@@ -70,10 +74,9 @@ def unnamed(text: str, pulls: PullReader) -> Plan:
         return pulls.of_shown(text, [] if is_of_a_relative else shown if pulls.context.choosing else shown[:1])
     if _goes_into_the_last(text, pulls):
         return Lookup(by_key(shown[0].key), (aspect_of(Intent.DETAIL, text, judge.people),))
-    if intent in _PLAIN_FIELDS and odds[intent] > SURE and re.match(r"\W*(?:who|when)\b", text, re.I):
-        return Search(wanted_by(text), (aspect_of(intent, text),))
-    asks = (Aspect(Intent.AUTHOR),) if _WHO_MADE.match(text) else ()
-    return Search(wanted_by(text, not asks and odds.best(SEARCHES) is Intent.TRIED, odds.mass(OFF_TOPIC)), asks)
+    attempts = odds.best(SEARCHES) is Intent.TRIED and not re.match(r"\W*who\b", text, re.I)
+    search = None if attempts and odds[Intent.TRIED] > 0.9 else of_bare_topic(text, pulls, catalog, today)
+    return search or search_of(text, catalog, today, attempts, odds.mass(OFF_TOPIC))
 
 
 def _refers_back(text: str, intent: Intent, pulls: PullReader) -> bool:
@@ -101,11 +104,6 @@ def _goes_into_the_last(text: str, pulls: PullReader) -> bool:
 
 def _of_described(text: str, judge: Judge) -> Search | None:
     """A field of a PR that the question describes instead of naming."""
-    described = _DESCRIBED.search(text)
-    if described and judge.subjects(described[1]) and not judge.odds(text)[Intent.SEARCH] > 0.98:
-        odds = judge.odds(masked := text[: described.start()] + PULL_MASK)
-        if (field := odds.best()) in _PLAIN_FIELDS and odds[field] > SURE:
-            return Search(wanted_by(described[1]), (aspect_of(field, masked),))
     if not PRONOUN.search(text) and (asks := _WHICH_RELEASE.match(text)) and judge.subjects(text[asks.end() :]):
         return Search(wanted_by(text[asks.end() :]), (Aspect(Intent.RELEASE),))
     # "Scrolling jumps in split windows, did the fix land and who wrote it?"

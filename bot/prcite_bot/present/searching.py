@@ -1,37 +1,140 @@
-"""Answers to "which PR ...?": the best hits with what made them match, or a refusal with guesses."""
+"""Answers to "which PR ...?": the one that is meant, or else the closest few, or a refusal with guesses."""
 
 from collections.abc import Sequence
 
-from prcite_bot.plan.plans import Context, Refusal, Search
-from prcite_bot.present import closing, declining, discussion, lookups, outcomes
+from prcite_bot.plan.intents import Intent
+from prcite_bot.plan.plans import Aspect, Context, Refusal, Search
+from prcite_bot.present import closing, declining, issues, lookups, outcomes
 from prcite_bot.present.aftermath import aftermath
+from prcite_bot.present.links import proof
+from prcite_bot.present.matches import why_it_matches
 from prcite_bot.present.model import Answer, Claim, Line, Note, Part, Status
-from prcite_bot.present.phrasing import quote, short, titled
-from prcite_index.model.record import Outcome, PullRequest, Remark, value_of
-from prcite_index.query.finding import Found
-from prcite_index.search.fusion import Results
+from prcite_bot.present.phrasing import cite, short, titled
+from prcite_bot.present.restating import describe
+from prcite_index.model.links import Kind
+from prcite_index.model.record import Outcome, PullRequest
+from prcite_index.query.expr import EVERY_PULL, Expr
+from prcite_index.query.finding import LISTED, Found
+from prcite_index.query.leads import Lead
+from prcite_index.query.links import links_from
 from prcite_index.search.passages import Reranker
-from prcite_index.search.words import stem, stems_in
+from prcite_index.search.ranking import Seeks
 from prcite_index.store.catalog import Catalog, Entry
 
-_REMARK_SHARE = 0.6  # of the weight that the same words would have in the description
+_TITLE_LENGTH = 100
+_MOST_EARLIER = 2
+_BEFORE = {Kind.SUCCESSOR: "It superseded ", Kind.RELAND: "It relanded "}
+_TOLD_WITH_A_GUESS = (Intent.AUTHOR, Intent.MERGED_AT, Intent.STATUS, Intent.NAME, Intent.LINK)
 
 
 def present(plan: Search, found: Found, catalog: Catalog, reranker: Reranker) -> Answer:
     if not found.convincing:
-        if plan.wanted.doubt > 0.5:
-            return declining.refusal(Refusal("chatter"), catalog)
-        return declining.no_match([Note("No PR in the data matches that.")], found.entries, catalog.as_of())
-    pulls = tuple(entry.pull for entry in found.entries)
-    lines = _hit_lines(found, catalog, plan.wanted.attempts)
+        return _nothing(plan, found, catalog)
+    shown = found.leads[: found.convincing]
+    lines = _the_one(plan, found, catalog, reranker) if found.is_sure else _the_closest(plan, found, catalog, reranker)
+    if plan.wanted.where != EVERY_PULL and not found.breaks_filter:
+        lines.append(Note(f"I looked among the {describe(plan.wanted.where)}."))
+    # Where the answer is an issue with no fix, no PR may pass for it.
+    pulls = [] if found.is_sure and not shown[0].entry else [entry.pull for entry in found.entries[:LISTED]]
+    named = [lead.entry or lead.matched for lead in shown]
+    offered = sum(bool(lead.entry) for lead in shown)
+    return Answer(
+        Status.ANSWERED,
+        tuple(lines),
+        tuple(pulls),
+        as_of=lookups.freshness([entry.pull for entry in named], catalog),
+        context=Context(tuple(entry.key for entry in named), more=0 if plan.asks or len(pulls) <= offered else offered),
+        subject=named[0].pull if found.is_sure else None,
+        sure=found.is_sure,
+    )
+
+
+def _nothing(plan: Search, found: Found, catalog: Catalog) -> Answer:
+    if plan.wanted.doubt > 0.5:
+        return declining.refusal(Refusal("chatter"), catalog)
+    what = "PR or issue" if catalog.issues.size() else "PR"
+    return declining.no_match([Note(f"No {what} in the data matches that.")], found.entries[:LISTED], catalog.as_of())
+
+
+def _the_one(plan: Search, found: Found, catalog: Catalog, reranker: Reranker) -> list[Line]:
+    lead = found.leads[0]
+    if lead.fate and _is_told_by_issue(lead, plan):
+        first = Claim("That is known: ", *_lead_parts(lead, plan, catalog), ".")
+        return [first, *why_it_matches(lead.fate.issue, found.results, True), *issues.grounds(lead.fate, catalog)]
+    assert lead.entry
+    pull = lead.entry.pull
+    named = Claim("That is ", *_lead_parts(lead, plan, catalog), ".")
     if plan.asks:
-        finding = lookups.find_out(pulls[0], plan.asks, catalog, reranker, is_offered=True)
-        best = Claim("That is the best match for your words: ", *_with_outcome(pulls[0]), ".")
-        lines = [*finding.lines, best] if finding.status is Status.ANSWERED else [*lines, *finding.lines[:1]]
-    more = 0 if plan.asks or len(found.entries) == found.convincing else found.convincing
-    shown = Context(tuple(entry.key for entry in found.entries[: found.convincing]), more=more)
-    as_of = lookups.freshness(pulls[: found.convincing], catalog)
-    return Answer(Status.ANSWERED, tuple(lines), pulls, as_of=as_of, context=shown, subject=pulls[0], sure=True)
+        finding = lookups.find_out(pull, lookups.with_verdicts(plan.asks, lead.entry, catalog), catalog, reranker, True)
+        if finding.status is Status.ANSWERED:
+            return [*finding.lines, Claim("I took that to be ", *titled(pull), "."), *_gaps(found)]
+        return [named, *finding.lines[:1], *_gaps(found)]
+    story = [*_earlier(pull, found.earlier, catalog), *aftermath(pull, catalog), *_why_closed(pull, plan)]
+    return [named, *why_it_matches(pull, found.results, always=True), *story, *_gaps(found)]
+
+
+def _the_closest(plan: Search, found: Found, catalog: Catalog, reranker: Reranker) -> list[Line]:
+    best, *others = found.leads[: found.convincing]
+    opening = "I'm not sure which you mean. The closest is " if others else "I'm not sure that this is it: "
+    if found.breaks_filter:
+        opening = f"None of the {short(describe(plan.wanted.where))} comes close. Of the others, the closest is "
+    lines: list[Line] = [Claim(opening, *_lead_parts(best, plan, catalog), ".")]
+    asks = [ask for ask in plan.asks if not (isinstance(ask, Aspect) and ask.intent in _TOLD_WITH_A_GUESS)]
+    if asks and best.entry:
+        pull, asked = best.entry.pull, lookups.with_verdicts(asks, best.entry, catalog)
+        first, *_ = lookups.find_out(pull, asked, catalog, reranker, is_offered=False).lines
+        lines.append(type(first)("If you mean ", pull, ": ", *first.parts))
+    else:
+        lines += why_it_matches(best.matched.pull, found.results, always=True)
+    lines += _afterwards(best, catalog) + _gaps(found) + (_why_closed(best.entry.pull, plan) if best.entry else [])
+    for lead in others:
+        lines += [Claim("Also close: ", *_lead_parts(lead, plan, catalog), "."), *_afterwards(lead, catalog)]
+    return lines
+
+
+def _is_told_by_issue(lead: Lead, plan: Search) -> bool:
+    """Someone with a symptom wants to know how its report stands. Someone who asks for a change wants the PR."""
+    is_of_a_change = plan.asks or plan.wanted.seeks in (Seeks.ADDITION, Seeks.REMOVAL)
+    return not (lead.entry and is_of_a_change)
+
+
+def _lead_parts(lead: Lead, plan: Search, catalog: Catalog) -> list[Part]:
+    if lead.fate and _is_told_by_issue(lead, plan):
+        return ["issue ", *titled(lead.fate.issue, _TITLE_LENGTH), ", which ", *issues.predicate(lead.fate, catalog)]
+    assert lead.entry
+    pull = lead.entry.pull
+    wants_author = any(isinstance(ask, Aspect) and ask.intent is Intent.AUTHOR for ask in plan.asks)
+    by: list[Part] = []
+    if wants_author and pull.author:
+        by = [f" by {short(pull.author.value, 45)}", cite(pull, "author", pull.author)]
+    return [*titled(pull), *by, *outcomes.which_clause(pull)]
+
+
+def _afterwards(lead: Lead, catalog: Catalog) -> list[Line]:
+    return aftermath(lead.entry.pull, catalog) if lead.entry else []
+
+
+def _gaps(found: Found) -> list[Line]:
+    lacked = " or ".join(f'"{short(word, 30)}"' for word in found.lacks)
+    return [Note(f"It doesn't mention {lacked}, so check that it is the one you mean.")] if lacked else []
+
+
+def _why_closed(pull: PullRequest, plan: Search) -> list[Line]:
+    is_given_up = plan.wanted.seeks in (Seeks.ATTEMPT, Seeks.ONGOING) and pull.outcome is Outcome.CLOSED
+    return [Claim("Before it was closed, ", *reason) for reason in closing.reasons(pull)[:1]] if is_given_up else []
+
+
+def _earlier(pull: PullRequest, alike: list[Entry], catalog: Catalog) -> list[Line]:
+    """The attempts that it is said to replace. Where nobody said so, the line claims no more than their titles do."""
+    lines: dict[int, Line] = {}
+    for link in links_from(pull, catalog, _BEFORE):
+        if link.subject and link.landed and link.subject.number not in lines:
+            other, *title = titled(link.subject, _TITLE_LENGTH)
+            told = [other, proof(link), *title, *outcomes.which_clause(link.subject)]
+            lines[link.subject.number] = Claim(_BEFORE[link.kind], *told, ".")
+    for entry in alike:
+        lines.setdefault(entry.pull.number, Claim("Earlier, on the same subject: ", *_with_outcome(entry.pull), "."))
+    return list(lines.values())[:_MOST_EARLIER]
 
 
 def further(entries: list[Entry], has_more: bool, skip: int, catalog: Catalog) -> Answer:
@@ -42,12 +145,11 @@ def further(entries: list[Entry], has_more: bool, skip: int, catalog: Catalog) -
     return _listing(Status.NO_MATCH, first, entries, skip + len(entries) if has_more else 0, catalog)
 
 
-def similar(entry: Entry, alike: list[Entry], catalog: Catalog) -> Answer:
+def similar(entry: Entry, where: Expr, alike: list[Entry], catalog: Catalog) -> Answer:
     if not alike:
-        return Answer(Status.NO_MATCH, (Note("I found no PR like ", entry.pull, "."),))
-    return _listing(
-        Status.ANSWERED, Claim("The PRs that read most like ", *titled(entry.pull), " are:"), alike, 0, catalog
-    )
+        return Answer(Status.NO_MATCH, (Note(f"I found no {describe(where)} like ", entry.pull, "."),))
+    first = Claim(f"The {describe(where)} that read most like ", *titled(entry.pull), " are:")
+    return _listing(Status.ANSWERED, first, alike, 0, catalog)
 
 
 def _listing(status: Status, first: Line, entries: Sequence[Entry], more: int, catalog: Catalog) -> Answer:
@@ -57,59 +159,5 @@ def _listing(status: Status, first: Line, entries: Sequence[Entry], more: int, c
     return Answer(status, (first, *lines), pulls, as_of=lookups.freshness(pulls, catalog), context=context)
 
 
-def _hit_lines(found: Found, catalog: Catalog, attempts: bool) -> list[Line]:
-    best, *others = (entry.pull for entry in found.entries[: found.convincing])
-    lines: list[Line] = [
-        Claim("The best match is ", *_with_outcome(best), "."),
-        *_why(best, found.results, always=True),
-    ]
-    lines += aftermath(best, catalog)
-    if found.lacks:
-        lacked = " or ".join(f'"{short(word, 30)}"' for word in found.lacks)
-        lines.append(Note(f"It doesn't mention {lacked}, so check that it is the one you mean."))
-    if attempts and best.outcome is Outcome.CLOSED and (reasons := closing.reasons(best)):
-        lines.append(Claim("Before it was closed, ", *reasons[0]))
-    for pull in others:
-        lines += [
-            Claim("Also close: ", *_with_outcome(pull), "."),
-            *_why(pull, found.results),
-            *aftermath(pull, catalog),
-        ]
-    return lines
-
-
 def _with_outcome(pull: PullRequest) -> list[Part]:
     return [*titled(pull), *outcomes.which_clause(pull)]
-
-
-def _why(pull: PullRequest, results: Results, always: bool = False) -> list[Line]:
-    """The words that made it match, where they are not the title's."""
-    weights = {stem(word): rarity for word, rarity in results.rarities.items()}
-
-    def weight(text: str) -> float:
-        return sum(weights[found] for found in stems_in(text) & weights.keys()) if ceiling(text) else 0
-
-    def ceiling(text: str) -> float:
-        """A cheap bound on the weight, which spares parsing most of a thread. A stem's last letter may be its own."""
-        lowered = text.lower()
-        return sum(rarity for found, rarity in weights.items() if (found[:-1] if len(found) > 2 else found) in lowered)
-
-    title = value_of(pull.title) or ""
-    titles_stems, best, most = stems_in(title), None, -1.0
-
-    def may_be_better(remark: Remark) -> bool:
-        return _REMARK_SHARE * ceiling(remark.body) > most
-
-    for passage in discussion.passages_of(pull, may_be_better):
-        merit = weight(passage.text) * (_REMARK_SHARE if passage.remark else 1)
-        if merit > most and not stems_in(passage.text) <= titles_stems:
-            best, most = passage, merit
-    # An error message stands in a code block, which is no passage.
-    logged = max(
-        (line for line in (value_of(pull.description) or "").split("\n") if "](" not in line), key=weight, default=""
-    )
-    if pull.description and weight(logged) > 1.3 * max(weight(title), weight(best.text) if best else 0):
-        return [Claim("Description: ", quote(pull, "description", logged, pull.description.source, limit=200))]
-    if best and (weight(best.text) > weight(title) or (always and not best.remark)):
-        return [Claim(*discussion.attributed(pull, best, set(weights), 200))]
-    return []

@@ -21,13 +21,14 @@ from prcite_bot.plan.plans import (
     Several,
     Similar,
     Which,
+    by_key,
 )
 from prcite_bot.present import asker, cards, commits, declining, files, lists, lookups, notes, searching
 from prcite_bot.present.model import Answer, Status
 from prcite_index.query.execute import Verdict, execute
 from prcite_index.query.expr import Has, Query, all_of
 from prcite_index.query.fields import is_of_issues, only_of_pulls
-from prcite_index.query.finding import Finder
+from prcite_index.query.finding import Finder, Found
 from prcite_index.query.lookup import Match, UnknownPull, look_up
 from prcite_index.query.notes import notes_for
 from prcite_index.query.spans import UnknownSpan
@@ -48,6 +49,8 @@ class Answerer:
             return asker.identified(plan.login or "", self.answer(plan.then, scope) if plan.then else None, scope)
         if isinstance(plan, Export) and plan.query:
             return self._export(plan, plan.query, scope)
+        if isinstance(plan, Search) and plan.then:
+            return self._of_found(plan, plan.then, scope)
         try:
             answer = self._run(plan, scope)
         except UnknownSpan as error:
@@ -117,22 +120,32 @@ class Answerer:
                     asked.sort(key=lambda pair: isinstance(pair[1][0], Verdict) and pair[1][0].holds != first.of_any)
                 missing = [match.reference for match in matches if not match.entries]
                 return lookups.present(asked, missing, scope, self._reranker)
-            case Similar():
-                return searching.similar(entry, self._finder.similar(entry, scope), scope)
+            case Similar(where=where):
+                return searching.similar(entry, where, self._finder.similar(entry, where, scope), scope)
             case Await(event=event):
                 return cards.news(entry, event, scope)
         assert isinstance(plan, Card)
         return cards.card(entry, scope)
 
-    def _search(self, plan: Search, scope: Catalog) -> Answer:
+    def _find(self, plan: Search, scope: Catalog) -> tuple[Found, Catalog]:
         """In the default repository first. The answer names the repository, so one from elsewhere misleads nobody."""
         home = scope.within([plan.first_in]) if plan.first_in else scope
         found = self._finder.find(plan.wanted, home)
-        if not found.convincing and home is not scope:
-            home, found = scope, self._finder.find(plan.wanted, scope)
+        return (found, home) if found.convincing or home is scope else (self._finder.find(plan.wanted, scope), scope)
+
+    def _search(self, plan: Search, scope: Catalog) -> Answer:
+        found, searched = self._find(plan, scope)
         if plan.skip:
-            return searching.further(*self._finder.further(found, plan.skip, home), plan.skip, scope)
+            return searching.further(*self._finder.further(found, plan.skip, searched), plan.skip, scope)
         return searching.present(plan, found, scope, self._reranker)
+
+    def _of_found(self, plan: Search, then: Similar | Await, scope: Catalog) -> Answer:
+        """Nobody is set to wait for a guess."""
+        found, _ = self._find(plan, scope)
+        keys = tuple((lead.entry or lead.matched).key for lead in found.leads[: found.convincing])
+        if not keys:
+            return self.answer(structs.replace(plan, then=None), scope)
+        return self.answer(structs.replace(then, pulls=by_key(*keys)) if found.is_sure else Which(keys, then), scope)
 
 
 def _not_one(match: Match, scope: Catalog) -> Answer:

@@ -80,4 +80,4 @@ def sync_repository(
         settings.github_api, settings.github_token.get_secret_value() if settings.github_token else None, **options
     )
     with showing_progress(settings.data, "Syncing") as progress:
-        return sync(db, repository, api, since, progress)
+        return sync(db, repository, api, since, progress, settings.issues)

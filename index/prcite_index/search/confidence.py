@@ -7,17 +7,15 @@ The weights are those of a logistic regression on model-labelled searches, real 
 import math
 from dataclasses import dataclass
 
-from prcite_index.model.record import PullRequest, value_of
-from prcite_index.search.fusion import Hit, Results
+from prcite_index.search.fusion import Hit
 from prcite_index.search.models.spec import DEFAULT_MODEL
-from prcite_index.search.words import misspelt, words_in
+from prcite_index.search.wording import Wording
 
 # Each model has its own scale: the cosine that says nothing either way, and the log-odds per unit of cosine.
 _COSINE_SCALES = {DEFAULT_MODEL: (0.86, 48.0), "sentence-transformers/all-MiniLM-L6-v2": (0.475, 13.0)}
 _BASE, _PER_MISSED, _PER_UNSEEN, _PER_MATCHED, _PER_DECADE = 8.0, -3.7, -2.8, 3.65, -2.4
 _SMALLEST_INDEX = 30  # below this, chance neighbours get no rarer
-_SHARE_WITHOUT_VECTORS = 0.75
-_SHORTEST_TYPO = 6
+_SHARE_WITHOUT_VECTORS, _PER_SHARE = 0.75, 16
 _FEW_WORDS = 2
 _RARE = 0.7  # of the rarity of a word that no PR has
 _LARGE_INDEX = 500  # in a smaller one most words are rare, and only a lone gap tells
@@ -28,40 +26,33 @@ class Confidence:
     model: str
     least: float = 0.0
 
-    def holds(self, hit: Hit, pull: PullRequest, results: Results, doubt: float = 0.0) -> bool:
-        """`doubt` is the chance that the question was no search at all."""
-        if not results.rarities:
-            return False
-        missed = {word: results.rarities[word] for word in missing_words(hit, pull, results)}
-        weight = sum(results.rarities.values())
+    def evidence(self, hit: Hit, wording: Wording, doubt: float = 0.0) -> float:
+        """The log-odds that the hit is about what was asked. `doubt` is the chance that it was no search at all."""
+        if not wording.words:
+            return -math.inf
+        missed = {text: wording.words[text].rarity for text in wording.missing_from(hit.id)}
+        weight = sum(word.rarity for word in wording.words.values())
         share = 1 - sum(missed.values()) / weight
         if hit.cosine is None or self.model not in _COSINE_SCALES:
-            return share >= _SHARE_WITHOUT_VECTORS and doubt < 0.5
-        if not missed and len(results.rarities) <= _FEW_WORDS:  # a name or an error code means little to a model
-            return doubt < 0.5 or hit.cosine > _COSINE_SCALES[self.model][0]
+            return _PER_SHARE * (share - _SHARE_WITHOUT_VECTORS) + self.least if doubt < 0.5 else -math.inf
         neutral, slope = _COSINE_SCALES[self.model]
         log_odds = (
             _BASE
             + slope * (hit.cosine - neutral)
             # One rare word that the PR lacks outweighs several common ones that it has.
-            + _PER_MISSED * max(missed.values(), default=0) / math.log(2 * results.total)
-            + _PER_UNSEEN * sum(missed.get(word, 0) for word in results.unseen) / weight
-            + _PER_MATCHED * math.log(1 + share * len(results.rarities))
-            + _PER_DECADE * math.log10(max(results.total, _SMALLEST_INDEX))
+            + _PER_MISSED * max(missed.values(), default=0) / math.log(2 * wording.total)
+            + _PER_UNSEEN * sum(missed[word] for word in wording.unseen) / weight
+            + _PER_MATCHED * math.log(1 + share * len(wording.words))
+            + _PER_DECADE * math.log10(max(wording.total, _SMALLEST_INDEX))
+            + 4 * math.log(1.001 - doubt)
         )
-        return log_odds + 4 * math.log(1.001 - doubt) >= self.least
+        is_named = not missed and len(wording.words) <= _FEW_WORDS  # a name or an error code means little to a model
+        return max(log_odds, self.least) if is_named and (doubt < 0.5 or hit.cosine > neutral) else log_odds
 
 
-def missing_words(hit: Hit, pull: PullRequest, results: Results) -> list[str]:
-    """The question's words that the PR lacks. One that no PR has may be a slip for one of its own."""
-    own = set(words_in(f"{value_of(pull.title) or ''} {(value_of(pull.description) or '')[:2000]}"))
-    slips = {word for word in results.unseen if len(word) >= _SHORTEST_TYPO and misspelt(word, own)}
-    return [word for word in results.rarities if word not in hit.held and word not in slips]
-
-
-def telling_gaps(hit: Hit, pull: PullRequest, results: Results) -> list[str]:
+def telling_gaps(hit: Hit, wording: Wording) -> list[str]:
     """The missing words that are rare enough to have been the point of the question."""
-    rare = _RARE * math.log(2 * results.total)
-    missing = sorted(missing_words(hit, pull, results), key=results.rarities.__getitem__, reverse=True)
-    telling = [word for word in missing if results.rarities[word] >= rare]
-    return telling[:2] if results.total > _LARGE_INDEX or len(telling) == 1 else []
+    rare = _RARE * math.log(2 * wording.total)
+    missing = sorted(wording.missing_from(hit.id), key=lambda text: -wording.words[text].rarity)
+    telling = [text for text in missing if wording.words[text].weight >= rare]
+    return telling[:2] if wording.total > _LARGE_INDEX or len(telling) == 1 else []

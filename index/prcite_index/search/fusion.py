@@ -1,40 +1,49 @@
-"""One search from two: vectors and keywords, fused by standardised scores, with the evidence to decline on."""
+"""Gather the candidates of a search, by meaning and by words, each with the evidence to rank and to decline on."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from prcite_index.search import keywords
+import numpy as np
+from numpy.typing import NDArray
+
 from prcite_index.search.embedder import Embedder
-from prcite_index.search.words import phrases_in, search_words
+from prcite_index.search.keywords import Keywords, Mask
+from prcite_index.search.wording import Wording, read_words, verbatim_shares
+from prcite_index.search.words import phrases_in, words_in
 from prcite_index.store.catalog import Catalog
+from prcite_index.store.sql import ANY, Clause
 
 if TYPE_CHECKING:
     from prcite_index.search.nearest import Nearest
 
-_CANDIDATES = 100
+_CANDIDATES, _KEPT = 100, 50
 _VECTOR_WEIGHT = 0.8
 _VECTOR_WEIGHT_FOR_NAMES = 0.4  # an error message or a lone word is matched better by its letters
-_MOST_WORDS = 40  # of a pasted log, the rarest are kept
+_MOST_PHRASES = 40
+_WELL_WORDED, _PROMINENT, _QUOTING = 300, 20, 10
+_SPELLING_FROM = 30  # nearest titles
 
 
 @dataclass(frozen=True)
 class Hit:
     id: int
-    score: float  # orders the hits of one search, and means nothing beyond that
+    score: float  # meaning and words together. Like the next two, it is in standard deviations of one search's hits.
+    by_meaning: float
+    by_words: float
     cosine: float | None  # None while the PR has no vector
-    held: frozenset[str]  # the question's words that the PR holds
+    verbatim: float  # how much of a pasted line it holds word for word, from 0 to 1
 
 
 @dataclass(frozen=True)
 class Results:
-    hits: list[Hit]
-    rarities: dict[str, float]  # the question's words
-    unseen: list[str]  # those that no PR holds
-    total: int  # the PRs searched
+    hits: list[Hit]  # by their scores
+    text: str
+    wording: Wording
 
 
 class Searcher:
@@ -51,41 +60,74 @@ class Searcher:
     def warm_up(self, catalog: Catalog) -> None:
         self._nearest.catch_up(catalog)
 
-    def search(self, catalog: Catalog, text: str, verbatim: Sequence[str] = (), limit: int = 20) -> Results:
-        """`verbatim` are lines, such as error messages, that a PR may hold word for word."""
-        db, nearest = catalog.db, self._nearest
+    def search(
+        self, catalog: Catalog, text: str, verbatim: Sequence[str] = (), among: Collection[int] | None = None
+    ) -> Results:
+        """`verbatim` are lines, such as error messages, that a PR may hold word for word. `among` are ids."""
+        nearest = self._nearest
         nearest.catch_up(catalog)
         # The model and SQLite each let go of the interpreter, so they work side by side.
         embedding = self._beside.submit(self._embedder.questions, [text]) if len(nearest) else None
-        total, among = catalog.size(), catalog.visible_ids()
-        words = search_words(text)[: 5 * _MOST_WORDS]
-        frequencies = {word: keywords.frequency(db, word, among) for word in words if word}
-        seen = sorted((word for word in frequencies if frequencies[word]), key=frequencies.__getitem__)[:_MOST_WORDS]
-        unseen = [word for word in frequencies if not frequencies[word]]
-        rarities = {word: keywords.rarity(frequencies[word], total) for word in seen + unseen}
+        everywhere = Keywords(catalog.db, catalog.remembered("mask", lambda: _mask(catalog, catalog.ids())))
+        keywords = everywhere if among is None else Keywords(catalog.db, _mask(catalog, among))
+        wording = read_words(text, everywhere)
+        phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_PHRASES]
+        quoting = verbatim_shares(verbatim or [text], keywords, is_pasted=bool(verbatim))
+        worded = _best((sum(wording.shares) + quoting) * keywords.among, _WELL_WORDED)
+        matches = keywords.rank(wording.spellings + phrases, worded, _CANDIDATES)
 
-        phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_WORDS]
-        matches = keywords.rank(db, seen + phrases, _CANDIDATES, among)
-        cosines: dict[int, float] = {}
-        if embedding:
-            query = embedding.result()[0]
-            cosines = nearest.search(catalog, query, _CANDIDATES)
-            cosines |= nearest.cosines(catalog, query, [found for found in matches if found not in cosines])
-        scores = _fuse(cosines, matches, _VECTOR_WEIGHT_FOR_NAMES if phrases or len(words) == 1 else _VECTOR_WEIGHT)
-        best = sorted(scores, key=lambda found: (-scores[found], found))[:limit]
-        holders = {word: keywords.holding(db, word, best) for word in seen}
-        held = {found: frozenset(word for word in seen if found in holders[word]) for found in best}
-        hits = [Hit(found, scores[found], cosines.get(found), held[found]) for found in best]
-        return Results(hits, rarities, unseen, total)
+        query = embedding.result()[0] if embedding else None
+        cosines = {} if query is None else nearest.search(catalog, query, _CANDIDATES, among)
+        if wording.unseen:  # a model sees through a slip, so the nearest titles know what was meant
+            wording = wording.mended(_title_words(catalog, [*cosines][:_SPELLING_FROM]), everywhere)
+        notable = [*_prominent(catalog, wording, keywords.among), *_best(quoting, _QUOTING)]
+        others = [*matches, *notable]
+        if query is not None:
+            cosines |= nearest.cosines(catalog, query, [found for found in others if found not in cosines])
+
+        candidates = list(dict.fromkeys([*cosines, *others]))
+        weight = _VECTOR_WEIGHT_FOR_NAMES if phrases or len(wording.words) == 1 else _VECTOR_WEIGHT
+        hits = [
+            Hit(found, weight * meaning + (1 - weight) * words, meaning, words, cosines.get(found), quoting[found])
+            for found, (meaning, words) in _standings(candidates, cosines, matches).items()
+        ]
+        hits.sort(key=lambda hit: (-hit.score, hit.id))
+        return Results(hits[:_KEPT] + [hit for hit in hits[_KEPT:] if hit.id in notable], text, wording)
 
 
-def _fuse(cosines: Mapping[int, float], matches: Mapping[int, float], weight: float) -> dict[int, float]:
-    candidates = list(dict.fromkeys([*cosines, *matches]))
+def _mask(catalog: Catalog, ids: Collection[int]) -> Mask:
+    mask = np.zeros(catalog.db.execute("SELECT coalesce(max(id), 0) + 1 FROM pulls").fetchone()[0], bool)
+    mask[list(ids)] = True
+    return mask
+
+
+def _best(values: NDArray[np.float64], limit: int) -> list[int]:
+    ids = np.flatnonzero(values)
+    return list(ids[np.argsort(-values[ids], kind="stable")[:limit]].tolist())
+
+
+def _prominent(catalog: Catalog, wording: Wording, among: Mask) -> list[int]:
+    """The most discussed of those that have the words. BM25 buries them, since it counts length against a text."""
+    worded = _best((wording.shares.title + wording.shares.anywhere) * among, _WELL_WORDED)
+    wanted = [Clause(f"id IN {ANY}", [json.dumps(worded)])]
+    return worded[:_PROMINENT] + [
+        row[0] for row in catalog.select("id", wanted, f"ORDER BY comments DESC LIMIT {_PROMINENT}")
+    ]
+
+
+def _title_words(catalog: Catalog, ids: list[int]) -> set[str]:
+    titles = catalog.select("title", [Clause(f"id IN {ANY}", [json.dumps(ids)])])
+    return {word for (title,) in titles for word in words_in(title or "")}
+
+
+def _standings(
+    candidates: list[int], cosines: Mapping[int, float], matches: Mapping[int, float]
+) -> dict[int, tuple[float, float]]:
+    """By meaning and by words. A PR whose vector is still pending has its words' standing for both."""
     floor = min(matches.values()) if len(matches) == _CANDIDATES else 0.0
     by_words = dict(zip(candidates, _standardised([matches.get(found, floor) for found in candidates]), strict=True))
     by_meaning = dict(zip(cosines, _standardised(list(cosines.values())), strict=True))
-    # A PR whose vector is still pending is ranked by its words alone.
-    return {found: weight * by_meaning.get(found, score) + (1 - weight) * score for found, score in by_words.items()}
+    return {found: (by_meaning.get(found, score), score) for found, score in by_words.items()}
 
 
 def _standardised(scores: Sequence[float]) -> list[float]:

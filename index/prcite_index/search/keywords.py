@@ -4,39 +4,46 @@ import json
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlite_utils import Database
 
-from prcite_index.store.sql import quoted
+from prcite_index.store.sql import ANY, quoted
+
+Ids = NDArray[np.int64]
+Mask = NDArray[np.bool_]  # by id
 
 _WEIGHTS = "3.0, 1.0, 0.3"  # title, description, discussion
-# The unary plus keeps SQLite from running the full-text query once for each id.
-_AMONG = "(:among IS NULL OR +rowid IN (SELECT value FROM json_each(:among)))"
 
 
-def _among(ids: Sequence[int] | None) -> str | None:
-    return None if ids is None else json.dumps(list(ids))
+class Keywords:
+    """Over the rows that `among` marks."""
+
+    def __init__(self, db: Database, among: Mask) -> None:
+        self._db, self.among = db, among
+
+    def rank(self, phrases: Sequence[str], ids: Sequence[int], limit: int) -> dict[int, float]:
+        """BM25 of the best of those rows, higher is better. Scoring every row with a common word takes too long."""
+        if not (phrases and ids):
+            return {}
+        # The unary plus keeps SQLite from running the full-text query once for each id.
+        rows = self._db.execute(
+            f"SELECT rowid, -bm25(texts_fts, {_WEIGHTS}) AS score FROM texts_fts"
+            f" WHERE texts_fts MATCH ? AND +rowid IN {ANY} ORDER BY score DESC LIMIT ?",
+            [_any_of(phrases), json.dumps(ids), limit],
+        )
+        return dict(rows.fetchall())
+
+    def holders(self, phrases: Sequence[str], columns: str = "") -> Ids:
+        """The rows that hold any of the phrases, in those columns or in any."""
+        query = f"{{{columns}}}: ({_any_of(phrases)})" if columns else _any_of(phrases)
+        sql = "SELECT group_concat(rowid) FROM texts_fts WHERE texts_fts MATCH ?"
+        ids = np.fromstring(self._db.execute(sql, [query]).fetchone()[0] or "", np.int64, sep=",")
+        return ids[self.among[ids]]
 
 
-def rank(db: Database, phrases: Sequence[str], limit: int, among: Sequence[int] | None) -> dict[int, float]:
-    """BM25 of the PRs that hold any of the phrases, higher is better."""
-    if not phrases:
-        return {}
-    rows = db.execute(
-        f"SELECT rowid, -bm25(texts_fts, {_WEIGHTS}) AS score FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}"
-        " ORDER BY score DESC LIMIT :limit",
-        {"query": " OR ".join(map(quoted, phrases)), "among": _among(among), "limit": limit},
-    )
-    return dict(rows.fetchall())
-
-
-def holding(db: Database, phrase: str, among: Sequence[int]) -> set[int]:
-    sql = f"SELECT rowid FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}"
-    return {row[0] for row in db.execute(sql, {"query": quoted(phrase), "among": _among(among)})}
-
-
-def frequency(db: Database, phrase: str, among: Sequence[int] | None) -> int:
-    sql = f"SELECT count(*) FROM texts_fts WHERE texts_fts MATCH :query AND {_AMONG}"
-    return int(db.execute(sql, {"query": quoted(phrase), "among": _among(among)}).fetchone()[0])
+def _any_of(phrases: Sequence[str]) -> str:
+    return " OR ".join(map(quoted, phrases))
 
 
 def rarity(frequency: int, total: int) -> float:

@@ -4,12 +4,13 @@ Its ids are those of vectors, not of PRs: only SQLite says whose a vector is, so
 """
 
 import json
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 import faiss
 import numpy as np
 
-from prcite_index.store import vectors
+from prcite_index.store import sql, vectors
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import ANY, Clause
 
@@ -46,15 +47,17 @@ class Nearest:
             self._index.remove_ids(faiss.IDSelectorNot(kept))
         self._version = version
 
-    def search(self, catalog: Catalog, query: "Vectors", limit: int) -> dict[int, float]:
-        """The cosines of the nearest PRs in the catalog's scope, by their ids."""
-        parameters = faiss.SearchParameters()
-        if not catalog.sees_every_row:
-            parameters.sel = catalog.remembered(("vectors", self._model), lambda: self._visible(catalog))
+    def search(self, catalog: Catalog, query: "Vectors", limit: int, among: Collection[int] | None) -> dict[int, float]:
+        """The cosines of the nearest PRs in the catalog's scope, or among some of them, by their ids."""
+        parameters, chosen = faiss.SearchParameters(), [] if among is None else [sql.among(among)]
+        selector = self._selector(catalog, chosen) if chosen else None  # FAISS doesn't keep it alive
+        if not chosen and not catalog.sees_every_row:
+            selector = catalog.remembered(("vectors", self._model), lambda: self._selector(catalog, []))
+        parameters.sel = selector
         found, ids = self._index.search(query.reshape(1, -1), limit, params=parameters)
         cosines = dict(zip(ids[0].tolist(), found[0].tolist(), strict=True))
         wanted = Clause(f"vectors.id IN {ANY}", [json.dumps(list(cosines))])
-        owners = catalog.select("pulls.id, vectors.id", [wanted], "ORDER BY pulls.id DESC", _WITH_VECTORS)
+        owners = catalog.select("pulls.id, vectors.id", [wanted, *chosen], "ORDER BY pulls.id DESC", _WITH_VECTORS)
         owners.sort(key=lambda owner: -cosines[owner[1]])  # PRs with one text share its vector
         return {pull_id: cosines[vector_id] for pull_id, vector_id in owners[:limit]}
 
@@ -64,8 +67,8 @@ class Nearest:
         rows = catalog.select("pulls.id, vector", [wanted], joined=_WITH_VECTORS)
         return {pull_id: float(np.frombuffer(vector, vectors.DTYPE) @ query) for pull_id, vector in rows}
 
-    def _visible(self, catalog: Catalog) -> Any:
-        rows = catalog.select("vectors.id", [Clause("model = ?", [self._model])], joined=_WITH_VECTORS)
+    def _selector(self, catalog: Catalog, chosen: list[Clause]) -> Any:
+        rows = catalog.select("vectors.id", [Clause("+model = ?", [self._model]), *chosen], joined=_WITH_VECTORS)
         return faiss.IDSelectorBatch(np.array([row[0] for row in rows], np.int64))
 
 

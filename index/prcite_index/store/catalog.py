@@ -196,8 +196,9 @@ class Catalog:
         columns = f"repo_key, max(repo), sum(NOT is_issue), {as_of}, max(number), max(private), sum(is_issue)"
         for row in self.both.select(columns, [], "GROUP BY repo_key ORDER BY 3 DESC, repo_key"):
             found = Repository(*row)._replace(sync=synced.get(row[0]), former_keys=former.get(row[0], ()))
+            synced_at = found.sync.issues_synced_at if found.sync and self.holds == "issues" else found.synced_at
             yield found._replace(
-                as_of=max(filter(None, (found.as_of, found.synced_at)), default=None),
+                as_of=max(filter(None, (found.as_of, synced_at)), default=None),
                 is_private=bool(found.is_private or stay_private & {found.key, *found.former_keys}),
             )
 

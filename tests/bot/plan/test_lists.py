@@ -265,7 +265,7 @@ def test_buttons_on_the_answers_of_a_release_still_work(plan):
     assert plan(More(), context=listed) == msgspec.structs.replace(parse("author:jun-takeda is:open"), skip=5)
     assert plan("and hana-novak?", context=listed) == parse("is:open author:hana-novak")
     searched = plan(More(), context=stored(intents=["tried"], text="has anyone tried redis", more=2))
-    assert (searched.wanted.words, searched.wanted.attempts, searched.skip) == ("redis", True, 2)
+    assert (searched.wanted.words, searched.wanted.seeks, searched.skip) == ("redis", "attempt", 2)
     for intent, kind in (("author", "Lookup"), ("similar", "Similar"), ("releasing", "Await")):
         picked = plan(Pick("github.com/acme/relay#112"), context=stored(intents=[intent], choosing=True))
         assert (type(picked).__name__, picked.pulls[0].value) == (kind, "github.com/acme/relay#112")

@@ -252,7 +252,7 @@ def test_quoted_replies_and_bots_are_not_a_commenters_words(engine_over):
         (["was #112 backported?", "who approved the backport?"], "#116 was approved by"),
         (["who wrote #112?", "who wrote the second one?"], "Which PR"),
         (["who wrote #112?", "who wrote the redis one?"], "#105 was opened by"),
-        (["which PR fixed ssrf"], "best match is #124"),
+        (["which PR fixed ssrf"], "^That is #124"),
         (["PRs with more than 120 lines"], "^18 PRs with more than 120 lines changed"),
         (["who approved it?"], "Which PR"),
         (["x" * 4001], "4,000 characters"),
@@ -325,5 +325,5 @@ def test_no_conversation_breaks_an_answer(examples, turns):
 
 def test_a_subject_is_not_taken_for_a_typo(engine_over):
     engine = engine_over(merged(12, "Fix nested folds", labels=[{"name": "folds"}]), rest(34, "Cap the queue"))
-    assert engine.answer("which PR broke folds").text.startswith("The best match is #12")
+    assert engine.answer("which PR broke folds").text.startswith("That is #12")
     assert "dev-a" in engine.answer("athor of #34?").text

@@ -99,7 +99,7 @@ async def test_changes_from_outside_are_picked_up(host, tmp_path):
     await host.command("index", old, "--no-vectors")
     bot = await host.serve(PRCITE_RESCAN_SECONDS="1")
     await bot.logs("Embedded")
-    assert "best match is [#56]" in await host.discord.ask("which PR was about giraffes?")
+    assert "That is [#56]" in await host.discord.ask("which PR was about giraffes?")
 
     for arguments in (["index", new], ["forget", "34"], ["index", old], ["rebuild"]):
         assert (await host.command(*arguments))[0] == 0

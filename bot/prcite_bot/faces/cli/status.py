@@ -120,6 +120,8 @@ def _in_words(settings: Settings, catalog: Catalog, summary: dict[str, Any]) -> 
     for one in syncs.statuses(catalog.db):
         if one.since:
             yield f"Note: {one.name} was synced without the PRs last updated before {one.since[:10]}."
+        if one.why_no_issues:
+            yield f"Note: {one.name} was synced without its issues, since {one.why_no_issues}."
     yield from (f"At work: {locks.Activity(**activity)}" for activity in summary["working"])
     yield from (f"Failed at {one['at']}: {one['source']}: {one['message']}" for one in summary["failures"])
     yield from (f"Left alone until it changes: {dump}. {cause}" for dump, cause in abandoned(settings.data).items())

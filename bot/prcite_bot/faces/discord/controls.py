@@ -136,7 +136,7 @@ def cancelling_menu(options: list[discord.SelectOption], control: Control = Cont
 def _choices(answer: Answer) -> list[discord.SelectOption]:
     """Those that the text lists come first. Only the context has the key of one that names no repository."""
     named = (*answer.pulls, *answer.issues)
-    keyed = {f"{pull.repo_key}#{pull.number}": pull for pull in named if pull.repo}
+    keyed = {f"{pull.repo_key}#{pull.serial}": pull for pull in named if pull.repo}
     unplaced = (pull for pull in named if not pull.repo)
     listed = {key: keyed.get(key) or next(unplaced, None) for key in answer.context.pulls}
     return [

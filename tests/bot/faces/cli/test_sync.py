@@ -108,3 +108,11 @@ def test_it_tells_of_issues_apart_from_prs(prcite, github):
     relay["issues"] = Fails("FORBIDDEN", "Resource not accessible by personal access token")
     told = prcite("sync", "acme/relay", "--no-vectors")
     assert (told.exit_code, "issues are left out, since GITHUB_TOKEN may not" in told.stdout) == (0, True)
+
+
+def test_issues_that_are_turned_off_are_not_fetched(prcite, github, monkeypatch):
+    github.issue(github.names["acme/relay"], 7)
+    monkeypatch.setenv("PRCITE_ISSUES", "false")
+    assert "issue" not in prcite("sync", "acme/relay", "--no-vectors").stdout
+    monkeypatch.delenv("PRCITE_ISSUES")
+    assert json.loads(prcite("status", "--json").stdout)["issues"] == 0

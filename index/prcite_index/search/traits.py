@@ -1,0 +1,127 @@
+"""What sets a search's candidates apart: how well each fits the words, what it does, and its place on the subject."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prcite_index.derive.conventions import split_title
+from prcite_index.derive.links.titles import without_backport_tag
+from prcite_index.model.links import Name
+from prcite_index.model.record import Outcome
+from prcite_index.search.fusion import Results
+from prcite_index.search.words import STOP_WORDS, stem, words_in
+from prcite_index.store.catalog import Catalog
+from prcite_index.store.sql import ANY, Clause
+from prcite_index.store.terms import Term
+
+Traits = dict[str, NDArray[np.float64]]  # each has a value for every hit
+
+# What a title says that its PR does.
+_DEEDS = {
+    "adds": "feat feature add implement introduce support new initial enable allow builtin",
+    "removes": "remove removal drop delete deprecate kill disable rid retire",
+    "fixes": "fix bugfix avoid prevent correct handle",
+    "tends": "doc docs document documentation test qa fuzz ci bench typo comment lint chore refactor cleanup rename"
+    " note followup follow nit move",
+}
+_DEED_STEMS = {deed: {stem(word) for word in words.split()} for deed, words in _DEEDS.items()}
+_NAME = re.compile(r"(?<!\S)[`'\"]?([:$+-]+\w[\w-]*|\w+(?:(?:[._]|::)\w+)+)")
+_NEARLY = 0.8  # of the best share of the words
+
+
+class _Row(NamedTuple):
+    id: int
+    repo: str | None
+    number: int
+    title: str
+    outcome: str | None
+    comments: int
+    size: int
+    is_issue: bool
+
+
+class _Title(NamedTuple):
+    subject: set[str]  # the stems after its prefix, but for those of deeds
+    deeds: frozenset[str]
+    is_backport: bool
+
+
+def traits_of(results: Results, catalog: Catalog) -> Traits:
+    ids = [hit.id for hit in results.hits]
+    columns = "id, repo, number, coalesce(title, ''), outcome, coalesce(comments, 0), coalesce(size, 0), is_issue"
+    found = {row[0]: _Row(*row) for row in catalog.select(columns, [Clause(f"id IN {ANY}", [json.dumps(ids)])])}
+    rows = [found[one] for one in ids]
+    traits = _of_match(results, rows) | _of_kind(results, rows) | _of_standing(results, rows, catalog)
+    return {name: np.array(values, float) for name, values in traits.items()}
+
+
+@lru_cache(maxsize=5000)
+def _read(title: str) -> _Title:
+    kinds, _, _, words = split_title(own := without_backport_tag(title).strip())
+    stems = tuple(stem(word) for word in words_in(words) if word not in STOP_WORDS)
+    told = {*stems[:1], *stems[-1:], *(stem(kind.lower()) for kind in kinds)}
+    deeds = {deed for deed, known in _DEED_STEMS.items() if known & (set(stems) if deed == "removes" else told)}
+    return _Title(set(stems).difference(*_DEED_STEMS.values()), frozenset(deeds), own != title.strip())
+
+
+def _of_match(results: Results, rows: list[_Row]) -> dict[str, Any]:
+    """How well it fits the words."""
+    hits, shares, ids = results.hits, results.wording.shares, [row.id for row in rows]
+    asked = [stem(word) for word in words_in(results.text) if word not in STOP_WORDS]
+    names = set(_NAME.findall(results.text.lower()))
+    usual = {stem(one) for one in results.wording.spellings}.union(asked)
+    subjects = [_read(row.title).subject for row in rows]
+    return {
+        "meaning": [hit.by_meaning for hit in hits],
+        "words": [hit.by_words for hit in hits],
+        "verbatim": [hit.verbatim for hit in hits],
+        "anywhere": shares.anywhere[ids],
+        "in_description": shares.description[ids],
+        "in_title": shares.title[ids],
+        "fills_title": [len(own & usual) / max(len(own), 1) for own in subjects],
+        "names_in_title": [sum(name in row.title.lower() for name in names) / max(len(names), 1) for row in rows],
+    }
+
+
+def _of_kind(results: Results, rows: list[_Row]) -> dict[str, Any]:
+    """What it does, and what became of it."""
+    asked = {stem(word) for word in words_in(results.text)}
+    titles = [_read("" if row.is_issue else row.title) for row in rows]
+    deeds = {deed: [deed in title.deeds for title in titles] for deed in _DEEDS}
+    if asked & _DEED_STEMS["tends"]:  # docs or tests are then what is sought
+        deeds["tends"] = [False] * len(rows)
+    return deeds | {
+        "backport": [title.is_backport for title in titles],
+        "landed": [row.outcome == Outcome.MERGED for row in rows],
+        "open": [row.outcome in (Outcome.OPEN, Outcome.DRAFT) and not row.is_issue for row in rows],
+        "issue": [row.is_issue for row in rows],
+        "open_issue": [row.is_issue and row.outcome == Outcome.OPEN for row in rows],
+    }
+
+
+def _of_standing(results: Results, rows: list[_Row], catalog: Catalog) -> dict[str, Any]:
+    """Its place among the PRs on the subject."""
+    shares = results.wording.shares
+    keys = [Name("number", str(row.number)).key(row.repo) for row in rows]
+    naming: dict[str, set[int]] = defaultdict(set)
+    sql = f"SELECT value, pull_id FROM terms WHERE kind IN {ANY} AND value IN {ANY}"
+    for key, pull_id in catalog.db.execute(sql, [json.dumps([Term.NAMED, Term.NAMED_IN_THREAD]), json.dumps(keys)]):
+        naming[key].add(pull_id)
+    mentions = [[] if row.is_issue else list(naming[key] - {row.id}) for key, row in zip(keys, rows, strict=True)]
+    fits = shares.title + shares.description
+    best = max((fits[row.id] for row in rows if not row.is_issue), default=0)
+    landed = [row.number for row in rows if fits[row.id] >= _NEARLY * best > 0 and row.outcome == Outcome.MERGED]
+    return {
+        "comments": [0 if row.is_issue else math.log1p(row.comments) for row in rows],
+        "issue_comments": [math.log1p(row.comments) if row.is_issue else 0 for row in rows],
+        "size": [math.log1p(row.size) for row in rows],
+        "mentions": [math.log1p(len(ids)) for ids in mentions],
+        "mentions_on_subject": [math.log1p(sum(shares.description[one] ** 2 for one in ids)) for ids in mentions],
+        "later": [math.log1p(sum(one < row.number for one in landed)) for row in rows],
+    }

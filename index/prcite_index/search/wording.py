@@ -1,0 +1,115 @@
+"""A question's words against the index: how much each tells, and how much of them each PR holds."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prcite_index.search.keywords import Ids, Keywords, rarity
+from prcite_index.search.words import STOP_WORDS, misspelt, phrases_in, search_words, words_in
+
+Shares = NDArray[np.float64]  # by id, from 0 to 1
+
+_MOST_WORDS = 40  # of a pasted log, the rarest are kept
+_MOST_JOINED = 12  # words; in a longer text one spelling more changes little
+_SHORTEST_TYPO = 6
+_TITLED = 0.02  # the share of a word's holders that have it in their title, at which it counts half
+_RUN = 4  # words in a row, for a quotation
+_FEWEST_RUNS, _MOST_RUNS = 3, 30
+_FEW_QUOTE = 5  # PRs; a run that many more hold is boilerplate
+_NUMBERED = re.compile(r"([a-z]{2,})([0-9]+)")
+
+
+class Word(NamedTuple):
+    spellings: tuple[str, ...]  # "bip 324" is "bip324" too
+    anywhere: Ids  # of the rows that hold it
+    description: Ids  # or title
+    title: Ids
+    rarity: float
+
+    @property
+    def weight(self) -> float:
+        """Threads are full of "thanks" and "apparently". A word names a subject if titles have it too."""
+        titled = len(self.title) + 0.5
+        return self.rarity * titled / (titled + _TITLED * len(self.anywhere))
+
+
+class Held(NamedTuple):
+    """The share of the words' weight that each row holds in these places."""
+
+    anywhere: Shares
+    description: Shares
+    title: Shares
+
+
+@dataclass(frozen=True)
+class Wording:
+    words: dict[str, Word]
+    total: int  # the rows searched
+    size: int  # of an array by id
+
+    @property
+    def unseen(self) -> list[str]:
+        return [text for text, word in self.words.items() if not len(word.anywhere)]
+
+    @property
+    def spellings(self) -> list[str]:
+        return list(dict.fromkeys(one for word in self.words.values() if len(word.anywhere) for one in word.spellings))
+
+    @cached_property
+    def shares(self) -> Held:
+        held = Held(*np.zeros((3, self.size)))
+        whole = sum(word.weight for word in self.words.values())
+        for word in self.words.values():
+            for shares, ids in zip(held, (word.anywhere, word.description, word.title), strict=True):
+                shares[ids] += word.weight / whole
+        return held
+
+    def missing_from(self, pull_id: int) -> list[str]:
+        return [text for text, word in self.words.items() if pull_id not in word.anywhere]
+
+    def mended(self, known: Collection[str], keywords: Keywords) -> "Wording":
+        """A word that no PR has may be a slip for one of those."""
+        slips = {text: misspelt(text, known) for text in self.unseen if len(text) >= _SHORTEST_TYPO and text.isalpha()}
+        words = {text: word for text, word in self.words.items() if not slips.get(text)}
+        words |= {meant: _word((meant,), keywords, self.total) for meant in slips.values() if meant}
+        return Wording(words, self.total, self.size)
+
+
+def read_words(text: str, keywords: Keywords) -> Wording:
+    total, typed = int(keywords.among.sum()), words_in(text)
+    spellings = {word: [word] for word in search_words(text)[: 5 * _MOST_WORDS] if word}
+    for word, others in spellings.items():
+        others += [" ".join(parts.groups())] if (parts := _NUMBERED.fullmatch(word)) else []
+    for pair in pairwise(typed):
+        if len(typed) <= _MOST_JOINED or pair[1].isdigit():
+            for word in spellings.keys() & pair if pair[0] not in STOP_WORDS else ():
+                spellings[word].append("".join(pair))
+    words = {word: _word(tuple(others), keywords, total) for word, others in spellings.items()}
+    seen = sorted((text for text in words if len(words[text].anywhere)), key=lambda text: -words[text].rarity)
+    spare = set(seen[_MOST_WORDS:])
+    return Wording({text: word for text, word in words.items() if text not in spare}, total, len(keywords.among))
+
+
+def _word(spellings: tuple[str, ...], keywords: Keywords, total: int) -> Word:
+    places = [keywords.holders(spellings, columns) for columns in ("", "title description", "title")]
+    return Word(spellings, places[0], places[1], places[2], max(rarity(len(places[0]), total), 0.01))
+
+
+def verbatim_shares(lines: Sequence[str], keywords: Keywords, is_pasted: bool) -> Shares:
+    """How much of one of the lines each row holds word for word. Of prose, only the whole counts."""
+    best, left = np.zeros(len(keywords.among)), _MOST_RUNS
+    for line in lines:
+        runs = phrases_in(line, _RUN if is_pasted else max(_RUN, len(phrases_in(line, 1))))[:left]
+        holders, left = [ids for run in runs if len(ids := keywords.holders([run]))], left - len(runs)
+        held = np.zeros_like(best)
+        for ids in holders:
+            held[ids] += min(1, _FEW_QUOTE / len(ids))
+        # Someone else's paths and numbers break the runs that no PR holds, so those don't count against any.
+        best = np.maximum(best, held / (max(len(holders), _FEWEST_RUNS) if is_pasted else 1))
+    return best
