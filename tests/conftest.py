@@ -14,6 +14,7 @@ from prcite_index.search.embedder import SentenceEmbedder
 from prcite_index.search.passages import CrossEncoderReranker
 from prcite_index.store.catalog import EVERY_REPOSITORY
 from tests.builders import MODEL, ROOT, index, jsonl, read, write
+from tests.model_stand_in import running_model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -112,3 +113,10 @@ def one(tmp_path):
         return pull
 
     return parse
+
+
+@pytest.fixture
+def model():
+    """A stand-in for a language model's endpoint."""
+    with running_model() as stand_in:
+        yield stand_in

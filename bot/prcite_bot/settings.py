@@ -25,6 +25,8 @@ from prcite_index.errors import PrciteError
 from prcite_index.model.text import REPO
 from prcite_index.search.models.spec import DEFAULT_MODEL, DEFAULT_RERANKER, Backend, ModelSpec, default_cache
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")  # those that the MCP SDK guards against DNS rebinding
+
 _FOLDERS = platformdirs.PlatformDirs("prcite", appauthor=False)
 _PREFIX = "PRCITE_"
 
@@ -71,6 +73,13 @@ def split_address(value: Any) -> Any:
     return Address(host.strip("[]"), int(port))
 
 
+def _base_url(url: str) -> str:
+    """With no secret in it, since it is shown."""
+    if not re.fullmatch(r"https?://[^\s/@?#]+[^\s@?#]*", url):
+        raise ValueError("write it as http://127.0.0.1:11434/v1, and put any key in PRCITE_LLM_KEY")
+    return url
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True, hide_input_in_errors=True)
 
@@ -99,6 +108,13 @@ class Settings(BaseSettings):
     http: Annotated[Address | None, NoDecode, BeforeValidator(split_address)] = None
     mcp_token: SecretStr | None = None
     mcp_repos: Repositories = frozenset()
+    llm_url: Annotated[str, AfterValidator(_base_url)] | None = None
+    llm_model: str | None = None
+    llm_key: SecretStr | None = None
+    llm_repos: Repositories = frozenset()
+    llm_seconds: float = Field(15, gt=0, le=600)
+    llm_calls_per_person: int = Field(20, ge=1)
+    llm_calls_per_day: int = Field(500, ge=1)
     log_questions: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -154,6 +170,8 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
         raise PrciteError(
             f"The setting {problem['loc'][0]} is wrong: {cause}. Check the environment and {file}."
         ) from None
+    if settings.llm_url and not settings.llm_model:
+        raise PrciteError("PRCITE_LLM_URL is set, so set PRCITE_LLM_MODEL to the model's name at that endpoint.")
     return settings
 
 

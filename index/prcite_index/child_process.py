@@ -23,7 +23,7 @@ from prcite_index.errors import Crashed, PrciteError
 COMMAND = (sys.executable, "-P", "-m", __name__)
 IDLE, PROGRESS, REPLY = b".", b"+", b"="
 
-_SECRETS = ("DISCORD_TOKEN", "GITHUB_TOKEN", "PRCITE_MCP_TOKEN")
+_SECRETS = ("DISCORD_TOKEN", "GITHUB_TOKEN", "PRCITE_MCP_TOKEN", "PRCITE_LLM_KEY")
 _BEAT_SECONDS = 0.5
 
 _progressed = threading.Event()

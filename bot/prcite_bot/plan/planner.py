@@ -30,6 +30,7 @@ from prcite_bot.plan.plans import (
     OfPulls,
     Pick,
     Plan,
+    Proposed,
     Refusal,
     Search,
     Several,
@@ -261,6 +262,8 @@ def _in_conversation(plan: Plan, context: Context, catalog: Catalog) -> Plan:
     if not last:
         return Refusal("forgotten")
     match plan:
+        case Accept() if isinstance(last, Proposed):
+            return last.query
         case Accept():
             return last.partial if isinstance(last, NotUnderstood) else Refusal("forgotten")
         case More():

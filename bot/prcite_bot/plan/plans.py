@@ -122,6 +122,12 @@ class NotUnderstood(Node, frozen=True):
     partial: Query  # what was understood
 
 
+class Proposed(Node, frozen=True):
+    """A language model's reading of a question. It runs only once it is accepted."""
+
+    query: Query
+
+
 class Refusal(Node, frozen=True):
     reason: Literal[
         "help", "action", "chatter", "too long", "bad query", "who is me", "unwatch", "one at a time", "no more",
@@ -164,12 +170,12 @@ class Pick(Node, frozen=True):
 
 
 class Accept(Node, frozen=True):
-    """The partial reading that was offered."""
+    """The reading that was offered."""
 
 
 Plan = Union[  # noqa: UP007
     Query, Lookup, Card, Glance, Similar, Await, Search, Overview, Which, NotUnderstood, Refusal, Several, More, Pick,
-    Accept, Export, Identify,
+    Accept, Export, Identify, Proposed,
 ]  # fmt: skip
 
 

@@ -14,6 +14,7 @@ from prcite_bot.plan.plans import (
     More,
     NotUnderstood,
     Plan,
+    Proposed,
     Refusal,
     Search,
     Similar,
@@ -86,7 +87,7 @@ def typed(text: str, context: Context) -> Plan | None:
         pull = "" if re.fullmatch(_PRONOUN, watch["pull"], re.I) else watch["pull"]
         event = Event.RELEASING if watch.groupdict().get("release") else Event.LANDING
         return _of_one(Await(event=event), pull) if pull or context.plan else None
-    if isinstance(context.plan, NotUnderstood) and _ASSENT.fullmatch(text):
+    if isinstance(context.plan, NotUnderstood | Proposed) and _ASSENT.fullmatch(text):
         return Accept()
     return More() if context.plan and _MORE.fullmatch(text) else None
 

@@ -69,7 +69,7 @@ def _shown(query: Query, value: float | None) -> str:
     return f"{number} {unit}{'' if number == '1' else 's'}" if unit else number
 
 
-def _measure(query: Query) -> str:
+def measure_of(query: Query) -> str:
     """Such as "median time to merge"."""
     if query.part:
         is_rate = query.part == Has("is:merged") and Has("is:closed") in conjuncts(query.where)
@@ -94,7 +94,7 @@ def _single(result: Result, among: str) -> Line:
         return Note(f"{plural(int(result.value or 0), noun)}, over {among}.")
     other = {"median": "mean", "mean": "median"}.get(query.measure)
     beside = f" The {other} is {_shown(query, result.other_value)}." if other else ""
-    return Note(f"{shown} is the {_measure(query)}, over {among}.{beside}")
+    return Note(f"{shown} is the {measure_of(query)}, over {among}.{beside}")
 
 
 def _dated(side: Expr) -> Between | None:
@@ -125,7 +125,7 @@ def _comparison(query: Query, groups: list[Group], among: str) -> list[Line]:
     )
     leader = f"{described.get(best.key, '')}{short(best.key, 60)} {'have' if best.key in described else 'has'}"
     leader = leader[0].upper() + leader[1:] if best.key in described and not verdict else leader
-    lead = f"{verdict}{leader} {rank} {_measure(query)}, {_shown(query, best.value)}"
+    lead = f"{verdict}{leader} {rank} {measure_of(query)}, {_shown(query, best.value)}"
     sides = series([[f"{group.size:,} {short(_phrase(side, query), 80)}"] for group, side in pairs], 600)
     return [Note(lead, *([", against ", *others] if rest else []), "."), Note(f"That is over {among}: ", *sides, ".")]
 
@@ -139,7 +139,7 @@ def _ranking(query: Query, groups: list[Group], among: str) -> list[Line]:
         leads = f"{_ranked(query.by)[0]} the {'fewest' if query.ascending else 'most'} ({score}) of the {among}"
     else:
         verb, extreme = "have" if len(tied) > 1 else "has", "lowest" if query.ascending else "highest"
-        leads = f"{verb} the {extreme} {_measure(query)} ({score}), over {among}"
+        leads = f"{verb} the {extreme} {measure_of(query)} ({score}), over {among}"
     rest = [[f"{short(group.key, 45)} ({_shown(query, group.value)})"] for group in groups if group.value != best]
     return [Note(*series(tied, 100), f" {leads}."), *([Note("Then come ", *series(rest, 700), ".")] if rest else [])]
 
@@ -166,7 +166,7 @@ def _trend(result: Result, groups: list[Group], among: str) -> tuple[list[Line],
     when = f"{ {'day': 'on', 'week': 'in the week of'}.get(step, 'in') } {peak.key} ({_shown(query, peak.value)})"
     if query.measure not in ("list", "count"):
         extreme = "lowest" if query.ascending else "highest"
-        first = f"Over {among}, the {_measure(query)} was {extreme} for those {verb} {when}."
+        first = f"Over {among}, the {measure_of(query)} was {extreme} for those {verb} {when}."
         return [Note(first), Note(" · ".join(f"{group.key}: {_shown(query, group.value)}" for group in groups))], None
     partial = frozenset(at for at, group in enumerate(groups) if group.is_partial)
     chart = Chart("trend", f"{among}, by {step}" + ("" if verb in among else f" {verb}"), _points(groups), partial)

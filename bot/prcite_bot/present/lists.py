@@ -66,7 +66,7 @@ def not_of_issues(key: str) -> Answer:
 def _listed(result: Result, what: str, catalog: Catalog) -> Answer:
     query, total = result.query, result.total
     pulls, shown = tuple(entry.pull for entry in result.entries), query.skip + len(result.entries)
-    extreme = _extremes(result.order)[query.ascending]
+    extreme = extremes_of(result.order)[query.ascending]
     lines: list[Line]
     if query.limit == 1 and pulls and not query.skip:
         which = (
@@ -89,7 +89,7 @@ def _listed(result: Result, what: str, catalog: Catalog) -> Answer:
     return Answer(Status.ANSWERED, tuple(lines), pulls, total, context=context)
 
 
-def _extremes(key: str) -> tuple[str, str]:
+def extremes_of(key: str) -> tuple[str, str]:
     field = FIELDS[key]
     if field.type is Type.NUMBER:
         return _EXTREMES.get(key, (f"with the most {field.unit}s", f"with the fewest {field.unit}s"))

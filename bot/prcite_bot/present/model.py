@@ -79,6 +79,10 @@ class Claim(Line):
         super().__init__(*parts)
 
 
+class Paraphrase(Claim):
+    """A language model's words, which are never shown without the quotes under them."""
+
+
 class Note(Line):
     """Says what the data lacks, how a question was understood, or what to try."""
 

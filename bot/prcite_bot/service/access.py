@@ -60,6 +60,13 @@ def scope_over_http(settings: Settings, repositories: Sequence[Repository]) -> S
     return None if everywhere is None else everywhere | _named(settings.mcp_repos, repositories)
 
 
+def kept_from_model(settings: Settings, repositories: Sequence[Repository]) -> set[str]:
+    """The keys of what is private or restricted, wherever it is shown, unless the host names it for the model."""
+    kept = {key for key, places in _limits(settings, repositories).items() if places is not None}
+    kept |= {repository.key for repository in repositories if repository.is_private}
+    return (kept | {""} if kept else kept) - _named(settings.llm_repos, repositories)
+
+
 def _named(names: frozenset[str], repositories: Sequence[Repository]) -> set[str]:
     """By their present names only, since a former one may be another repository's by now."""
     return {repository.key for repository in repositories if _names(repository.key) & names}

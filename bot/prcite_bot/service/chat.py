@@ -11,7 +11,8 @@ from typing import Self
 from prcite_bot.plan.plans import Context, Plan
 from prcite_bot.present.cards import News
 from prcite_bot.present.model import Answer, Note
-from prcite_bot.service.engine import Engine
+from prcite_bot.service.engine import Engine, Question
+from prcite_bot.service.optional import assistant_for
 from prcite_bot.settings import load_settings
 from prcite_index.store.catalog import EVERY_REPOSITORY
 from prcite_index.store.database import require_index
@@ -26,7 +27,7 @@ class Chat:
         self, data: str | os.PathLike[str] | None = None, config: str | os.PathLike[str] | None = None
     ) -> None:
         self._settings = load_settings(Path(config) if config else None, data=data)
-        self._opened = ExitStack()
+        self._opened, self._assistant = ExitStack(), assistant_for(self._settings)
         self._contexts: dict[Hashable, tuple[Context, str | None]] = {}  # each with the login that "me" is
 
     @cached_property
@@ -37,7 +38,12 @@ class Chat:
     def ask(self, question: str | Plan, conversation: Hashable = None) -> Answer:
         """Questions with the same `conversation` can follow each other up; one with none stands alone."""
         context, login = self._contexts.pop(conversation, (None, None))
+        context = context or Context()
         answer = self._engine.answer(question, context, EVERY_REPOSITORY, login=login)
+        if self._assistant and isinstance(question, str):
+            answer = self._assistant.assisted(
+                Question(question, context, EVERY_REPOSITORY, login=login), answer, self._engine
+            )
         if answer.export:
             answer = self._engine.attach(answer, EVERY_REPOSITORY)
         if conversation is not None:

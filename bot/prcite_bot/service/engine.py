@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -13,11 +14,13 @@ from prcite_bot.plan.home import with_acks
 from prcite_bot.plan.planner import Planner
 from prcite_bot.plan.plans import Context, Plan
 from prcite_bot.present.files import with_file
-from prcite_bot.present.model import Answer
+from prcite_bot.present.model import Answer, Status
 from prcite_bot.service.answering import Answerer
 from prcite_bot.settings import Settings
 from prcite_index.errors import EmptyIndex
 from prcite_index.model.text import storable
+from prcite_index.query.execute import execute
+from prcite_index.query.expr import Query
 from prcite_index.query.finding import Finder
 from prcite_index.search.completion import completions
 from prcite_index.search.confidence import Confidence
@@ -30,6 +33,16 @@ from prcite_index.store.database import open_index, require_index
 ScopeRule = Scope | Callable[[list[Repository]], Scope]  # or the rule that picks it from all that are indexed
 
 _SCOPES_KEPT = 16
+
+
+class Question(NamedTuple):
+    """Someone's own words, with all that they were answered under."""
+
+    text: str
+    context: Context  # the one that it was asked in
+    scope: ScopeRule
+    home: str | None = None
+    login: str | None = None
 
 
 class Engine:
@@ -88,6 +101,14 @@ class Engine:
             return replace(answer, context=context)
         text = storable(asked) if isinstance(asked, str) else context.text
         return replace(answer, context=structs.replace(answer.context, text=text))
+
+    def vetted(self, query: Query, scope: ScopeRule, home: str | None, login: str | None) -> Query | None:
+        """As it would be run here. None if it names what the index lacks, or could get no answer."""
+        with self._snapshot(scope) as catalog:
+            plan = self._planner.plan(query, Context(), catalog, home, login)
+            if not isinstance(plan, Query) or self._answerer.answer(plan, catalog).status is not Status.ANSWERED:
+                return None
+            return None if (result := execute(plan, catalog)).strangers else result.query
 
     def attach(self, answer: Answer, scope: ScopeRule) -> Answer:
         """Any thread may call it."""

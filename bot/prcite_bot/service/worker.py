@@ -1,6 +1,7 @@
 """Answers for the event loop. SQLite and the models live in one worker thread, so the loop never waits for them."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,15 +19,18 @@ from prcite_bot.service.access import scope_at
 from prcite_bot.service.conversations import Conversations, Exchange, Place
 from prcite_bot.service.digesting import QUERIES, Edition, landings
 from prcite_bot.service.digests import Digest, Digests, Topic
-from prcite_bot.service.engine import Engine, ScopeRule
+from prcite_bot.service.engine import Engine, Question, ScopeRule
 from prcite_bot.service.feedback import Feedback
 from prcite_bot.service.logins import Logins
+from prcite_bot.service.optional import assistant_for
 from prcite_bot.service.servers import Servers
 from prcite_bot.service.watches import Watch, Watches
 from prcite_bot.settings import Settings
 from prcite_index.errors import EmptyIndex
 from prcite_index.model.record import PullRequest
 from prcite_index.store.catalog import EVERY_REPOSITORY, Entry, Repository
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -96,6 +100,7 @@ class Worker:
         self.is_reading = is_reading  # while dumps are being stored, a count or a "no" may yet change
         self.servers = Servers(settings.data)
         self.digests = Digests(settings.data)
+        self.assistant = assistant_for(settings)
         self.is_warm = False
         self.failures = 0  # of questions
         self._turns = WeakValueDictionary[int, asyncio.Lock]()
@@ -170,10 +175,36 @@ class Worker:
     async def ask(self, asking: Asking) -> Reply:
         try:
             reply = await self._run_in_turn(asking.place.user, lambda: self._ask(asking))
+            reply = reply._replace(answer=await self._assisted(asking, reply))
             return reply._replace(answer=await self._with_file(reply.answer, asking.place))
         except Exception:
             self.failures += 1
             raise
+
+    async def _assisted(self, asking: Asking, reply: Reply) -> Answer:
+        """While the model writes, the thread answers others. A notice takes no feedback, and no help either."""
+        text, place, assistant = asking.asked, asking.place, self.assistant
+        if not (assistant and isinstance(text, str) and reply.takes_feedback):
+            return reply.answer
+
+        def question() -> Question:
+            return Question(
+                text, reply.context, self._scope_rule(place), self._home(place), self._logins.of(place.user)
+            )
+
+        try:
+            task = await self._run_in_turn(
+                place.user, lambda: assistant.task_for(question(), reply.answer, self._engine)
+            )
+            if not task or not (written := await assistant.reply_to(task, place.user)):
+                return reply.answer
+            answer = await self._run_in_turn(place.user, lambda: task.finish(written))
+        except Exception:
+            log.exception("The language model's help failed, so the ordinary answer stands.")
+            return reply.answer
+        if answer.context != reply.answer.context:
+            await self._run(lambda: self._conversations.note_question(place, answer.context))
+        return answer
 
     async def _with_file(self, answer: Answer, place: Place) -> Answer:
         if not answer.export:

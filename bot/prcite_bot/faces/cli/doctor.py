@@ -4,10 +4,13 @@ import asyncio
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
 import aiohttp
 import discord
@@ -15,11 +18,14 @@ from sqlite_utils import Database
 
 from prcite_bot.faces.cli.console import pulls_and_issues
 from prcite_bot.faces.discord.connecting import BAD_TOKEN
+from prcite_bot.plan.for_model import query_in
+from prcite_bot.present.prompts import to_plan
 from prcite_bot.service.backups import DATABASES
 from prcite_bot.service.failures import abandoned
 from prcite_bot.service.state import STATE_FILE
-from prcite_bot.settings import Settings
+from prcite_bot.settings import LOOPBACK, Settings
 from prcite_index.errors import PrciteError
+from prcite_index.query import syntax
 from prcite_index.search.models import loading, probes
 from prcite_index.search.models.spec import ModelSpec
 from prcite_index.store import erasure
@@ -29,6 +35,7 @@ from prcite_index.store.database import INDEX_FILE, damage_in, refuse_newer
 _MB = 1_000_000
 _LEAST_FREE = 100 * _MB
 _LOGIN_SECONDS = 10
+_FOREIGN, _MEANT = "Wie viele PRs sind offen?", "is:open measure:count"
 _IF_DAMAGED = {
     INDEX_FILE: "Stop the bot, move the data folder away, and run `prcite restore BACKUP`, or index the dumps again.",
     STATE_FILE: "Stop the bot and delete it; follow-ups, servers' settings, feedback and watches are lost.",
@@ -49,6 +56,25 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield from _database(settings, name)
     yield _model(settings.model_spec)
     yield _model(settings.reranker_spec)
+    if settings.llm_url:
+        yield asyncio.run(_language_model(settings, settings.llm_url))
+
+
+async def _language_model(settings: Settings, url: str) -> Finding:
+    """With an invented question, and the real prompt, whose length is what a small server finds hard."""
+    from prcite_bot.service.endpoint import Endpoint, NoReply  # only a host who has one needs an HTTP client
+
+    began, address = time.monotonic(), urlsplit(url)
+    try:
+        reply = await Endpoint(settings).complete(to_plan(_FOREIGN, datetime.now(UTC).date()))
+    except NoReply as error:
+        return Finding("failed", "llm", f"{url} gave no reply. {error}")
+    answered = f"{settings.llm_model} at {url} answered in {time.monotonic() - began:.1f} s"
+    if query_in(reply, _FOREIGN) != syntax.parse(_MEANT):
+        return Finding("warning", "llm", f"{answered}, but misread a simple question. Try a larger model.")
+    if settings.llm_key and address.scheme == "http" and address.hostname not in LOOPBACK:
+        return Finding("warning", "llm", f"{answered}, but its key travels unencrypted. Use https.")
+    return Finding("ok", "llm", f"{answered}.")
 
 
 async def _token(settings: Settings) -> Finding:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import discord
 
 from prcite_bot.faces.discord.escaping import escape, escape_within
-from prcite_bot.present.model import PLAIN, Answer, Chart, Figures, Line, Status, Style, printable
+from prcite_bot.present.model import PLAIN, Answer, Chart, Figures, Line, Paraphrase, Status, Style, printable
 from prcite_bot.present.phrasing import short
 from prcite_bot.present.sources import fields_cited, heading_of, sources_of
 from prcite_index.model.record import CloseReason, Outcome, PullRequest, value_of
@@ -96,6 +96,7 @@ def _written(answer: Answer, count: int, style: Style) -> str:
         if answer.chart and isinstance(line, Figures)
         else answer.write(line, _TERSE if style is _STYLE and _is_listed(line) else style)
         for line in answer.lines[:count]
+        if count == len(answer.lines) or not isinstance(line, Paraphrase)  # its quotes may be among what is cut
     ]
     return "\n".join(lines + ([_CUT] if count < len(answer.lines) else [])).rstrip()
 

@@ -60,6 +60,8 @@ class Service:
         failure = None if stop.is_set() else _first_cause(working.exception())
         if not failure:
             log.info("Stopping.")
+            if self._worker.assistant:
+                self._worker.assistant.stop()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._admission.drain(), _ANSWERS_GRACE)
         working.cancel()

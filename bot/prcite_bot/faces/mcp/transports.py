@@ -18,13 +18,12 @@ from pydantic import AnyHttpUrl
 from prcite_bot.faces.mcp.tools import INSTRUCTIONS, Tools
 from prcite_bot.service.access import scope_over_http
 from prcite_bot.service.engine import Engine
-from prcite_bot.settings import Address, Settings
+from prcite_bot.settings import LOOPBACK, Address, Settings
 from prcite_index.errors import PrciteError
 from prcite_index.store.catalog import EVERY_REPOSITORY
 
 log = logging.getLogger(__name__)
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")  # those that the SDK guards against DNS rebinding
 _SHORTEST_TOKEN = 16
 _STOP_SECONDS = 5
 
@@ -70,7 +69,7 @@ def serve_http(settings: Settings, address: Address) -> None:
 
 def _token_for(address: Address, settings: Settings) -> str:
     token = settings.mcp_token.get_secret_value().strip() if settings.mcp_token else ""
-    if (token or address.host not in _LOOPBACK) and len(token) < _SHORTEST_TOKEN:
+    if (token or address.host not in LOOPBACK) and len(token) < _SHORTEST_TOKEN:
         raise PrciteError(
             f"Set PRCITE_MCP_TOKEN to a secret of at least {_SHORTEST_TOKEN} characters, which clients send as a bearer"
             " token. Only 127.0.0.1, ::1 and localhost are served without one."

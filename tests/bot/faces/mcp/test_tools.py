@@ -123,6 +123,8 @@ async def test_issues_are_served(connected):
     async with connected() as client:
         (listed,) = await pages(client, "query", query="is:issue is:open")
         (got,) = await pages(client, "get", reference="#7")
+        found = (await client.call_tool("search", {"description": "messages get lost"})).structured_content
+    assert found["issues"][0]["number"] == 7
     assert ([row["number"] for row in listed["issues"]], listed["value"], listed["total"]) == ([7], 1, None)
     assert (got["kind"], got["title"]) == ("issue", "Messages get lost")
 
