@@ -95,7 +95,7 @@ def parse(text: str) -> Query:
         raise BadQuery(text, f"it has more than {MOST_CONDITIONS} conditions")
     if _mixes_kinds(query, text):
         raise BadQuery("is:issue", "a query is of issues or of PRs, and never of both")
-    if query.by == "open-on" and (query.of or query.part):
+    if query.by == "open-on" and (query.of or query.part or query.sides):
         raise BadQuery("group:open-on", "the backlog can only be counted")
     if query.measure == "notes" and (query.sides or query.part or query.of or query.by not in (None, *NOTES_GROUPS)):
         raise BadQuery("measure:notes", "release notes take no other figure, and group by prefix, label or author")

@@ -46,6 +46,7 @@ def test_qualifiers_have_githubs_meanings(text, where):
         ("comments:many", "comments:many"),
         ("sort:title", "sort:title"),
         ("group:size", "group:size"),
+        ("group:open-on vs:is:open vs:is:draft", "can only be counted"),
         ("word in:code", "in:code"),
         ("(is:open", "unmatched"),
         ("is:open OR sort:size", "needs a condition"),
