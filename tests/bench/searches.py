@@ -29,21 +29,21 @@ from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index
 
 QUESTIONS = Path(__file__).parents[1] / "quality" / "searches"
-_MATCH = "meaning words anywhere in_description in_title names_in_title backport landed issue"
+_MATCH = "meaning words anywhere in_description names_in_title backport landed issue"
 FITTED = {
-    "described": f"{_MATCH} open_issue issue_comments",
+    "described": f"{_MATCH} open_issue issue_comments duplicates",
     "landmark": f"{_MATCH} fills_title adds removes fixes tends open comments mentions mentions_on_subject later size",
     "landmark_addition": "adds removes landed later",
     "landmark_removal": "later",
     "removal": "adds removes",
-    "fix": "fixes landed comments meaning issue",
+    "fix": "fixes adds tends landed comments mentions_on_subject meaning issue",
     "ongoing": "landed open",
     "attempt": "open issue",
 }
 # Set and not fitted: few of the questions quote anything, and none asks whether something was tried that landed.
 SET = {"described": {"verbatim": 7.0}, "landmark": {"verbatim": 2.0}, "attempt": {"landed": -3.0}}
 BREADTH = ["base", "words", Seeks.FIX, Seeks.ADDITION, Seeks.ATTEMPT]
-SURE = ["base", "chance", "evidence", "breadth", "gaps", "in_description", "fills_title", "issue", Seeks.FIX]
+SURE = ["base", "chance", "evidence", "breadth", "in_description", "fills_title", "issue", Seeks.FIX]
 _PENALTY = 0.3
 
 
@@ -57,17 +57,38 @@ class Asked(NamedTuple):
     right: np.ndarray  # for each hit
 
 
+def _real_reports(catalog):
+    """Titles whose answer the tracker knows: a duplicate's, or one whose fix a comment names and no PR does."""
+    for issue_id in catalog.issues.ids():
+        (entry,) = catalog.by_ids([issue_id])
+        told = fate(entry.pull, catalog)
+        case = {"question": f"is there a fix? {entry.pull.title.value}", "own": issue_id}
+        case["prs"] = [fix.pull.number for fix in told.candidates if fix.stands or fix is told.fix]
+        if told.original is not entry.pull:
+            yield case | {"kind": "duplicate", "issue": told.original.number}
+        elif case["prs"] and all(fix.tie.field == "comment" for fix in told.candidates):
+            yield case | {"kind": "report"}
+
+
 def gather(project, folder, embedder):
-    catalog, searcher = Catalog(open_index(Path(folder)), EVERY_REPOSITORY, "both"), Searcher(embedder)
-    numbers = dict(catalog.select("id, number", []))
-    for case in map(json.loads, (QUESTIONS / f"{project}.jsonl").read_text("utf-8").splitlines()):
+    both, searcher = Catalog(open_index(Path(folder)), EVERY_REPOSITORY, "both"), Searcher(embedder)
+    numbers = dict(both.select("id, number", []))
+    written = map(json.loads, (QUESTIONS / f"{project}.jsonl").read_text("utf-8").splitlines())
+    for case in [*written, *_real_reports(both)]:
+        if case["kind"] == "known" and not both.issues.size():
+            continue
+        catalog = both.pulls if case["kind"] == "report" else both
         wanted = wanted_by(case["question"], attempts=case["kind"] == "tried")
-        results = searcher.search(catalog, wanted.words, wanted.errors)
+        among = numbers.keys() - {case["own"]} if case["kind"] == "duplicate" else None
+        results = searcher.search(catalog, wanted.words, wanted.errors, among)
         traits, meant = traits_of(results, catalog), {*case["prs"], case.get("issue")}
         right = np.array([numbers[hit.id] in meant for hit in results.hits])
-        for place in np.flatnonzero(traits["issue"][:20]):
+        for place in np.flatnonzero(traits["issue"][:30]):
             told = fate(catalog.by_ids([results.hits[place].id])[0].pull, catalog)
             right[place] |= bool(meant & {told.original.number, told.fix.pull.number if told.fix else 0})
+        if case["kind"] == "duplicate":  # a new report has not been counted yet
+            own = np.array([numbers[hit.id] == case["issue"] for hit in results.hits])
+            traits["duplicates"] = np.log1p(np.maximum(np.expm1(traits["duplicates"]) - own, 0))
         yield Asked(project, case, catalog, wanted, results, traits, right)
 
 
@@ -110,13 +131,17 @@ def _logistic(names, signs, truths):
     return dict(zip(map(str, names), model.coef_[0], strict=True))
 
 
+def _numbers_of(lead):
+    return [*([lead.entry.pull.number] if lead.entry else []), *([lead.fate.original.number] if lead.fate else [])]
+
+
 def judged(asked, weights):
     """Each question with what is found for it, and whether each of the first five leads is right."""
     finder = Finder(None, Confidence(Settings().model), weights)
     for one in asked:
         found = finder.judge(one.results, one.traits, one.wanted, one.catalog)
         meant = {*one.case["prs"], one.case.get("issue")}
-        named = ([part.pull.number for part in (lead.entry, lead.issue) if part] for lead in found.leads[:5])
+        named = (_numbers_of(lead) for lead in found.leads[:5])
         yield one, found, [not meant.isdisjoint(numbers) for numbers in named]
 
 
@@ -132,7 +157,7 @@ def fit(asked):
 def report(rows):
     marks = defaultdict(list)
     for one, found, right in rows:
-        kind = one.case["kind"] + ", with issues" * bool(one.catalog.issues.size())
+        kind = one.case["kind"] + ", with issues" * (one.catalog.holds == "both" and bool(one.catalog.issues.size()))
         for name in (kind, "all"):
             marks[name].append((any(right[:1]), any(right), bool(found.convincing), found.is_sure))
     print(f"{'':24} questions  first  in five  answered  sure  right if sure")

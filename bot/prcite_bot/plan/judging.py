@@ -63,7 +63,7 @@ class Judge:
         return self._classifier(masked)
 
     def subjects(self, text: str) -> list[str]:
-        return subject_words(mask_people(text, self.logins))
+        return subject_words(mask_people(text, self.logins), self._is_in_a_title)
 
     def odds(self, text: str) -> Odds:
         """In "I was away, did it go in?" the clause that asks counts as much as the whole."""

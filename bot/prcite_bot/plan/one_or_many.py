@@ -30,11 +30,12 @@ def is_of_one(text: str, lists: ListReader, judge: Judge, catalog: Catalog, toda
     if lists.last or not roles.isdisjoint(_OF_MANY):
         return not lists.last and _follows_a_symptom(text, lists, judge, catalog)
     paths = [atom.value for atom in atoms(query.where) if isinstance(atom, Is) and atom.field == "path"]
-    if paths and not _OF_FILES.search(text) and not any(_is_a_file(path, catalog) for path in paths):
-        return True
     is_singular = Role.PULL in roles or bool(SEEKS_PULL.search(text))
     subjects, labels = _subjects_and_labels(with_filter(text, catalog, today)[0], judge, catalog)
-    if paths or not (subjects or (is_singular and len(labels) > 1)):
+    if paths:  # "os.walk" and "pub/sub" only look like files
+        is_a_file = _OF_FILES.search(text) or any(matching(Is("path", path), catalog).true for path in paths)
+        return not is_a_file and (is_singular or not any("/" in path for path in paths))
+    if not (subjects or (is_singular and len(labels) > 1)):
         return False
     if query.measure != "list" or (query.sort and _SUPERLATIVE.search(text)):
         return is_singular and not query.sort and judge.odds(text).mass(SEARCHES) > SURE
@@ -62,7 +63,3 @@ def _subjects_and_labels(text: str, judge: Judge, catalog: Catalog) -> tuple[lis
 
 def _is_of_a_label(word: str, catalog: Catalog) -> bool:
     return any(word in label.lower().split() for label in catalog.values(Term.LABEL))
-
-
-def _is_a_file(path: str, catalog: Catalog) -> bool:
-    return "/" in path or bool(matching(Is("path", path), catalog).true)

@@ -77,6 +77,8 @@ def unmasked(text: str) -> str:
     return text.replace(PULL_MASK, " ").replace(USER_MASK, " ")
 
 
-def subject_words(masked: str) -> list[str]:
+def subject_words(masked: str, is_subject: Callable[[str], bool] = lambda _: False) -> list[str]:
+    """`is_subject` vouches for a word that would pass for a slip."""
     text = re.sub(r"\b[A-Z]{2,}(?:ed|ing|s)\b", lambda found: found[0].lower(), unmasked(masked))  # "ACKed" is one word
-    return [word for word in topic_words(text) if not is_asking(word)]
+    words = (word for word in topic_words(text) if word not in asking_words())
+    return [word for word in words if not is_asking(word) or is_subject(word)]

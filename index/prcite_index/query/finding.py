@@ -78,20 +78,21 @@ class Finder:
             return Found(results)
         wording = results.wording
         odds = chances(traits, len(wording.words), wanted.seeks, self._weights)
-        leads = leads_of(results.hits, odds, LISTED, scope)
+        leads = leads_of(results.hits, traits, odds, LISTED, scope)
         first, place = leads[0], results.hits.index(leads[0].hit)
         evidence = [self._confidence.evidence(lead.hit, wording, wanted.doubt) for lead in leads[:_SHOWN]]
         if evidence[0] < self._confidence.least:
             return Found(results, leads)
+        gaps = [] if wanted.is_pasted else telling_gaps(first.hit, wording)
         signs = {
             "base": 1,
             "chance": math.log((first.chance + 0.005) / (1.005 - first.chance)),
             "evidence": max(-_MOST_EVIDENCE, min(evidence[0], _MOST_EVIDENCE)),
             "breadth": odds.breadth,
-            "gaps": len(gaps := telling_gaps(first.hit, wording)),
             wanted.seeks.value: 1,
         } | {name: float(values[place]) for name, values in traits.items()}
-        is_sure = chance_of(signs, self._weights["sure"]) >= _SURE
+        is_named = odds.breadth > 0.5  # and then a rare word that it lacks is the very point
+        is_sure = chance_of(signs, self._weights["sure"]) >= _SURE and not (gaps and is_named)
         is_close = (
             lead.chance >= _WORTH_SHOWING * first.chance and shown >= self._confidence.least - _LEEWAY
             for lead, shown in zip(leads, evidence, strict=False)
@@ -102,8 +103,8 @@ class Finder:
             1 if is_sure else len(list(takewhile(bool, is_close))),
             signs,
             is_sure,
-            [] if wanted.is_pasted else gaps,
-            earlier_attempts(first, results.hits, traits, scope) if is_sure and odds.breadth > 0.5 else [],
+            gaps,
+            earlier_attempts(first, results.hits, traits, scope) if is_sure and is_named else [],
         )
 
     def further(self, found: Found, skip: int, scope: Catalog) -> tuple[list[Entry], bool]:

@@ -15,7 +15,8 @@ from prcite_index.search.ranking import Chances
 from prcite_index.search.traits import Traits
 from prcite_index.store.catalog import Catalog, Entry
 
-_READ = 10  # hits at a time, until there are PRs enough
+_MOST_READ, _SLIGHT = 20, 0.002  # of issues: each takes some milliseconds to follow to its fix
+_SPARE = 3  # PRs, since some turn out to be backports of others
 _ALWAYS_LISTED = 3  # of the best matches, in case the question was a description after all
 _ON_THE_SUBJECT = 0.8  # of the words, in the title
 _MOST_ATTEMPTS = 2
@@ -32,21 +33,19 @@ class Lead:
     fate: Fate | None = None  # that issue's
 
 
-def leads_of(hits: Sequence[Hit], odds: Chances, pulls: int, scope: Catalog) -> list[Lead]:
+def leads_of(hits: Sequence[Hit], traits: Traits, odds: Chances, pulls: int, scope: Catalog) -> list[Lead]:
     """The likeliest first, with that many PRs among them if there are so many."""
     order = np.argsort(-odds.overall, kind="stable").tolist()
     matches = np.argsort(-odds.described, kind="stable")[:_ALWAYS_LISTED].tolist()
+    wanted = {*matches, *[place for place in order if not traits["issue"][place]][: pulls + _SPARE]}
+    wanted.update(place for place in order[:_MOST_READ] if odds.overall[place] >= _SLIGHT and traits["issue"][place])
+    places = [place for place in order if place in wanted]
+    entries = scope.by_ids([hits[place].id for place in places])
     pooled: dict[object, list[Lead]] = {}
-    for start in range(0, len(order), _READ):
-        places = order[start : start + _READ] + ([] if start else [one for one in order[_READ:] if one in matches])
-        places = [place for place in places if not start or place not in matches]
-        entries = scope.by_ids([hits[place].id for place in places])
-        for place, entry in zip(places, entries, strict=True):
-            lead = _lead(entry, hits[place], float(odds.overall[place]), entries, scope)
-            key = lead.fate.original.name if lead.fate and not lead.entry else (lead.entry or entry).id
-            pooled.setdefault(key, []).append(lead)
-        if sum(bool(parts[0].entry) for parts in pooled.values()) >= pulls:
-            break
+    for place, entry in zip(places, entries, strict=True):
+        lead = _lead(entry, hits[place], float(odds.overall[place]), entries, scope)
+        key = lead.fate.original.name if lead.fate and not lead.entry else (lead.entry or entry).id
+        pooled.setdefault(key, []).append(lead)
     parted = sorted(pooled.values(), key=lambda parts: -sum(part.chance for part in parts))
     closest = {hits[place].id for place in matches}
     with_pulls = [parts for parts in parted if parts[0].entry]
@@ -85,6 +84,6 @@ def earlier_attempts(lead: Lead, hits: Sequence[Hit], traits: Traits, scope: Cat
     for deed in ("removes", "fixes", "tends"):
         is_alike &= traits[deed] == traits[deed][own]
     places = sorted(np.flatnonzero(is_alike).tolist(), key=lambda place: -traits["comments"][place])
-    entries = scope.by_ids([hits[place].id for place in places[:_READ]])
+    entries = scope.by_ids([hits[place].id for place in places[:_MOST_READ]])
     earlier = [entry for entry in entries if entry.pull.number < pull.number and is_beside(entry.pull, pull)]
     return [entry for entry in earlier if entry.pull.outcome is Outcome.CLOSED][:_MOST_ATTEMPTS]

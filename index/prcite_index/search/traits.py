@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -106,22 +107,34 @@ def _of_kind(results: Results, rows: list[_Row]) -> dict[str, Any]:
 
 
 def _of_standing(results: Results, rows: list[_Row], catalog: Catalog) -> dict[str, Any]:
-    """Its place among the PRs on the subject."""
+    """Its place among the PRs on the subject. An issue's is told by its thread and by its duplicates."""
     shares = results.wording.shares
-    keys = [Name("number", str(row.number)).key(row.repo) for row in rows]
-    naming: dict[str, set[int]] = defaultdict(set)
-    sql = f"SELECT value, pull_id FROM terms WHERE kind IN {ANY} AND value IN {ANY}"
-    for key, pull_id in catalog.db.execute(sql, [json.dumps([Term.NAMED, Term.NAMED_IN_THREAD]), json.dumps(keys)]):
-        naming[key].add(pull_id)
-    mentions = [[] if row.is_issue else list(naming[key] - {row.id}) for key, row in zip(keys, rows, strict=True)]
+    keys = {row.id: Name("number", str(row.number)).key(row.repo) for row in rows if not row.is_issue}
+    naming = _holders(catalog, (Term.NAMED, Term.NAMED_IN_THREAD), keys.values())
+    mentions = [naming[keys[row.id]].keys() - {row.id} if row.id in keys else set() for row in rows]
+    duplicates = _holders(
+        catalog, (Term.REFERRED_TO, Term.DUPLICATE_OF), (f"#{row.number}" for row in rows if row.is_issue)
+    )
     fits = shares.title + shares.description
     best = max((fits[row.id] for row in rows if not row.is_issue), default=0)
     landed = [row.number for row in rows if fits[row.id] >= _NEARLY * best > 0 and row.outcome == Outcome.MERGED]
     return {
         "comments": [0 if row.is_issue else math.log1p(row.comments) for row in rows],
         "issue_comments": [math.log1p(row.comments) if row.is_issue else 0 for row in rows],
+        "duplicates": [math.log1p(list(duplicates[f"#{row.number}"].values()).count(row.repo)) for row in rows],
         "size": [math.log1p(row.size) for row in rows],
         "mentions": [math.log1p(len(ids)) for ids in mentions],
         "mentions_on_subject": [math.log1p(sum(shares.description[one] ** 2 for one in ids)) for ids in mentions],
         "later": [math.log1p(sum(one < row.number for one in landed)) for row in rows],
     }
+
+
+def _holders(catalog: Catalog, kinds: Sequence[Term], values: Iterable[str]) -> dict[str, dict[int, str | None]]:
+    """By value, the ids of the records that have it, each with its repository."""
+    found: dict[str, dict[int, str | None]] = defaultdict(dict)
+    wanted = Clause(f"kind IN {ANY} AND value IN {ANY}", [json.dumps(kinds), json.dumps([*values])])
+    for value, pull_id, repo in catalog.select(
+        "value, pull_id, repo", [wanted], joined="JOIN terms ON pull_id = pulls.id"
+    ):
+        found[value][pull_id] = repo
+    return found

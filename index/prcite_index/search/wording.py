@@ -22,6 +22,8 @@ _TITLED = 0.02  # the share of a word's holders that have it in their title, at 
 _RUN = 4  # words in a row, for a quotation
 _FEWEST_RUNS, _MOST_RUNS = 3, 30
 _FEW_QUOTE = 5  # PRs; a run that many more hold is boilerplate
+_MOST_IDENTIFIERS = 8
+_IDENTIFIER = re.compile(r"\b[a-z][a-z0-9]*(?:(?:[._]+|::)[a-z][a-z0-9]*)+\b")
 _NUMBERED = re.compile(r"([a-z]{2,})([0-9]+)")
 
 
@@ -90,9 +92,11 @@ def read_words(text: str, keywords: Keywords) -> Wording:
         if len(typed) <= _MOST_JOINED or pair[1].isdigit():
             for word in spellings.keys() & pair if pair[0] not in STOP_WORDS else ():
                 spellings[word].append("".join(pair))
+    for name in _IDENTIFIER.findall(text.lower())[:_MOST_IDENTIFIERS]:  # its parts in a row tell more than each does
+        spellings[name] = [name]
     words = {word: _word(tuple(others), keywords, total) for word, others in spellings.items()}
     seen = sorted((text for text in words if len(words[text].anywhere)), key=lambda text: -words[text].rarity)
-    spare = set(seen[_MOST_WORDS:])
+    spare = set(seen[_MOST_WORDS:]) | {text for text in words.keys() - seen if _IDENTIFIER.fullmatch(text)}
     return Wording({text: word for text, word in words.items() if text not in spare}, total, len(keywords.among))
 
 
