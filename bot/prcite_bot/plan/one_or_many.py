@@ -10,14 +10,16 @@ from prcite_bot.plan.listing import ListReader
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.people import mask_people
 from prcite_bot.plan.search_filters import with_filter
+from prcite_bot.plan.sentence import ASKER
 from prcite_bot.plan.topics import OPENS_A_QUESTION, SEEKS_PULL
-from prcite_index.query.expr import Is, atoms
+from prcite_index.query.expr import Is, Query, atoms
 from prcite_index.query.fields import ISSUE
 from prcite_index.query.matching import matching
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
 
+_OF_ONE = re.compile(r"\b(?:original|og|(?:a|the) link)\b|\bone\W*$", re.I)
 _OF_FILES = re.compile(r"\b(?:touch|modif|edit|file|path|last|history)", re.I)
 _SUPERLATIVE = re.compile(r"\w{3}est\b|\b(?:last|recent|top|sort|order)", re.I)
 _OF_MANY = frozenset({Role.PULLS, Role.COUNT, Role.MOST, Role.LEAST, Role.STATISTIC, Role.SHARE, Role.STEP, Role.THOSE})
@@ -30,18 +32,25 @@ def is_of_one(text: str, lists: ListReader, judge: Judge, catalog: Catalog, toda
     if lists.last or not roles.isdisjoint(_OF_MANY):
         return not lists.last and _follows_a_symptom(text, lists, judge, catalog)
     paths = [atom.value for atom in atoms(query.where) if isinstance(atom, Is) and atom.field == "path"]
-    is_singular = Role.PULL in roles or bool(SEEKS_PULL.search(text))
+    is_singular = Role.PULL in roles or bool(SEEKS_PULL.search(text) or _OF_ONE.search(text))
     subjects, labels = _subjects_and_labels(with_filter(text, catalog, today)[0], judge, catalog)
     if paths:  # "os.walk" and "pub/sub" only look like files
         is_a_file = _OF_FILES.search(text) or any(matching(Is("path", path), catalog).true for path in paths)
         return not is_a_file and (is_singular or not any("/" in path for path in paths))
     if not (subjects or (is_singular and len(labels) > 1)):
         return False
+    if Role.WHO in roles and not lists.reading.unknown and _sets_nothing(query):
+        return True  # its subject was taken for an aside
     if query.measure != "list" or (query.sort and _SUPERLATIVE.search(text)):
         return is_singular and not query.sort and judge.odds(text).mass(SEARCHES) > SURE
     if is_singular:
         return True
     return judge.odds(text).mass(SEARCHES) > _BEYOND_DOUBT if OPENS_A_QUESTION.match(text) else not lists.is_plain()
+
+
+def _sets_nothing(query: Query) -> bool:
+    """In "whom do I thank?" the asker is no condition."""
+    return all(isinstance(atom, Is) and atom.value == ASKER for atom in atoms(query.where))
 
 
 def _follows_a_symptom(text: str, lists: ListReader, judge: Judge, catalog: Catalog) -> bool:

@@ -14,8 +14,8 @@ from prcite_index.query.finding import Wanted
 from prcite_index.search.ranking import Seeks
 from prcite_index.search.words import STOP_WORDS, topic_words, word_set
 
-_FILLER, _PULL = "filler", "pull"
-_ASKS = ("asking", Seeks.ONGOING, Seeks.ATTEMPT)
+_FILLER, _PULL, _ISSUE = "filler", "pull", "issue"
+_ASKS = ("asking", _ISSUE, Seeks.ONGOING, Seeks.ATTEMPT)
 _OF_THE_SUBJECT = word_set("""
     no nor not cannot cant dont doesnt didnt isnt wont only off on out over up before after while more too pull request
     requests id
@@ -30,7 +30,7 @@ _LOG_LINE = re.compile(
 _LOG_NOISE = re.compile(
     r"0x[0-9a-f]+|\b\d[\d:.TZ-]{4,}\b|(?:[A-Z]:)?[\w.~-]*(?:[/\\][\w.@+-]+)*[/\\](?=\w)|```\w*|:\d+", re.I
 )
-_MACHINE_MADE = re.compile(r"\w: \S|[`\"“]|\w\(|::|\w_\w")  # no sentence of someone's own
+_MACHINE_MADE = re.compile(r"\w: \S|[`\"“]|\w\(|::|\w_\w|(?<!\w)'\w+'|\b[A-Z]\d{3}")  # no sentence of someone's own
 _TROUBLE = re.compile(
     r"error|crash|fail|```|segfault|\b(?:bug|broken|hangs?|freez\w+|wrong\w*|incorrect\w*|leaks?)\b"
     r"|\b(?:does|do|is|wo|ca)n'?t (?!(?:there|we|it)\b)|\bnot work",
@@ -109,5 +109,6 @@ def wanted_by(text: str, attempts: bool = False, doubt: float = 0.0) -> Wanted:
         or _sought(subject[:1] + subject[-1:], (Seeks.REMOVAL, Seeks.FIX))
         or (Seeks.FIX if _TROUBLE.search(text) else Seeks.ANY)
     )
+    of_issues = _has(frame, _ISSUE) and not _has(frame, Seeks.FIX)
     is_whole = topic_words(words) or (words and re.search("mention|sa(?:ys|id)", text))  # even if it is "can't"
-    return Wanted(words if is_whole else text, tuple(errors), seeks, doubt, "\n" in text)
+    return Wanted(words if is_whole else text, tuple(errors), seeks, doubt, "\n" in text, of_issues=of_issues)

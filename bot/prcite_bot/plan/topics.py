@@ -95,7 +95,7 @@ def of_bare_topic(text: str, pulls: PullReader, catalog: Catalog, today: date) -
         return None
     start, end = subjects[0] - (words[subjects[0] - 1 : subjects[0]] == ["the"]), subjects[-1] + 1
     masked = " ".join([*words[:start], PULL_MASK, *words[end:]]).replace(" ,", ",").replace(" ?", "?")
-    if not OPENS_A_QUESTION.match(masked) or _is_a_deed(masked):
+    if not OPENS_A_QUESTION.match(masked) or _is_a_deed(masked) or wanted_by(text).of_issues:
         return None
     asks, odds = _asks_of(masked, pulls), pulls.judge.odds(masked)
     if not asks or Intent.DETAIL in _intents(asks) or not (isinstance(asks[0], Check) or odds[odds.best()] > SURE):

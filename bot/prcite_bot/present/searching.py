@@ -10,6 +10,7 @@ from prcite_bot.present.links import proof
 from prcite_bot.present.matches import why_it_matches
 from prcite_bot.present.model import Answer, Claim, Line, Note, Part, Status
 from prcite_bot.present.phrasing import cite, short, titled
+from prcite_bot.present.purpose import explained
 from prcite_bot.present.restating import describe
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
@@ -22,6 +23,7 @@ from prcite_index.search.ranking import Seeks
 from prcite_index.store.catalog import Catalog, Entry
 
 _TITLE_LENGTH = 100
+_TITLED = 0.8  # of the words
 _MOST_EARLIER = 2
 _BEFORE = {Kind.SUCCESSOR: "It superseded ", Kind.RELAND: "It relanded "}
 _TOLD_WITH_A_GUESS = (Intent.AUTHOR, Intent.MERGED_AT, Intent.STATUS, Intent.NAME, Intent.LINK)
@@ -64,13 +66,23 @@ def _the_one(plan: Search, found: Found, catalog: Catalog, reranker: Reranker) -
     assert lead.entry
     pull = lead.entry.pull
     named = Claim("That is ", *_lead_parts(lead, plan, catalog), ".")
-    if plan.asks:
+    if plan.asks == (Aspect(Intent.AUTHOR),) and pull.author:
+        author = short(pull.author.value, 45), cite(pull, "author", pull.author)
+        named = Claim(*author, ", in ", *_with_outcome(pull), ".")
+    elif plan.asks:
         finding = lookups.find_out(pull, lookups.with_verdicts(plan.asks, lead.entry, catalog), catalog, reranker, True)
+        told, *rest = finding.lines
         if finding.status is Status.ANSWERED:
-            return [*finding.lines, Claim("I took that to be ", *titled(pull), "."), *_gaps(found)]
-        return [named, *finding.lines[:1], *_gaps(found)]
+            return [told, Claim("I took that to be ", *titled(pull), "."), *rest, *_gaps(found)]
+        return [named, told, *_gaps(found)]
     story = [*_earlier(pull, found.earlier, catalog), *aftermath(pull, catalog), *_why_closed(pull, plan)]
-    return [named, *why_it_matches(pull, found.results, always=True), *story, *_gaps(found)]
+    return [named, *_gist(pull, found), *story, *_gaps(found)]
+
+
+def _gist(pull: PullRequest, found: Found) -> list[Line]:
+    """Where the title has the words, what the PR is for says more than where else they stand."""
+    is_titled = found.signs["in_title"] >= _TITLED and not pull.is_issue and not found.signs["verbatim"]
+    return (is_titled and explained(pull)[:1]) or why_it_matches(pull, found.results, always=True)
 
 
 def _the_closest(plan: Search, found: Found, catalog: Catalog, reranker: Reranker) -> list[Line]:
@@ -85,7 +97,9 @@ def _the_closest(plan: Search, found: Found, catalog: Catalog, reranker: Reranke
         first, *_ = lookups.find_out(pull, asked, catalog, reranker, is_offered=False).lines
         lines.append(type(first)("If you mean ", pull, ": ", *first.parts))
     else:
-        lines += why_it_matches(best.matched.pull, found.results, always=True)
+        lines += _gist(
+            (best.issue if best.issue and _is_told_by_issue(best, plan) else best.entry or best.matched).pull, found
+        )
     lines += _afterwards(best, catalog) + _gaps(found) + (_why_closed(best.entry.pull, plan) if best.entry else [])
     for lead in others:
         lines += [Claim("Also close: ", *_lead_parts(lead, plan, catalog), "."), *_afterwards(lead, catalog)]
@@ -95,7 +109,7 @@ def _the_closest(plan: Search, found: Found, catalog: Catalog, reranker: Reranke
 def _is_told_by_issue(lead: Lead, plan: Search) -> bool:
     """Someone with a symptom wants to know how its report stands. Someone who asks for a change wants the PR."""
     is_of_a_change = plan.asks or plan.wanted.seeks in (Seeks.ADDITION, Seeks.REMOVAL)
-    return not (lead.entry and is_of_a_change)
+    return plan.wanted.of_issues or not (lead.entry and is_of_a_change)
 
 
 def _lead_parts(lead: Lead, plan: Search, catalog: Catalog) -> list[Part]:
@@ -146,9 +160,11 @@ def further(entries: list[Entry], has_more: bool, skip: int, catalog: Catalog) -
 
 
 def similar(entry: Entry, where: Expr, alike: list[Entry], catalog: Catalog) -> Answer:
+    which = "PRs" if where == EVERY_PULL else describe(where)
+    like = "like issue " if entry.pull.is_issue else "like "
     if not alike:
-        return Answer(Status.NO_MATCH, (Note(f"I found no {describe(where)} like ", entry.pull, "."),))
-    first = Claim(f"The {describe(where)} that read most like ", *titled(entry.pull), " are:")
+        return Answer(Status.NO_MATCH, (Note(f"I found no {which} {like}", entry.pull, "."),))
+    first = Claim(f"The {which} that read most {like}", *titled(entry.pull), " are:")
     return _listing(Status.ANSWERED, first, alike, 0, catalog)
 
 

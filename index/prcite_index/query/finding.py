@@ -37,6 +37,7 @@ class Wanted(Node, frozen=True):
     doubt: float = 0.0  # the odds that the words are chatter
     is_pasted: bool = False
     where: Expr = EVERY_PULL
+    of_issues: bool = False  # an issue is sought, and no PR
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Finder:
 
     def find(self, wanted: Wanted, scope: Catalog) -> Found:
         if wanted.where == EVERY_PULL:
-            return self._among(None, wanted, scope.both)
+            return self._among(None, wanted, scope.issues if wanted.of_issues and scope.issues.size() else scope.both)
         found = self._among(matching(wanted.where, scope).true, wanted, scope)
         if found.convincing:
             return found

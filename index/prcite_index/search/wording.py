@@ -106,14 +106,19 @@ def _word(spellings: tuple[str, ...], keywords: Keywords, total: int) -> Word:
 
 
 def verbatim_shares(lines: Sequence[str], keywords: Keywords, is_pasted: bool) -> Shares:
-    """How much of one of the lines each row holds word for word. Of prose, only the whole counts."""
+    """How much of one of the lines each row holds word for word. Of prose, only the whole counts.
+
+    A description quotes the error that its PR fixes. A thread may as well report one that it caused, and counts half.
+    """
     best, left = np.zeros(len(keywords.among)), _MOST_RUNS
     for line in lines:
         runs = phrases_in(line, _RUN if is_pasted else max(_RUN, len(phrases_in(line, 1))))[:left]
-        holders, left = [ids for run in runs if len(ids := keywords.holders([run]))], left - len(runs)
+        holders, left = {run: ids for run in runs if len(ids := keywords.holders([run]))}, left - len(runs)
         held = np.zeros_like(best)
-        for ids in holders:
-            held[ids] += min(1, _FEW_QUOTE / len(ids))
+        for run, ids in holders.items():
+            worth = min(1, _FEW_QUOTE / len(ids)) / 2
+            held[ids] += worth
+            held[keywords.holders([run], "title description")] += worth
         # Someone else's paths and numbers break the runs that no PR holds, so those don't count against any.
         best = np.maximum(best, held / (max(len(holders), _FEWEST_RUNS) if is_pasted else 1))
     return best

@@ -28,6 +28,7 @@ FAMILY = [
     rest(41, "Add brotli encoding, second take", body="Encode payloads with brotli.", **talk(2)),
     merged(50, "Drain before resizing", body=f"Under load it ended with:\n\n```\npool.cc:88: {ASSERTION}\n```"),
     merged(51, "Fix a failed assertion on idle capacity", body="The leased count was empty, and the assertion failed."),
+    merged(52, "Resize the pool when idle", comment_regular_data=[comment("rev-a", f"Now I get: {ASSERTION}")]),
     merged(60, "Speak RFC9421", body="Signs each request."),
     merged(61, "Speak RFC 7807", body="Errors get a type."),
     merged(70, "Retry on timeout for webhooks", **by("lena-moss")),
@@ -72,7 +73,7 @@ def test_a_landmark_is_told_with_its_earlier_attempt(ask):
 
 
 def test_a_field_is_stated_only_of_a_pr_that_is_sure(ask):
-    assert "omar-diaz" in ask("who removed zstd compression?").text.partition("\n")[0]
+    assert ask("who removed zstd compression?").text.startswith("omar-diaz [1], in #30")
     unsure = ask("who approved the retry on timeout PR?")
     first, second, *_ = unsure.text.split("\n")
     assert (unsure.status, unsure.sure, unsure.subject) == ("answered", False, None)
@@ -121,3 +122,9 @@ def test_a_symptom_is_answered_by_how_its_issue_stands(engine_over, symptom, tol
     assert answer.sure and told in answer.text.partition("\n")[0]
     assert next((one.number for one in answer.pulls), None) == pull
     assert answer.issues and not any(one.is_issue for one in answer.pulls)
+
+
+def test_a_question_for_an_issue_gets_no_pr(engine_over):
+    engine = engine_over(issue(3, "Dark mode"), merged(4, "Dark mode"), *OTHERS)
+    assert engine.answer("which PR added dark mode?").subject.number == 4
+    assert engine.answer("is there an issue about dark mode?").subject.number == 3
