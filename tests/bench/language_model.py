@@ -47,7 +47,7 @@ class Trial:
 
     def figures(self, asked, context=None):
         answer = self.engine.answer(asked, context, EVERY_REPOSITORY)
-        return answer.matched, answer.value, answer.groups, answer.context.pulls
+        return answer.context.plan.measure == "count", answer.matched, answer.value, answer.groups, answer.context.pulls
 
     def plan(self, text, meant):
         _, reply, answer = self.ask(text)

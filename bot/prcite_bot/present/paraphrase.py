@@ -21,7 +21,7 @@ def _stem(word: str) -> str:
 _LABEL = "Written by a language model, from the quotes below:"
 _MOST_QUOTES, _QUOTES_LENGTH = 8, 4000  # characters; a small server's context is 4,096 tokens
 _MOST_SENTENCES, _MARKER_LENGTH = 3, 5
-_LEAST_SHARED = 0.6  # of a sentence's words, those that its quotes must hold
+_LEAST_SHARED = 0.85  # of a sentence's words, those that its quotes must hold
 
 _MARKERS = r"(?<![\w)])\[\d{1,3}(?:, ?\d{1,3})*\]"
 # A sentence ends with a stop, a line or its markers, on whichever side of the stop they are.
@@ -36,14 +36,18 @@ _SPEAKER = re.compile(
     r"(\w+) (?=says|said|wrote|asks|asked|thinks|wants|suggest|propose|noted)"
     r"|\b(?:says|said|by|according to) (\w+)(?<!ing)\b"
 )
+_UNCERTAIN = re.compile(r"\b(?:would|should|could|might|will|if|until|once|after|when|was to)\b[^.,;:]*", re.I)
+_OUTCOMES = frozenset(map(_stem, word_set("""
+    merged landed closed reopened reverted approved accepted rejected released abandoned superseded against agreed
+    disagreed objected opposed ack nack
+""")))  # fmt: skip
 # Facts that can be told in plain lower-case words.
-_FACTS = frozenset(map(_stem, word_set("""
+_FACTS = _OUTCOMES | frozenset(map(_stem, word_set("""
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen half
     twice double triple percent all everyone everybody always january february march april june july august september
     october november december monday tuesday wednesday thursday friday saturday sunday yesterday today tomorrow hour day
-    week month year merged landed closed reopened reverted approved accepted rejected released abandoned superseded
-    against agreed disagreed objected opposed ack nack
+    week month year
 """)))  # fmt: skip
 # What a summary may say although no quote does. Any other word that the quotes lack counts against it.
 _FRAME = frozenset(map(_stem, word_set("""
@@ -89,6 +93,8 @@ def is_borne_out(sentence: Sentence, sources: Mapping[int, Source]) -> bool:
     said = " ".join(source.words for source in cited)
     if not _literals(sentence.words) <= _literals(said) or _is_reversed(sentence.words, said):
         return False
+    if _outcomes(sentence.words) - _outcomes(said):
+        return False
     held, words = _stems(said), _WORD.findall(sentence.words)
     new = [(at, word) for at, word in enumerate(words) if _stem(word) not in held]
     # A login has no capital to tell it by: it stands before another quote, or where a speaker would.
@@ -99,6 +105,11 @@ def is_borne_out(sentence: Sentence, sources: Mapping[int, Source]) -> bool:
     content = {_stem(word) for word in words if _is_content(word)}
     is_each_used = all(content & _stems(source.words) for source in cited)
     return is_each_used and len(content & held) >= _LEAST_SHARED * len(content)
+
+
+def _outcomes(text: str) -> set[str]:
+    """Those that it gives as facts: "it would close #12" gives none."""
+    return _stems(_UNCERTAIN.sub(" ", text)) & _OUTCOMES
 
 
 def _is_reversed(words: str, said: str) -> bool:

@@ -108,7 +108,9 @@ class Engine:
             plan = self._planner.plan(query, Context(), catalog, home, login)
             if not isinstance(plan, Query) or self._answerer.answer(plan, catalog).status is not Status.ANSWERED:
                 return None
-            return None if (result := execute(plan, catalog)).strangers else result.query
+            result = execute(plan, catalog)
+        lacks_its_figure = (plan.by or plan.of) and not result.groups and result.value is None
+        return None if result.strangers or lacks_its_figure else result.query
 
     def attach(self, answer: Answer, scope: ScopeRule) -> Answer:
         """Any thread may call it."""

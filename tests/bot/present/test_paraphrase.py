@@ -6,6 +6,7 @@ SOURCES = {
     1: Source(None, 'Problem: "After 30 seconds, a timeout in pool.close() leaks the connection. See 3de57f8."'),
     2: Source(None, 'mira-okafor, against, on 2025-06-02: "This makes cgo a requirement for everyone."'),
     3: Source(None, 'tomas wrote: "The cache is not safe across threads. Details at https://example.org/a"'),
+    5: Source(None, 'It would close issue #98, which reports: "Deliveries stop."'),
 }
 
 
@@ -20,8 +21,9 @@ def kept(reply):
         "The connection leaks in pool.close(), see 3de57f8. [1]",
         "On 2025-06-02 mira-okafor was against it, since it makes cgo a requirement [2]",
         "- tomas says that the cache isn't safe across threads [3].",
-        "A timeout leaks the connection, and cgo becomes a requirement [1, 2].",
+        "A timeout leaks the connection, and cgo is made a requirement [1, 2].",
         "The connection leaks [1], as on a timeout.",
+        "It would close issue #98 [5].",
     ],
 )
 def test_a_sentence_that_its_quotes_bear_out_is_kept(sentence):
@@ -52,6 +54,7 @@ def test_a_sentence_that_its_quotes_bear_out_is_kept(sentence):
         "A timeout leaks the connection @everyone [1].",
         "A timeout leaks the connection <@123> [1].",
         "The timeout lets attackers steal passwords [1].",
+        "It closes issue #98 [5].",
         "[1]",
     ],
 )

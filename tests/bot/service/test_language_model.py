@@ -92,6 +92,7 @@ async def test_a_reading_that_is_nonsense_or_made_up_is_not_offered(working, mod
         "NONE", "", "There are 42 open PRs.", "is:open 42", "is:open\nis:merged", "country:portugal", "(is:open",
         "is:open", "is:open author:dev-a", "is:open label:portugal", "repo:acme/vault", "is:issue is:merged",
         'about:"42 are open"', "about:https://example.org", "merged:>#12", "author:@me", "size:>5",
+        "is:open median:time-to-merge",
         completion("is:open label:bug", "length"),
     ]  # fmt: skip
     (expected,) = await ordinary(working, UNCLEAR)
