@@ -244,14 +244,14 @@ def test_quoted_replies_and_bots_are_not_a_commenters_words(engine_over):
         (["how many PRs did jun-takeda open?", "and hana-novak?"], "4 PRs by hana-novak"),
         (["how many PRs by jun-takeda?", "how many of those are open?"], "2 open PRs by jun-takeda"),
         (["who wrote #112 and when was it merged?"], "(?s)priya-venkat.*2025-03-05"),
-        (["who wrote the dead-letter queue PR?"], "#107 was opened by jun-takeda"),
+        (["who wrote the dead-letter queue PR?"], "^jun-takeda .*, in #107"),
         (["which PR fixed issue 98?"], "#112"),
         (["what did #118 do?"], "reverted by #121"),
         (["how many PRs were merged this month?"], "the data ends before then"),
         (["list my open PRs"], "your GitHub login"),
         (["was #112 backported?", "who approved the backport?"], "#116 was approved by"),
         (["who wrote #112?", "who wrote the second one?"], "Which PR"),
-        (["who wrote #112?", "who wrote the redis one?"], "#105 was opened by"),
+        (["who wrote #112?", "who wrote the redis one?"], "^dario-ferrante .*, in #105"),
         (["which PR fixed ssrf"], "^That is #124"),
         (["PRs with more than 120 lines"], "^18 PRs with more than 120 lines changed"),
         (["who approved it?"], "Which PR"),
@@ -325,5 +325,5 @@ def test_no_conversation_breaks_an_answer(examples, turns):
 
 def test_a_subject_is_not_taken_for_a_typo(engine_over):
     engine = engine_over(merged(12, "Fix nested folds", labels=[{"name": "folds"}]), rest(34, "Cap the queue"))
-    assert engine.answer("which PR broke folds").text.startswith("That is #12")
+    assert engine.answer("which PR broke folds").pulls[0].number == 12
     assert "dev-a" in engine.answer("athor of #34?").text

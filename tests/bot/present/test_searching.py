@@ -92,6 +92,10 @@ def test_a_filter_is_restated_and_one_that_nothing_meets_is_owned_up_to(ask):
     assert answer.sure is False and answer.text.startswith("None of the PRs by omar-diaz comes close")
 
 
+def test_a_filter_that_no_pr_meets_still_gets_the_closest(ask):
+    assert ask("the brotli PR from 2019").text.startswith("None of the PRs opened in 2019 comes close")
+
+
 def test_similar_prs_take_a_filter(ask):
     assert [pull.number for pull in ask("open PRs like #40").pulls] == [41]
 

@@ -24,7 +24,7 @@ def numbers(message):
     [
         ("what did #112 fix?", ["Similar PRs", "Ask a follow-up"]),
         ("who wrote #135?", ["Tell me when it lands", "Ask a follow-up"]),
-        ("which PR made disk writes faster?", ["More results", "Ask a follow-up"]),
+        ("which PR made disk writes faster?", ["Is it one of these?", "More results", "Ask a follow-up"]),
         ("how many PRs were merged?", ["Ask a follow-up", "Whole list"]),
         ("who wrote #999?", []),
         ("what's the weather like?", []),
