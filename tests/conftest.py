@@ -1,6 +1,7 @@
 import hashlib
 import os
 import re
+import runpy
 from contextlib import ExitStack, closing
 from datetime import date
 
@@ -85,6 +86,21 @@ def examples_data(tmp_path_factory, embedder):
 def examples(make_engine, examples_data):
     with closing(make_engine(examples_data)) as engine:
         engine.warm_up()
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def spool_data(tmp_path_factory, embedder):
+    """The examples' project with a clone."""
+    folder = tmp_path_factory.mktemp("spool")
+    built = runpy.run_path(str(ROOT / "examples" / ".spool" / "build.py"))["build"](folder)
+    index(folder / "data", *built, embedder=embedder)
+    return folder / "data"
+
+
+@pytest.fixture(scope="session")
+def spool(make_engine, spool_data):
+    with closing(make_engine(spool_data)) as engine:
         yield engine
 
 

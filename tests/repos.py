@@ -50,6 +50,14 @@ class Repo:
     def squash(self, message, *files, login="dev-a"):
         return self.commit(message, *files, GIT_AUTHOR_EMAIL=f"7+{login}@users.noreply.github.com", **_GITHUB)
 
+    def change(self, message, files, **variables):
+        """Each file gets its text, or is deleted for None."""
+        for name, text in files.items():
+            (self.path / name).unlink() if text is None else write(self.path, name, text)
+        self.git("add", "--all")
+        self.git("commit", "--message", message, **variables)
+        return self.sha()
+
     def branch_off(self, *subjects, name="topic"):
         """Commits on a branch of their own. Returns their hashes, back on the branch that they left."""
         self.git("checkout", "-B", name)

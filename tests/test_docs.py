@@ -80,6 +80,16 @@ def test_the_exchanges_shown_are_real(examples, page):
             assert answer.text.split("\n")[: len(said)] == said
 
 
+def test_the_answers_from_code_shown_are_real(spool):
+    blocks = re.findall(r"^````text\n(.*?)\n````", (ROOT / "docs" / "code.md").read_text("utf-8"), re.S | re.M)
+    assert blocks
+    for block in blocks:
+        answer = None
+        for question, shown in re.findall(r"^> (.*)\n((?:(?!> ).*\n?)*)", block, re.M):
+            answer = spool.answer(question, answer and answer.context)
+            assert answer.text == shown.strip()
+
+
 def test_the_file_shown_is_real(examples):
     page = (ROOT / "docs" / "files.md").read_text("utf-8")
     question, shown = re.findall(r'`prcite ask "([^"]*)".*\n\n```csv\n([^`]*)', page)[0]

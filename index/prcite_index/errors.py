@@ -9,6 +9,10 @@ class Unreadable(PrciteError):
     """A file or a row is damaged, or past a limit."""
 
 
+class TimedOut(PrciteError):
+    """Git was stopped at a question's time limit."""
+
+
 class NotAPullRequest(PrciteError):
     """The input is whole, but is about something else."""
 

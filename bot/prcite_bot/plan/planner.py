@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from prcite_bot.plan import asker, files, home, people, released, requests
 from prcite_bot.plan.classifier import IntentClassifier
+from prcite_bot.plan.code_questions import about_code, earlier
 from prcite_bot.plan.intents import ABOUT_THE_THREAD, Intent
 from prcite_bot.plan.issue_lists import IssueListReader, issue_list, names_issues
 from prcite_bot.plan.judging import PASTED, STATEMENT, Judge
@@ -22,6 +23,7 @@ from prcite_bot.plan.plans import (
     Await,
     Card,
     Context,
+    Earlier,
     Export,
     Identify,
     Lookup,
@@ -105,8 +107,13 @@ class Planner:
                 matches = (placed(look_up(one, catalog), text, None, catalog) for one in request.pulls)
                 request = replace(request, pulls=tuple(match.reference for match in matches))
             return _requested(request, context, repository, catalog)
-        plan, is_edit = self._read(text, context, catalog, repository.name if repository else None, login)
-        return plan if is_edit else home.settled(plan, repository, catalog)
+        repo = repository.name if repository else None
+
+        def about_pulls() -> Plan:
+            plan, is_edit = self._read(text, context, catalog, repo, login)
+            return plan if is_edit else home.settled(plan, repository, catalog)
+
+        return about_code(text, context, catalog, repo, about_pulls)
 
     def _replayed(self, turn: str, context: Context, catalog: Catalog) -> ListPlan:
         return ListReader(turn, context, catalog, self._today(), []).plan()
@@ -249,6 +256,8 @@ def _other_version(text: str, context: Context) -> Lookup | None:
 
 def _requested(request: Plan, context: Context, repository: Repository | None, catalog: Catalog) -> Plan:
     """What goes on from the last answer keeps that answer's repository."""
+    if isinstance(request, Earlier):
+        return earlier(context)
     plan = _in_conversation(request, context, catalog)
     return plan if isinstance(request, More | Accept) else home.settled(plan, repository, catalog)
 

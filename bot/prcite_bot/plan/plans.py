@@ -9,6 +9,7 @@ from typing import Literal, Union
 from msgspec import Struct
 
 from prcite_bot.plan.intents import Intent
+from prcite_index.model.code import Frame, Location
 from prcite_index.query.expr import EVERY_PULL, Expr, Node, Query
 from prcite_index.query.finding import Wanted
 from prcite_index.query.lookup import Reference
@@ -106,6 +107,55 @@ class Search(Node, frozen=True):
     then: Similar | Await | None = None  # in the place of `asks`
 
 
+Deed = Literal["added", "removed", "changed"]
+
+
+class Blame(Node, frozen=True):
+    """Why some lines are there."""
+
+    location: Location
+    repo: str | None = None
+    back: int = 0  # how many PRs before the last one
+    asks: tuple[Ask, ...] = ()  # of the PR that is found
+
+
+class NameHistory(Node, frozen=True):
+    """Which PR added, removed or last changed a name in the code; or with no name, the file."""
+
+    name: str
+    deed: Deed
+    path: str = ""
+    repo: str | None = None
+    is_plain: bool = False  # the words can only mean code
+    needs: Literal["prose", "code", "definition"] = "prose"  # the least that shows them to be no topic
+    is_polar: bool = False
+    asks: tuple[Ask, ...] = ()
+    otherwise: "Plan | None" = None  # for when git cannot tell
+
+
+class Diff(OfPulls, frozen=True):
+    """What a PR changed, or whether it did a deed to a name, a path or the tests."""
+
+    shows: Literal["diff", "files", "size", "functions", "tests"] = "diff"
+    name: str = ""
+    path: str = ""
+    deed: Deed = "changed"
+    is_polar: bool = False
+    asks: tuple[Ask, ...] = ()
+    otherwise: "Plan | None" = None
+
+
+class Trace(Node, frozen=True):
+    """A search for a stack trace, and what lately changed its frames."""
+
+    frames: tuple[Frame, ...]
+    otherwise: Search
+    repo: str | None = None
+
+
+CodePlan = Blame | NameHistory | Diff | Trace
+
+
 class Overview(Node, frozen=True):
     """What is indexed."""
 
@@ -114,7 +164,7 @@ class Which(Node, frozen=True):
     """A question back: which of these PRs, or if there are none, which PR at all."""
 
     keys: tuple[str, ...]
-    then: Lookup | Card | Similar | Await
+    then: Lookup | Card | Similar | Await | Diff
 
 
 class NotUnderstood(Node, frozen=True):
@@ -160,7 +210,7 @@ class Identify(Node, frozen=True):
     then: "Plan | None" = None  # the question that came with it
 
 
-# These three go on from the last answer, and the planner turns them into one of the others.
+# These four go on from the last answer, and the planner turns them into one of the others.
 class More(Node, frozen=True):
     pass
 
@@ -169,13 +219,17 @@ class Pick(Node, frozen=True):
     key: str
 
 
+class Earlier(Node, frozen=True):
+    """The PR before the one that a line is from."""
+
+
 class Accept(Node, frozen=True):
     """The reading that was offered."""
 
 
 Plan = Union[  # noqa: UP007
     Query, Lookup, Card, Glance, Similar, Await, Search, Overview, Which, NotUnderstood, Refusal, Several, More, Pick,
-    Accept, Export, Identify, Proposed,
+    Accept, Export, Identify, Proposed, Blame, NameHistory, Diff, Trace, Earlier,
 ]  # fmt: skip
 
 
@@ -188,6 +242,7 @@ class Context(Struct, frozen=True, omit_defaults=True):
     choosing: bool = False  # it asked which of `pulls` was meant
     more: int = 0  # how many results have been shown, if there are more
     plan: Plan | None = None
+    code: CodePlan | None = None  # what was asked of git; `plan` is then about the PR that was found
 
     @property
     def is_empty(self) -> bool:

@@ -298,5 +298,6 @@ def dated(answer: Answer) -> Answer:
     pulls = {id(pull): pull for pull in (*about, *(cited.pull for cited in answer.markers))}.values()
     is_unsettled = answer.is_dated or any(pull.outcome in (None, Outcome.OPEN, Outcome.DRAFT) for pull in pulls)
     if answer.as_of and (is_unsettled or answer.matched is not None or answer.status is Status.NO_MATCH):
-        return replace(answer, lines=(*answer.lines, Note(f"The data is as of {answer.as_of[:10]}.")))
+        date = Note(f"The data is as of {answer.as_of[:10]}.")
+        return replace(answer, lines=(*(line for line in answer.lines if line.parts != date.parts), date))
     return answer

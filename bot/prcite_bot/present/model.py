@@ -91,6 +91,19 @@ class Figures(Note):
     """A chart's points in words. Discord sets them as a table."""
 
 
+class Code(Line):
+    """Rows of a diff, which the line before it cites. Every face sets them as they are, in a block."""
+
+    def __init__(self, text: str) -> None:
+        self.text = "\n".join(UNPRINTABLE.sub("", row) for row in text.split("\n"))
+        super().__init__(self.text)
+
+
+def fenced(code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}diff\n{code}\n{fence}"
+
+
 class Style(NamedTuple):
     """How one face writes each kind of part."""
 
@@ -99,6 +112,7 @@ class Style(NamedTuple):
     marker: Callable[[Evidence, str], str] = lambda _, marker: f" {marker}"
     # For a quote that ends its line: what introduces it, and its words with their marker.
     block: Callable[[str, str], str] | None = None
+    code: Callable[[str], str] = fenced
 
 
 def printable(text: str) -> str:
@@ -176,6 +190,7 @@ class Answer:
     issues: tuple[PullRequest, ...] = ()  # those that it names
     issue_total: int | None = None  # as `total`, where the query is of issues
     sure: bool | None = None  # of a search: whether it presents its first hit as the answer
+    has_earlier: bool = False  # the line that it is about replaced another
     login: str | None = None  # what to keep as the asker's own; empty to erase it
 
     def __post_init__(self) -> None:
@@ -208,6 +223,8 @@ class Answer:
         return any(cited.field == "title" and cited.pull is self.subject for cited in quoted)
 
     def write(self, line: Line, style: Style = PLAIN) -> str:
+        if isinstance(line, Code):
+            return style.code(line.text)
         *lead, last = line.parts
         room = QUOTE_LENGTH if line is self.lines[0] else LONGEST_QUOTE
         if style.block and isinstance(last, Quoted) and last.evidence.field != "title":

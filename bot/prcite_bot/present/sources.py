@@ -54,7 +54,7 @@ def sources_of(answer: Answer, lines: Sequence[Line]) -> list[Source]:
         adds = (
             len(evidence.quote.split()) > 1
             and evidence.quote not in shown
-            and evidence.field not in ("title", "labels")
+            and evidence.field not in ("title", "labels", "diff")
         )
         shown.add(evidence.quote)
         entries.append((evidence, short(printable(evidence.quote), _QUOTE_LENGTH) if adds else None))

@@ -1,6 +1,7 @@
 """Run a plan, and hand its result to the part that words it."""
 
 from dataclasses import replace
+from functools import partial
 
 from msgspec import structs
 
@@ -8,6 +9,7 @@ from prcite_bot.plan.plans import (
     Await,
     Card,
     Check,
+    CodePlan,
     Export,
     Glance,
     Identify,
@@ -25,6 +27,8 @@ from prcite_bot.plan.plans import (
 )
 from prcite_bot.present import asker, cards, commits, declining, files, lists, lookups, notes, searching
 from prcite_bot.present.model import Answer, Status
+from prcite_bot.service.code_answers import CodeReader, from_code
+from prcite_bot.service.code_reading import read_code
 from prcite_index.query.execute import Verdict, execute
 from prcite_index.query.expr import Has, Query, all_of
 from prcite_index.query.fields import is_of_issues, only_of_pulls
@@ -43,10 +47,13 @@ class Answerer:
     def __init__(self, finder: Finder, embedder: Embedder, reranker: Reranker) -> None:
         self._finder, self._embedder, self._reranker = finder, embedder, reranker
 
-    def answer(self, plan: Plan, scope: Catalog) -> Answer:
+    def answer(self, plan: Plan, scope: Catalog, git: CodeReader = read_code) -> Answer:
         """Its context holds the plan, for a follow-up to edit. A refusal and an overview leave none."""
         if isinstance(plan, Identify):
-            return asker.identified(plan.login or "", self.answer(plan.then, scope) if plan.then else None, scope)
+            then = self.answer(plan.then, scope, git) if plan.then else None
+            return asker.identified(plan.login or "", then, scope)
+        if isinstance(plan, CodePlan):
+            return from_code(plan, scope, git, partial(self.answer, scope=scope), _not_one)
         if isinstance(plan, Export) and plan.query:
             return self._export(plan, plan.query, scope)
         if isinstance(plan, Search) and plan.then:

@@ -24,6 +24,7 @@ from prcite_bot.present import paraphrase, prompts
 from prcite_bot.present.model import Answer, Status
 from prcite_bot.present.proposals import with_proposal
 from prcite_bot.service.access import kept_from_model
+from prcite_bot.service.code_reading import Told
 from prcite_bot.service.endpoint import Endpoint, NoReply
 from prcite_bot.service.engine import Engine, Question
 from prcite_bot.settings import Settings
@@ -50,6 +51,8 @@ class Assistant:
 
     def task_for(self, question: Question, answer: Answer, engine: Engine) -> Task | None:
         """In the engine's thread. None where the model has nothing to add, or may not see what it would need."""
+        if answer.context.code and answer.context is not question.context:  # code is never sent
+            return None
         text = storable(question.text)
         plan = None if answer.context is question.context else answer.context.plan
         if answer.status is Status.ANSWERED and (intent := for_model.to_be_worded(text, plan)):
@@ -67,7 +70,9 @@ class Assistant:
         if self._withheld(engine) & {repository.key for repository in engine.repositories(question.scope)}:
             return None
         if isinstance(plan, NotUnderstood) and last_query(question.context):
-            alone = engine.answer(text, None, question.scope, question.home, login=question.login)
+            alone = engine.answer(
+                text, None, question.scope, question.home, login=question.login, git=lambda *_: Told()
+            )
             if alone.context.plan != plan:  # it goes on from a list that the model would not know of
                 return None
         prompt = prompts.to_plan(text, datetime.now(UTC).date())

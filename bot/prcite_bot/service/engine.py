@@ -16,6 +16,8 @@ from prcite_bot.plan.plans import Context, Plan
 from prcite_bot.present.files import with_file
 from prcite_bot.present.model import Answer, Status
 from prcite_bot.service.answering import Answerer
+from prcite_bot.service.code_answers import CodeReader
+from prcite_bot.service.code_reading import read_code
 from prcite_bot.settings import Settings
 from prcite_index.errors import EmptyIndex
 from prcite_index.model.text import storable
@@ -87,16 +89,18 @@ class Engine:
         home: str | None = None,
         acks: int = 1,
         login: str | None = None,
+        git: CodeReader = read_code,
     ) -> Answer:
         """`home` is the key of the repository that is meant where none is named. `acks` make a PR ready.
 
         `login` is who "me" is. An answer with an `export` still lacks its file, which `attach` makes.
+        `git` runs the plans that need a clone; a caller that must not wait for those brings its own.
         """
         context = context or Context()
         with self._snapshot(scope) as catalog:
             self.require_data(catalog.scope)
             plan = with_acks(self._planner.plan(asked, context, catalog, home, login), acks)
-            answer = self._answerer.answer(plan, catalog)
+            answer = self._answerer.answer(plan, catalog, git)
         if answer.context.is_empty:  # a "thanks" in between doesn't end a conversation
             return replace(answer, context=context)
         text = storable(asked) if isinstance(asked, str) else context.text

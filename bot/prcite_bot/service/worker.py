@@ -7,20 +7,22 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
-from prcite_bot.plan.plans import Await, Context, Export, Glance, More, Pick, Plan, Search, Similar, by_key
+from prcite_bot.plan.plans import Await, Context, Earlier, Export, Glance, More, Pick, Plan, Search, Similar, by_key
 from prcite_bot.present.cards import News
 from prcite_bot.present.declining import refuse
 from prcite_bot.present.model import Answer, Note, Status
 from prcite_bot.service.access import scope_at
+from prcite_bot.service.code_answers import CodeReader
 from prcite_bot.service.conversations import Conversations, Exchange, Place
 from prcite_bot.service.digesting import QUERIES, Edition, landings
 from prcite_bot.service.digests import Digest, Digests, Topic
 from prcite_bot.service.engine import Engine, Question, ScopeRule
 from prcite_bot.service.feedback import Feedback
+from prcite_bot.service.git_threads import GitThreads
 from prcite_bot.service.logins import Logins
 from prcite_bot.service.optional import assistant_for
 from prcite_bot.service.servers import Servers
@@ -96,6 +98,7 @@ class Worker:
         self._make_engine, self._settings = make_engine, settings
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="answers")
         self._long_work = ThreadPoolExecutor(1, thread_name_prefix="files")  # which no answer should wait for
+        self._git = GitThreads(lambda scope: self._engine.reading_aside(scope))
         self._opened = ExitStack()
         self.is_reading = is_reading  # while dumps are being stored, a count or a "no" may yet change
         self.servers = Servers(settings.data)
@@ -173,8 +176,16 @@ class Worker:
         return self.servers.of(place.guild).home_at(place)
 
     async def ask(self, asking: Asking) -> Reply:
+        @cache  # the conversation may go on while git works
+        def context() -> Context:
+            earlier = asking.earlier
+            return earlier.context if earlier else self._conversations.context_at(asking.place) or Context()
+
+        user = asking.place.user
         try:
-            reply = await self._run_in_turn(asking.place.user, lambda: self._ask(asking))
+            reply = await self._git.serve(
+                user, lambda git: self._run_in_turn(user, lambda: self._ask(asking, context(), git))
+            )
             reply = reply._replace(answer=await self._assisted(asking, reply))
             return reply._replace(answer=await self._with_file(reply.answer, asking.place))
         except Exception:
@@ -223,7 +234,9 @@ class Worker:
             return await self._run_aside(landed)
         asked = QUERIES.get(digest.topic, digest.question)
         try:
-            answer = await self._run(lambda: self._engine.answer(asked, None, scope, home, acks))
+            answer = await self._git.serve(
+                0, lambda git: self._run(lambda: self._engine.answer(asked, None, scope, home, acks, git=git))
+            )
         except EmptyIndex:
             return Edition(None, ())
         return Edition(await self._with_file(answer, place), ())
@@ -241,14 +254,13 @@ class Worker:
 
         await self._run(trial)
 
-    def _ask(self, asking: Asking) -> Reply:
-        asked, place, earlier = asking.asked, asking.place, asking.earlier
+    def _ask(self, asking: Asking, context: Context, git: CodeReader) -> Reply:
+        asked, place = asking.asked, asking.place
         reading = self.is_reading()
-        context = earlier.context if earlier else self._conversations.context_at(place) or Context()
         login = self._logins.of(place.user)
         try:
             acks = self.servers.of(place.guild).acks
-            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place), acks, login)
+            answer = self._engine.answer(asked, context, self._scope_rule(place), self._home(place), acks, login, git)
         except EmptyIndex:
             why = (
                 "I'm still reading the dumps; ask again in a moment." if reading else "I have no PRs yet to show here."
@@ -257,7 +269,7 @@ class Worker:
         if answer.login not in (None, login) and not self._logins.keep(place.user, answer.login or ""):
             return Reply.notice(NOT_STORED, context)
         # Asides don't change "it", and nothing is kept of a post that gets no suggestion.
-        if not (isinstance(asked, More | Similar | Glance | Export) or asking.is_post):
+        if not (isinstance(asked, More | Similar | Earlier | Glance | Export) or asking.is_post):
             self._conversations.note_question(place, answer.context)
         hindrance = self._hindrance(first_named(answer)) if answer.pulls or answer.issues else None
         if isinstance(answer, News) and not answer.is_due:
@@ -334,6 +346,7 @@ class Worker:
 
     async def close(self) -> None:
         """Returns once the work that was handed in is done."""
+        await asyncio.to_thread(self._git.close)
         await self._run(self._opened.close)
         self._thread.shutdown()
         await asyncio.to_thread(self._long_work.shutdown, cancel_futures=True)

@@ -54,6 +54,8 @@ class Remark(Struct, frozen=True, omit_defaults=True):
     outsider: bool = False  # GitHub says that the author has no tie to the repository
     maintainer: bool = False  # GitHub says that the author is an owner, a member or a collaborator
     path: str | None = None
+    line: int | None = None  # in that file, as it last was while the comment still applied
+    code: str | None = None  # the text of that line
     thread: str | None = None  # of comments on code: the anchor of the first, on each reply to it
     resolved: bool | None = None  # whether that thread is marked as resolved
     verdict: Verdict | None = None

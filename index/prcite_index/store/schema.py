@@ -8,7 +8,7 @@ from sqlite_utils import Database, Migrations
 from prcite_index.store.terms import CARRIED_FIELDS, carried_bit
 
 # Raise it when a reader, the merge or the record changes what the same payloads give: indexes then rebuild themselves.
-DERIVATION = 4
+DERIVATION = 5
 
 migrations = Migrations("index")
 

@@ -207,3 +207,11 @@ def test_with_none_set_its_code_is_not_loaded(data):
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "prcite_bot.service.chat" in loaded
     assert not loaded & {"httpx", "mcp", "prcite_bot.service.assistance"}
+
+
+async def test_no_code_is_sent(tmp_path, make_engine, spool_data, model):
+    worker = Worker(lambda: make_engine(spool_data), Settings(data=tmp_path, **model.settings))
+    for question, calls in [("explain src/pool.c:12", 0), ("explain #204", 1)]:
+        await worker.ask(Asking(question, Place(10, 1, guild=5)))
+        assert len(model.requests) == calls
+    await worker.close()

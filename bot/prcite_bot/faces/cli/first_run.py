@@ -1,6 +1,8 @@
 """What `make run` does: serve a folder if there is a token, or else show what prcite makes of it."""
 
 import os
+import runpy
+import shutil
 import sys
 from pathlib import Path
 
@@ -26,6 +28,24 @@ _TOUR = [
     "which PR made disk writes faster?",
     "which PR added Kafka support?",
 ]
+_CODE_TOUR = [
+    "why is src/pool.c:12 there?",
+    "and before that?",
+    "when was `--legacy-ack` removed?",
+    "show me the diff of #208",
+    "does #209 touch `parse_header`?",
+    "spool crashes:\n#0 0x4a11 in parse_header src/header.c:8\n#1 0x4b02 in main src/main.c:7",
+]
+
+
+def _spool(dumps: Path) -> list[Path]:
+    """The dump and the clone of the examples' second project, built anew, since a clone cannot be committed."""
+    script = dumps / ".spool" / "build.py"
+    return (
+        runpy.run_path(str(script))["build"](_EXAMPLES_DATA / "spool")
+        if script.exists() and shutil.which("git")
+        else []
+    )
 
 
 def first_run(dumps: Path) -> None:
@@ -35,18 +55,22 @@ def first_run(dumps: Path) -> None:
         invented = False
     else:
         settings = start(None, dumps=dumps, data=_EXAMPLES_DATA if invented else None)
+    spool = _spool(dumps) if invented else []
     if settings.discord_token:
+        if spool:
+            with writing(settings.data) as db:
+                read_dumps(db, settings, spool)
         run_serve(settings)
         return
     with writing(settings.data) as db:
         for repository in settings.sync:
             sync_and_tell(db, settings, repository)
-        if paths := [*filter(None, [settings.dumps]), *settings.clones]:
+        if paths := [*filter(None, [settings.dumps]), *settings.clones, *spool]:
             read_dumps(db, settings, paths)
         if not (catalog := Catalog(db, EVERY_REPOSITORY, hides_issues=not settings.issues)).both.size():
             raise PrciteError("There is no pull request to ask about.")
         add_vectors(db, settings)
-        questions = _TOUR if invented else example_questions(catalog)
+        questions = _TOUR + (_CODE_TOUR if spool else []) if invented else example_questions(catalog)
     with Chat(settings.data) as session:
         for question in questions:
             answer = session.ask(question, "tour")

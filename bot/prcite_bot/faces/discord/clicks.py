@@ -12,10 +12,11 @@ from prcite_bot.faces.discord.outlets import InteractionOutlet, tell
 from prcite_bot.faces.discord.responder import Responder
 from prcite_bot.faces.discord.watching import show_watches
 from prcite_bot.plan.planner import QUESTION_LIMIT
-from prcite_bot.plan.plans import Accept, Await, Export, More, Pick, Plan, Similar
+from prcite_bot.plan.plans import Accept, Await, Earlier, Export, More, Pick, Plan, Similar
 from prcite_bot.service.worker import Asking
 
 _PLANS: dict[Control, Plan] = {Control.MORE: More(), Control.SIMILAR: Similar(), Control.WATCH: Await()}
+_PLANS |= {Control.EARLIER: Earlier()}
 _PLANS |= {control: Export(form, is_whole=True) for control, form in FILES.items()}
 
 

@@ -46,6 +46,7 @@ class Control(StrEnum):
     JSON = auto()
     UNSCHEDULE = auto()
     GUESS = auto()  # a pick that leaves the other guesses in place
+    EARLIER = auto()
 
     def id(self, asker: int = 0) -> str:
         return f"{self}:{asker}"
@@ -91,6 +92,8 @@ def _ways_on(reply: Reply, asker: int, is_aside: bool) -> Iterator[Button]:
     answer = reply.answer
     if answer.offer:
         yield Button(label=short(printable(f"Answer for {answer.offer}"), _LABEL), custom_id=Control.ACCEPT.id(asker))
+    if answer.has_earlier:
+        yield Button(label="The PR before", custom_id=Control.EARLIER.id())
     if pull := subject_of(answer):
         if pull.title and not pull.is_issue:
             yield Button(label="Similar PRs", custom_id=Control.SIMILAR.id())

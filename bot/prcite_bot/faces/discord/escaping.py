@@ -23,6 +23,11 @@ def escape_within(text: str, limit: int) -> str:
     return next(escaped for escaped in chain([escape(text)], cuts) if len(escaped) <= limit)
 
 
+def code_block(diff: str) -> str:
+    """Any three backticks end a block in Discord, so a zero-width space goes between those that touch."""
+    return "```diff\n{}\n```".format(re.sub("`(?=`)", "`\u200b", diff))
+
+
 def asked_caption(question: str) -> str:
     """Discord doesn't show what was typed into a command or a form."""
     return f"-# Asked: {escape_within(printable(question), _CAPTION)}"

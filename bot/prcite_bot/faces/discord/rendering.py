@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import discord
 
-from prcite_bot.faces.discord.escaping import escape, escape_within
+from prcite_bot.faces.discord.escaping import code_block, escape, escape_within
 from prcite_bot.present.model import PLAIN, Answer, Chart, Figures, Line, Paraphrase, Status, Style, printable
 from prcite_bot.present.phrasing import short
 from prcite_bot.present.sources import fields_cited, heading_of, sources_of
@@ -38,6 +38,7 @@ _STYLE = Style(
     pull=lambda pull, name: _link(name, pull.url),
     marker=lambda cited, marker: f" {_link(marker, cited.url)}",
     block=_block,
+    code=code_block,
 )
 # In a list, and where links would not fit, a marker is left out if it leads only where its PR's own link does.
 _TERSE = _STYLE._replace(

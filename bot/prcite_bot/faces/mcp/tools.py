@@ -18,7 +18,10 @@ from prcite_bot.plan.requests import card_for, search_for
 from prcite_bot.present.cards import News
 from prcite_bot.present.model import Answer, Note
 from prcite_bot.present.syntax_guide import syntax_guide
+from prcite_bot.service.code_answers import CodeReader
+from prcite_bot.service.code_reading import read_code
 from prcite_bot.service.engine import Engine, ScopeRule
+from prcite_bot.service.git_threads import GitThreads
 from prcite_index.errors import EmptyIndex, PrciteError
 from prcite_index.model.text import storable
 from prcite_index.query import syntax
@@ -29,7 +32,8 @@ INSTRUCTIONS = (
 )
 _ASK = (
     "Answer a question in plain English, with citations: what a PR fixed, whether it landed or was reverted, who"
-    " objected and why, which release has it, whether an issue is fixed, or a count, list or figure."
+    " objected and why, which release has it, whether an issue is fixed, or a count, list or figure. With a git clone"
+    " also a PR's diff, why path:line is there, and which PR added or removed a `name`."
 )
 _SEARCH = (
     "Find PRs and issues from a description of a change or a symptom, or from a pasted error. Unless `sure` is true,"
@@ -50,6 +54,7 @@ class Tools:
     def __init__(self, make_engine: Callable[[], Engine], scope: ScopeRule) -> None:
         self._thread, self._scope = ThreadPoolExecutor(1, thread_name_prefix="answers"), scope
         self._engine = self._thread.submit(make_engine).result()
+        self._git = GitThreads(self._engine.reading_aside)
 
     def add_to(self, server: MCPServer) -> None:
         reads = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
@@ -60,7 +65,8 @@ class Tools:
         server.add_tool(self.get, description=_GET, annotations=reads)
 
     async def ask(self, question: Words, cursor: Cursor = "") -> CallToolResult:
-        return await self._run(lambda: self._page(question, cursor))
+        # Callers are not told apart, so nobody waits for a turn.
+        return await self._git.serve(object(), lambda git: self._run(lambda: self._page(question, cursor, git)))
 
     async def query(self, query: Words, cursor: Cursor = "") -> CallToolResult:
         return await self._run(lambda: self._page(syntax.parse(storable(query)), cursor))
@@ -79,11 +85,11 @@ class Tools:
         except PrciteError as error:
             return replies.error(str(error))
 
-    def _answer(self, asked: str | Plan) -> Answer:
-        return self._engine.answer(asked, None, self._scope)
+    def _answer(self, asked: str | Plan, git: CodeReader = read_code) -> Answer:
+        return self._engine.answer(asked, None, self._scope, git=git)
 
-    def _page(self, asked: str | Plan, cursor: str) -> CallToolResult:
-        answer, start = self._answer(asked), int(cursor or 0)
+    def _page(self, asked: str | Plan, cursor: str, git: CodeReader = read_code) -> CallToolResult:
+        answer, start = self._answer(asked, git), int(cursor or 0)
         if answer.export and answer.export.query:  # its pages take the place of a file
             answer = self._answer(answer.export.query)
         if isinstance(answer, News) and not answer.is_due:
@@ -105,5 +111,6 @@ class Tools:
         return replies.of_record(card, pull, int(cursor or 0))
 
     def close(self) -> None:
+        self._git.close()
         self._thread.submit(self._engine.close).result()
         self._thread.shutdown()

@@ -11,6 +11,7 @@ from prcite_index.sources.dates import utc_time
 from prcite_index.sources.exports.spellings import PART, Row
 
 _PAGE_SIZE = 100  # `gh pr list` cuts each list here without saying so
+_LONGEST_CODE = 200
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
 _VERDICTS |= {"request_changes": Verdict.CHANGES_REQUESTED, "comment": Verdict.COMMENTED}  # Gitea's
 _VERDICTS |= {"1": Verdict.COMMENTED, "30": Verdict.CHANGES_REQUESTED, "40": Verdict.APPROVED, "50": Verdict.DISMISSED}
@@ -145,6 +146,8 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
                     outsider=row.text("association") == "NONE",
                     maintainer=row.text("association") in _MAINTAINERS,
                     path=storable(row.text("path") or "") or None,
+                    line=row.count("line") or None,
+                    code=_commented_line(row),
                     thread=_thread_of(row, anchor_prefix),
                     resolved=row.flag("resolved"),
                     verdict=Verdict.DISMISSED if verdict and row.flag("dismissed") else verdict,
@@ -153,6 +156,12 @@ def remarks(rows: list[Row], anchor_prefix: str, source: str) -> tuple[Remark, .
                 )
             )
     return tuple(sorted(found, key=lambda remark: (remark.at or "", len(remark.anchor or ""), remark.anchor or "")))
+
+
+def _commented_line(row: Row) -> str | None:
+    """GitHub ends a comment's hunk at the line that it is on."""
+    last = (row.text("hunk") or "").rstrip("\n").rpartition("\n")[2]
+    return storable(last[1:].strip()[:_LONGEST_CODE]) or None if last[:1] in "+- " else None
 
 
 def threaded(thread: Row, comments: list[Row]) -> list[Row]:

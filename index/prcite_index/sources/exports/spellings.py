@@ -99,6 +99,8 @@ PART = {
     "url": "html_url url",
     "id": "database_id id",
     "path": "path position.new_path",
+    "line": "line original_line position.new_line",
+    "hunk": "diff_hunk",
     "reply_to": "in_reply_to_id reply_to.database_id",
     "resolved": "is_resolved resolved",
     "state": "state",

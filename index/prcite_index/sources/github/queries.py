@@ -105,7 +105,9 @@ def _common_lists(owner: str) -> tuple[Connection, ...]:
     )
 
 
-THREAD_COMMENTS = Connection("PullRequestReviewThread", "comments", f"{_REMARK} createdAt path state isMinimized")
+THREAD_COMMENTS = Connection(
+    "PullRequestReviewThread", "comments", f"{_REMARK} createdAt path line originalLine state isMinimized"
+)
 THREADS = Connection("PullRequest", "reviewThreads", f"id isResolved {THREAD_COMMENTS.selection('first: 20')}")
 CHECKS = Connection(
     "StatusCheckRollup",

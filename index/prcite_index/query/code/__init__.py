@@ -1,0 +1,1 @@
+"""Questions that git answers from a clone's files, joined to the PRs of the index."""
