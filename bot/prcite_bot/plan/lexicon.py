@@ -5,7 +5,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from importlib.resources import files
 from itertools import product
 from operator import getitem
@@ -201,6 +201,7 @@ def words_of(text: str) -> Words:
     return tuple(WORD.findall(text.lower()))
 
 
+@lru_cache(maxsize=2000)
 def loosely(words: Words) -> Words:
     """So that "need a rebase" is "Needs rebase", and "test" is "Tests"."""
     kept = (word for word in words if word not in _ARTICLES)

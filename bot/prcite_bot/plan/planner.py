@@ -42,7 +42,7 @@ from prcite_bot.plan.plans import (
 )
 from prcite_bot.plan.pull_questions import PullReader, written
 from prcite_bot.plan.references import PRONOUN, find_references
-from prcite_bot.plan.searches import wanted_by
+from prcite_bot.plan.searches import hands_over, wanted_by
 from prcite_bot.plan.topics import like_one, of_named_topic
 from prcite_bot.plan.unnamed import chosen, unnamed
 from prcite_bot.plan.versions import only_versions, versions_in
@@ -110,6 +110,8 @@ class Planner:
         repo = repository.name if repository else None
 
         def about_pulls() -> Plan:
+            if hands_over(text) and not any(found.certain or found.kind == "commit" for found in find_references(text)):
+                return home.settled(Search(wanted_by(text)), repository, catalog)
             plan, is_edit = self._read(text, context, catalog, repo, login)
             return plan if is_edit else home.settled(plan, repository, catalog)
 

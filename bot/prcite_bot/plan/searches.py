@@ -10,6 +10,7 @@ from itertools import chain, groupby, product
 from typing import NamedTuple
 
 from prcite_bot.plan.lexicon import Words, expand
+from prcite_bot.plan.vocabulary import subject_words
 from prcite_index.query.finding import Wanted
 from prcite_index.search.ranking import Seeks
 from prcite_index.search.words import STOP_WORDS, topic_words, word_set
@@ -84,6 +85,14 @@ def _has(pieces: Iterable[_Piece], *roles: str) -> bool:
 
 def _sought(pieces: list[_Piece], among: tuple[Seeks, ...]) -> Seeks | None:
     return next((seeks for seeks in among if _has(pieces, seeks)), None)
+
+
+def hands_over(text: str) -> bool:
+    """After "is there a fix for this?" comes a report, whatever else its words could be taken for."""
+    opening, *report = _CLAUSE_END.split(text, maxsplit=1)
+    pieces = _pieces(opening)
+    is_a_frame = all(piece.roles for piece in pieces) and _has(pieces, Seeks.FIX) and _has(pieces, _PULL, *_ASKS)
+    return is_a_frame and opening.endswith((":", "?")) and len(subject_words("".join(report))) > 1
 
 
 def sought_by_frame(text: str) -> Seeks | None:

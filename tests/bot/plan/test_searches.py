@@ -74,6 +74,7 @@ def test_a_topic_stands_where_a_number_would(examples, question, topic, asked):
     [
         ("mira-okafor's old PR about signing", Search),
         ("who wrote pool.release", Search),
+        ("is there a fix for this? open PRs show the wrong webhook signature count", Search),
         ("I love the token bucket! Who do I thank for it?", Search),
         ("which PR dropped the fan/out code", Search),
         ("mira-okafor's PRs about signing", Query),
