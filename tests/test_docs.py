@@ -52,6 +52,17 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_anchors_name_a_heading(page):
+    links = re.findall(r"\]\((?!https:)([^)#]*)#([^)]+)\)", page.read_text("utf-8"))
+    assert [(name, anchor) for name, anchor in links if anchor not in anchors_of(page.parent / (name or page))] == []
+
+
 def test_the_release_notes_shown_are_real(examples):
     page = (ROOT / "docs" / "release-notes.md").read_text("utf-8")
     question, text, markdown = re.findall(r"```text\n> (.*?)\n(.*?)\n```\s+```markdown\n(.*?)```", page, re.S)[0]
@@ -88,6 +99,11 @@ def test_the_answers_from_code_shown_are_real(spool):
         for question, shown in re.findall(r"^> (.*)\n((?:(?!> ).*\n?)*)", block, re.M):
             answer = spool.answer(question, answer and answer.context)
             assert answer.text == shown.strip()
+
+
+def test_the_readme_shows_the_start_of_a_real_answer_from_code(spool):
+    question, shown = re.findall(r"^````text\n> (.*?)\n(.*?)\n````", PAGES[0].read_text("utf-8"), re.S | re.M)[0]
+    assert spool.answer(question).text.startswith(f"{shown}\n")
 
 
 def test_the_file_shown_is_real(examples):
