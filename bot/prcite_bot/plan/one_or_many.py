@@ -20,6 +20,7 @@ from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
 
 _OF_ONE = re.compile(r"\b(?:original|og|(?:a|the) link)\b|\bone\W*$", re.I)
+_THE_ONE = re.compile(r"\bthe (?:[\w-]+ ){1,3}(?:pr|pull request)\b(?! (?:count|queue|list|backlog))", re.I)
 _OF_FILES = re.compile(r"\b(?:touch|modif|edit|file|path|last|history)", re.I)
 _SUPERLATIVE = re.compile(r"\w{3}est\b|\b(?:last|recent|top|sort|order)", re.I)
 _OF_MANY = frozenset({Role.PULLS, Role.COUNT, Role.MOST, Role.LEAST, Role.STATISTIC, Role.SHARE, Role.STEP, Role.THOSE})
@@ -37,6 +38,8 @@ def is_of_one(text: str, lists: ListReader, judge: Judge, catalog: Catalog, toda
     if paths:  # "os.walk" and "pub/sub" only look like files
         is_a_file = _OF_FILES.search(text) or any(matching(Is("path", path), catalog).true for path in paths)
         return not is_a_file and (is_singular or not any("/" in path for path in paths))
+    if _THE_ONE.search(text) and (subjects or labels) and not query.sort:
+        return True
     if not (subjects or (is_singular and len(labels) > 1)):
         return False
     if Role.WHO in roles and not lists.reading.unknown and _sets_nothing(query):

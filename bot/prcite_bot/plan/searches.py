@@ -87,6 +87,12 @@ def _sought(pieces: list[_Piece], among: tuple[Seeks, ...]) -> Seeks | None:
     return next((seeks for seeks in among if _has(pieces, seeks)), None)
 
 
+def has_subject(text: str) -> bool:
+    """ "Which PR fixed this?" has none, but "fix" alone may be looked for."""
+    subject, frame = _unframed(text)
+    return bool(subject) or not _has(frame, _PULL)
+
+
 def hands_over(text: str) -> bool:
     """After "is there a fix for this?" comes a report, whatever else its words could be taken for."""
     opening, *report = _CLAUSE_END.split(text, maxsplit=1)

@@ -43,6 +43,7 @@ OPENS_A_QUESTION = re.compile(
 _GOES_ON = re.compile(rf"{PULL_MASK} (?:by|from|in|of|for|on|about|that|which|opened|labell?ed)\b", re.I)
 SEEKS_PULL = re.compile(rf"\b(?:there an?|any|which|what) (?:\w+ )?(?:{_NOUN}|pull|one|change)\b", re.I)
 _WHO_MADE = re.compile(r"(?:^|[,.?!] +)\W*(?:(?:so|and|but|ok) )?who(?:m|se?|'s)? (?P<verb>\w+)", re.I)
+_OF_THE_ASKER = re.compile(rf"\b(?:i|my) {PULL_MASK}", re.I)  # "how do I ...?"
 _LIKE = re.compile(
     rf"(?P<which>.*?),? (?:that (?:are|look|read) )?(?:like|similar to) {PULL_MASK}(?P<more>[^#]*)", re.I
 )
@@ -95,7 +96,8 @@ def of_bare_topic(text: str, pulls: PullReader, catalog: Catalog, today: date) -
         return None
     start, end = subjects[0] - (words[subjects[0] - 1 : subjects[0]] == ["the"]), subjects[-1] + 1
     masked = " ".join([*words[:start], PULL_MASK, *words[end:]]).replace(" ,", ",").replace(" ?", "?")
-    if not OPENS_A_QUESTION.match(masked) or _is_a_deed(masked) or wanted_by(text).of_issues:
+    is_a_search = _is_a_deed(masked) or _OF_THE_ASKER.search(masked) or wanted_by(text).of_issues
+    if is_a_search or not OPENS_A_QUESTION.match(masked):
         return None
     asks, odds = _asks_of(masked, pulls), pulls.judge.odds(masked)
     if not asks or Intent.DETAIL in _intents(asks) or not (isinstance(asks[0], Check) or odds[odds.best()] > SURE):

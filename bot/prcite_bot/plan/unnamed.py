@@ -10,7 +10,7 @@ from prcite_bot.plan.naming import narrowed
 from prcite_bot.plan.plans import Aspect, Card, Lookup, Plan, Refusal, Search, by_key
 from prcite_bot.plan.pull_questions import PullReader, clauses_of
 from prcite_bot.plan.references import PRONOUN
-from prcite_bot.plan.searches import wanted_by
+from prcite_bot.plan.searches import has_subject, wanted_by
 from prcite_bot.plan.thread_questions import is_spoken_of
 from prcite_bot.plan.topics import of_bare_topic, search_of
 from prcite_bot.plan.vocabulary import tokens
@@ -74,6 +74,8 @@ def unnamed(text: str, pulls: PullReader, catalog: Catalog, today: date) -> Plan
         return pulls.of_shown(text, [] if is_of_a_relative else shown if pulls.context.choosing else shown[:1])
     if _goes_into_the_last(text, pulls):
         return Lookup(by_key(shown[0].key), (aspect_of(Intent.DETAIL, text, judge.people),))
+    if not has_subject(text):
+        return Refusal("no subject")
     attempts = odds.best(SEARCHES) is Intent.TRIED and not re.match(r"\W*who\b", text, re.I)
     search = None if attempts and odds[Intent.TRIED] > 0.9 else of_bare_topic(text, pulls, catalog, today)
     return search or search_of(text, catalog, today, attempts, odds.mass(OFF_TOPIC))

@@ -31,6 +31,7 @@ _REFUSALS = {
     "not a login": (Status.UNSUPPORTED, "That is no GitHub login: one has up to 39 letters, digits and hyphens."),
     "no list": (Status.UNSUPPORTED, 'A file holds a list, a ranking or a trend. Try "open PRs as csv".'),
     "which ones": (Status.AMBIGUOUS, "Which PRs do you mean? I have no earlier list to go on from."),
+    "no subject": (Status.AMBIGUOUS, "Tell me what it is about: a few words, or the error itself."),
     "unwatch": (Status.UNSUPPORTED, "In Discord, /watches lists what you wait for, and cancels it."),
     "one at a time": (Status.UNSUPPORTED, "Please name one PR at a time."),
     "no more": (Status.NO_MATCH, "There are no more results to show."),

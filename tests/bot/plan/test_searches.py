@@ -61,6 +61,7 @@ def test_a_condition_counts_only_where_it_hangs_on_the_pr(examples_data, questio
         ("is the TLS reload PR still a draft?", "TLS reload", parse("is:draft").where),
         ("who removed the XML exporter", "XML exporter", "author"),
         ("when did we drop gzip?", "gzip", None),
+        ("how do I sign webhooks with HMAC", "sign webhooks with HMAC", None),
     ],
 )
 def test_a_topic_stands_where_a_number_would(examples, question, topic, asked):
@@ -78,6 +79,7 @@ def test_a_topic_stands_where_a_number_would(examples, question, topic, asked):
         ("I love the token bucket! Who do I thank for it?", Search),
         ("which PR dropped the fan/out code", Search),
         ("mira-okafor's PRs about signing", Query),
+        ("who approved the security PR?", Search),
         ("the oldest open PR", Query),
         ("open PRs like #112", Similar),
         ("PRs like the token bucket PR", Similar),
@@ -86,3 +88,7 @@ def test_a_topic_stands_where_a_number_would(examples, question, topic, asked):
 )
 def test_one_pr_is_searched_for_and_many_are_listed(examples, question, kind):
     assert isinstance(examples.answer(question).context.plan, kind)
+
+
+def test_a_search_for_nothing_asks_what_it_is_about(examples):
+    assert examples.answer("which PR fixed this?").text.startswith("Tell me what it is about")
