@@ -21,6 +21,7 @@ LISTED = 5
 
 _SHOWN = 3
 _SURE = 0.8  # the least chance; those that pass are right about nine times in ten
+_SURE_BY_WORDS = 0.95  # the weights were fitted with vectors, and are too bold without
 _WORTH_SHOWING = 0.05  # of the first one's chance
 _LEEWAY = 2  # log-odds of evidence that the others may lack
 _COMPARED = 400  # characters; beyond them a description's rare words drown its subject
@@ -93,7 +94,8 @@ class Finder:
             wanted.seeks.value: 1,
         } | {name: float(values[place]) for name, values in traits.items()}
         is_named = odds.breadth > 0.5  # and then a rare word that it lacks is the very point
-        is_sure = chance_of(signs, self._weights["sure"]) >= _SURE and not (gaps and is_named)
+        least = _SURE_BY_WORDS if first.hit.cosine is None else _SURE
+        is_sure = chance_of(signs, self._weights["sure"]) >= least and not (gaps and is_named)
         is_close = (
             lead.chance >= _WORTH_SHOWING * first.chance and shown >= self._confidence.least - _LEEWAY
             for lead, shown in zip(leads, evidence, strict=False)
