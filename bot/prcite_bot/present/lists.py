@@ -46,6 +46,9 @@ def present(result: Result, catalog: Catalog) -> Answer:
         return Answer(Status.NOT_RECORDED, (first, *restating.rebuild_note(result)), as_of=result.as_of)
     has_figure = result.groups or result.value is not None
     answer = figures.present(result, what) if has_figure else _listed(result, what, catalog)
+    if query.by and result.total and not has_figure:  # a bare count would pass for the ranking
+        none = Note(f"The data holds no {FIELDS[query.by].noun} for the {result.total:,} {what}.")
+        answer = replace(answer, lines=(none,))
     strangers = [Note(restating.no_such(stranger)) for stranger in result.strangers[:3]]
     lines = (*strangers, *answer.lines, *restating.caveats(result))
     if ISSUE in conjuncts(query.where):  # a total is always of PRs

@@ -6,7 +6,7 @@ from prcite_bot.settings import Rules, Settings
 from prcite_index.store.catalog import Repository, Scope
 
 _UNKNOWN = "unknown"
-_MAY_BE_HIDDEN = "What names no repository may be a restricted one's, so it is"
+_MAY_BE_HIDDEN = "A PR of no known repository could belong to a restricted one, so it is"
 
 Places = frozenset[int] | None  # channels and servers; None is everywhere
 

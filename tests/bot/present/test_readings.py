@@ -21,3 +21,8 @@ def test_one_app_is_ranked_once_and_co_authors_and_other_hosts_are_told(engine_o
     for question in ("who wrote !31?", f"who wrote {MERGE_REQUEST}/diffs", "who wrote merge request 31?"):
         assert engine.answer(question).as_json()["citations"][0]["url"] == MERGE_REQUEST
     assert engine.answer("who wrote 修正#12の件?").pulls[0].number == 12
+
+
+def test_a_ranking_of_nobody_says_so(engine_over):
+    answer = engine_over(rest(1, review_data=[]), vectors=False).answer("who reviewed the most PRs?")
+    assert answer.text.startswith("The data holds no reviews for the 1 PR")
