@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from prcite_index.sources.finding import is_clone
-from tests.bench import clones, growth, lists, side_by_side, soak
+from tests.bench import clones, cold_start, growth, lists, side_by_side, soak
 from tests.bench.dumps import read_rows
 from tests.bench.measuring import Sheet, ask_all, prcite
 from tests.builders import ROOT
@@ -65,6 +65,7 @@ def main(dumps, questions, sizes, count, beside):
             soak.measure(sheet, Path(scratch), rows, searches, count)
         else:
             side_by_side.measure(sheet, Path(scratch), dumps, rows, searches)
+            cold_start.measure(sheet, Path(scratch))
     raise SystemExit(sheet.missed > 0)
 
 

@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from prcite_bot.plan.classifier import IntentClassifier
 from prcite_bot.plan.home import with_acks
 from prcite_bot.plan.planner import Planner
 from prcite_bot.plan.plans import Context, Plan
 from prcite_bot.present.files import with_file
+from prcite_bot.present.meanwhile import hedged
 from prcite_bot.present.model import Answer, Status
 from prcite_bot.service.answering import Answerer
 from prcite_bot.service.code_answers import CodeReader
 from prcite_bot.service.code_reading import read_code
+from prcite_bot.service.models import Models, Shortcuts, UnsureFinder
 from prcite_bot.settings import Settings
 from prcite_index.errors import EmptyIndex
 from prcite_index.model.text import storable
@@ -26,9 +27,9 @@ from prcite_index.query.expr import Query
 from prcite_index.query.finding import Finder
 from prcite_index.search.completion import completions
 from prcite_index.search.confidence import Confidence
-from prcite_index.search.embedder import Embedder, SentenceEmbedder
+from prcite_index.search.embedder import Embedder, NoEmbedder
 from prcite_index.search.fusion import Searcher
-from prcite_index.search.passages import CrossEncoderReranker, Reranker
+from prcite_index.search.passages import Reranker
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog, Entry, Repository, Scope
 from prcite_index.store.database import open_index, require_index
 
@@ -57,23 +58,22 @@ class Engine:
         reranker: Reranker | None = None,
         today: Callable[[], date] = lambda: datetime.now(UTC).date(),
     ) -> None:
-        embedder = embedder or SentenceEmbedder(settings.model_spec)
+        self.models = models = Models(settings, embedder, reranker)
         self._data, self._db = settings.data, open_index(settings.data)
-        self._classifier = IntentClassifier(embedder, settings.cache)
-        self._reranker = reranker or CrossEncoderReranker(settings.reranker_spec)
         self._hides_issues = not settings.issues
         self._catalog = lru_cache(_SCOPES_KEPT)(partial(Catalog, self._db, hides_issues=self._hides_issues))
         # Rules of access know of every repository, even of one that has only hidden issues.
         self._whole = Catalog(self._db, EVERY_REPOSITORY) if self._hides_issues else self._catalog(EVERY_REPOSITORY)
-        self._searcher = Searcher(embedder)
-        self._planner = Planner(self._classifier, today)
-        finder = Finder(self._searcher, Confidence(settings.model, settings.min_evidence))
-        self._answerer = Answerer(finder, embedder, self._reranker)
+        self._searcher = Searcher(models.embedder)
+        self._planner = Planner(models.classifier, today)
+        confidence = Confidence(settings.model, settings.min_evidence)
+        self._answerer = Answerer(Finder(self._searcher, confidence), models.embedder, models)
+        self._by_words = Answerer(UnsureFinder(Searcher(NoEmbedder()), confidence), NoEmbedder(), models)
 
     def warm_up(self) -> None:
         """Load the models now, so that no question waits for them."""
-        self._classifier.warm_up()
-        self._reranker.scores("", [""])
+        self.models.load()
+        self.models.resume()
         with self._db.atomic():
             self._searcher.warm_up(self._catalog(EVERY_REPOSITORY))
 
@@ -96,15 +96,20 @@ class Engine:
         `login` is who "me" is. An answer with an `export` still lacks its file, which `attach` makes.
         `git` runs the plans that need a clone; a caller that must not wait for those brings its own.
         """
-        context = context or Context()
+        context, models = context or Context(), self.models
+        taken = models.shortcuts = Shortcuts()
         with self._snapshot(scope) as catalog:
             self.require_data(catalog.scope)
             plan = with_acks(self._planner.plan(asked, context, catalog, home, login), acks)
-            answer = self._answerer.answer(plan, catalog, git)
+            answer = self._answerer_for(catalog).answer(plan, catalog, git)
+        answer = hedged(answer, plan, taken.certainty, taken.skimmed, models.lacks_embedder)
         if answer.context.is_empty:  # a "thanks" in between doesn't end a conversation
             return replace(answer, context=context)
         text = storable(asked) if isinstance(asked, str) else context.text
         return replace(answer, context=structs.replace(answer.context, text=text))
+
+    def _answerer_for(self, catalog: Catalog) -> Answerer:
+        return self._answerer if self.models.searches_by_meaning(catalog) else self._by_words
 
     def vetted(self, query: Query, scope: ScopeRule, home: str | None, login: str | None) -> Query | None:
         """As it would be run here. None if it names what the index lacks, or could get no answer."""

@@ -9,6 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from prcite_bot.service.models import Models
 from prcite_bot.service.updating import read_unread_issues, rebuild_if_outdated, showing_progress, sync_repository
 from prcite_bot.settings import Settings
 from prcite_index.child_process import waiting
@@ -72,6 +73,11 @@ def fetch(settings: Settings, clone: Path) -> dict[str, int]:
 def rebuild(settings: Settings) -> None:
     with writing(settings.data, create=False) as db:
         rebuild_if_outdated(db, settings)
+
+
+def prepare_models(settings: Settings) -> None:
+    with waiting():  # a download may take any time
+        Models(settings).load()
 
 
 def embed(settings: Settings) -> int:

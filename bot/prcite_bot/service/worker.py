@@ -16,6 +16,7 @@ from prcite_bot.present.cards import News
 from prcite_bot.present.declining import refuse
 from prcite_bot.present.model import Answer, Note, Status
 from prcite_bot.service.access import scope_at
+from prcite_bot.service.children import run_child
 from prcite_bot.service.code_answers import CodeReader
 from prcite_bot.service.conversations import Conversations, Exchange, Place
 from prcite_bot.service.digesting import QUERIES, Edition, landings
@@ -104,7 +105,7 @@ class Worker:
         self.servers = Servers(settings.data)
         self.digests = Digests(settings.data)
         self.assistant = assistant_for(settings)
-        self.is_warm = False
+        self.is_warm = False  # questions are answered without a wait, if need be by what stands in for the models
         self.failures = 0  # of questions
         self._turns = WeakValueDictionary[int, asyncio.Lock]()
         self._busy_since: float | None = None
@@ -158,6 +159,12 @@ class Worker:
         await self.servers.load()
 
     async def warm_up(self) -> None:
+        """Returns once the models are in use. What takes long is done aside, while questions are answered."""
+        if await self._run(lambda: self._engine.models.defer()):
+            self.is_warm = True
+            log.info("Preparing the models. Until they are ready, answers go by the words alone.")
+            await run_child("prepare the models", "prcite_bot.service.jobs:prepare_models", self._settings.tokenless)
+            await self._run_aside(self._engine.models.load)
         await self._run(lambda: self._engine.warm_up())
         self.is_warm = True
 

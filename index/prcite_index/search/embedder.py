@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
+from prcite_index.errors import ModelUnavailable
 from prcite_index.search.models import loading
 from prcite_index.search.models.spec import ModelSpec
 
@@ -24,6 +25,17 @@ class Embedder(Protocol):
     def documents(self, texts: Sequence[str]) -> "Vectors": ...
 
     def questions(self, texts: Sequence[str]) -> "Vectors": ...
+
+
+class NoEmbedder:
+    """No vector is stored under its name, so a search with it goes by the words alone."""
+
+    name = ""
+
+    def documents(self, texts: Sequence[str]) -> "Vectors":
+        raise ModelUnavailable("The embedding model is not ready yet.")
+
+    questions = documents
 
 
 class SentenceEmbedder:
