@@ -5,6 +5,7 @@ import time
 import pytest
 
 from prcite_index.model.text import squash
+from prcite_index.sources.pages.marks import find_marks
 from prcite_index.sources.parsing import as_json
 from tests.builders import FOOT, comment, page, read, rest, write
 
@@ -280,3 +281,9 @@ def test_repetitive_input_takes_linear_time(tmp_path, unit, wrap):
     started = time.process_time()
     read(path)
     assert time.process_time() - started < 5  # a tenth of that when linear, and many times it when not
+
+
+def test_an_event_is_found_from_the_top_of_the_tallest_byline():
+    byline = "@lint\n\nContributor\n\nAuthor\n\nlint \n\nbot\n\ncommented May 1, 2024"
+    text = f"Earlier words\n{byline}\nLooks fine"
+    assert [(mark.kind, mark.found[0]) for mark in find_marks(text, 0, len(text))] == [("said", byline)]

@@ -1,6 +1,8 @@
 """The lines with which GitHub announces each item of a timeline. They have outlived every change of layout."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from prcite_index.model.text import NUMBER, REPO, SHA
@@ -123,29 +125,34 @@ SAID = _MARKS["said"]
 # Above a moved description, where the extractor may have dropped the date.
 BYLINE = re.compile(rf"{_WHO}{_COMMENTED}{_MAYBE_WHEN}{_EDITED}$", re.M)
 _VAGUE = ("signed", "other", "undated")
-# Looking for a word is far faster than trying a pattern on every line.
-_KEYWORDS = {
-    "said": "commented|note",
-    "review_body": "left",
-    "review": "changes|reviewed",
-    "review_reversed": "changes|reviewed",
-    "dismissed": "dismissed",
-    "merged": "merged",
-    "merged_by_queue": "queue",
-    "closed": "closed",
-    "reopened": "reopened",
-    "duplicate": "duplicate",
-    "title": "title",
-    "label": "added|removed",
-    "labels": "labels",
-    "milestone": "milestone",
-    "commit": "referenced",
-    "commits": "commit",
-    "mention": "mentioned|referenced",
-    "deleted": "branch",
-    "editor": "Nothing to preview",
-    "checks": "automatically generated",
+# Trying each pattern on every line is slow. These are tried only just above their verb, where the name must be.
+_VERBS = {
+    kind: re.compile(phrase(verb))
+    for kind, verb in {
+        "said": "commented|added(?= a note)",
+        "review_body": "left(?= a comment)",
+        "review": "previously|approved|requested(?= changes)|suggested|reviewed",
+        "review_reversed": "previously|approved|requested(?= changes)|suggested|reviewed",
+        "dismissed": "dismissed",
+        "merged": "merged(?= commit)",
+        "merged_by_queue": "erged(?= via)",
+        "closed": "closed(?= this)",
+        "reopened": "reopened",
+        "duplicate": "marked(?= this as a dup)",
+        "title": "changed(?= the title)",
+        "label": "added(?= the)|removed(?= the)",
+        "labels": "added",
+        "milestone": "added(?= this to)",
+        "commit": r"pushed(?= [a\d])|added(?= (?:a commit|\d))",
+        "commits": r"and(?= others)|added(?= (?:\d|some))",
+        "mention": "mentioned|referenced",
+        "deleted": "deleted|restored",
+    }.items()
 }
+_LINES_TO_VERB = 6  # a caption, two roles, the name, a badge, and the verb's own
+_LINE_START = re.compile(r"^(?=[^\n]*?\S)", re.M)
+# These patterns read far ahead, so they are left out where a page lacks their last words.
+_LAST_WORDS = {"labels": "labels", "editor": "Nothing to preview", "checks": "automatically generated"}
 
 
 class Mark(NamedTuple):
@@ -155,19 +162,35 @@ class Mark(NamedTuple):
 
 def find_marks(text: str, start: int, end: int) -> list[Mark]:
     """In page order. The vague patterns only get the stretches that the exact ones leave."""
-    exact = _scan([kind for kind in _MARKS if kind not in _VAGUE], text, start, end)
+    lines = [found.start() for found in _LINE_START.finditer(text, start, end)]
+
+    def scan(kinds: Iterable[str], start: int, end: int) -> list[Mark]:
+        return _without_overlaps(
+            [Mark(kind, found) for kind in kinds for found in _matches(kind, text, start, end, lines)]
+        )
+
+    kinds = [kind for kind in _MARKS if kind not in _VAGUE and text.find(_LAST_WORDS.get(kind, ""), start, end) >= 0]
+    exact = scan(kinds, start, end)
     bounds = [start, *(edge for mark in exact for edge in mark.found.span()), end]
-    vague = [
-        mark for gap in zip(bounds[::2], bounds[1::2], strict=True) for mark in _scan(["other", "undated"], text, *gap)
-    ]
-    return _without_overlaps(exact + vague + _scan(["signed"], text, start, end))
+    gaps = [(first, last) for first, last in zip(bounds[::2], bounds[1::2], strict=True) if text[first:last].strip()]
+    vague = [mark for gap in gaps for mark in scan(["other", "undated"], *gap)]
+    return _without_overlaps(exact + vague + scan(["signed"], start, end))
 
 
-def _scan(kinds: list[str], text: str, start: int, end: int) -> list[Mark]:
-    stretch = text[start:end]
-    kinds = [kind for kind in kinds if any(word in stretch for word in _KEYWORDS.get(kind, "").split("|"))]
-    marks = [Mark(kind, found) for kind in kinds for found in _MARKS[kind].finditer(text, start, end)]
-    return _without_overlaps(marks)
+def _matches(kind: str, text: str, start: int, end: int, lines: list[int]) -> Iterator[re.Match[str]]:
+    """What `finditer` gives. `lines` are the starts of those that are not blank."""
+    pattern = _MARKS[kind]
+    if kind not in _VERBS:
+        yield from pattern.finditer(text, start, end)
+        return
+    tried = 0
+    for verb in _VERBS[kind].finditer(text, start, end):
+        below = bisect_right(lines, verb.start())
+        for line in lines[max(tried, below - _LINES_TO_VERB) : below]:
+            if line >= start and (found := pattern.match(text, line, end)):
+                start = found.end()
+                yield found
+        tried = below
 
 
 def _without_overlaps(marks: list[Mark]) -> list[Mark]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -27,6 +27,8 @@ _VERDICTS = {
     "sug": Verdict.CHANGES_REQUESTED,
     "rev": Verdict.COMMENTED,
 }
+
+_time_of = lru_cache(4096)(utc_time)  # parsing a date costs more than the rest of an event, and a page repeats its days
 
 
 class Body(NamedTuple):
@@ -129,7 +131,7 @@ class Timeline:
         kind, groups = (speaker.kind, speaker.found.groupdict()) if speaker else ("said", {})
         who = actor(speaker.found) if speaker else None
         bot = bool(groups.get("badge")) or is_bot(who) or bool(not who and _BOT_NOTICE.match(body.text))
-        remark = Remark(self._source, body.text, who, utc_time(groups.get("date")), body.anchor, bot)
+        remark = Remark(self._source, body.text, who, _time_of(groups.get("date")), body.anchor, bot)
         if kind == "review_body" and self.reviews and self.reviews[-1].author == who and not self.reviews[-1].body:
             self.reviews[-1] = replace(self.reviews[-1], body=body.text, anchor=body.anchor)
         elif (
@@ -148,7 +150,7 @@ class Timeline:
         commit = Commit(self._source)
         if mark and kind == "commit":
             place: Any = "elsewhere" if groups["repo"] else "repository"
-            commit = Commit(self._source, at=utc_time(groups["date"]), pusher=actor(mark.found), place=place)
+            commit = Commit(self._source, at=_time_of(groups["date"]), pusher=actor(mark.found), place=place)
         if self._is_full:
             self._read_loose_in_full_page(mark, commit, lines)
         else:
@@ -184,7 +186,7 @@ class Timeline:
     def _read_event(self, mark: Mark) -> None:
         found, source = mark.found, self._source
         groups, who, words = found.groupdict(), actor(found), self._page.words_of(found)
-        at = utc_time(groups.get("date"))
+        at = _time_of(groups.get("date"))
         state = partial(self._set_fields, words)
         self.fields |= ending(found, words, source)
 
