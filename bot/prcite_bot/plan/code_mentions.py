@@ -1,9 +1,11 @@
 """Find what a message names of the code: lines of a file, the frames of a trace, paths, and names."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from prcite_index.model.code import Frame, Location
 from prcite_index.model.text import REPO
@@ -28,9 +30,17 @@ _PERMALINK = re.compile(
 _LOCATIONS = (
     re.compile(rf"{_TICK}{_PATH}{_TICK}(?::|#(?=L)|\((?=\d+(?:,\d+)?\))){_RANGE}\)?{_TICK}"),
     re.compile(rf"{_TICK}{_PATH}{_TICK}[,:]? \(?(?:(?:at|on|around|near) )?{_LINE}{_RANGE}\)?", re.I),
+    re.compile(rf"{_TICK}{_PATH}{_TICK} (?=\d+[-–]\d+\b(?![-.]\d)){_RANGE}"),
     re.compile(rf"{_LINE}{_RANGE},? (?:of|in|from|at) (?:the )?(?:file )?{_TICK}{_PATH}{_TICK}", re.I),
 )
+LINES_ALONE = re.compile(rf"{_LINE}{_RANGE}", re.I)
+_GLOB = re.compile(r"(?<![\w*./-])`?((?:[\w.*-]+/)*[\w-]*\*\.\w+|(?:[\w.-]+/)+\*\*?)(?![\w*])`?")
 _ORDINAL_LINE = re.compile(r"\b(\d{1,7})(?:st|nd|rd|th) line\b")
+_KIND_OF_REF = "(?:branch|tag|commit|version|release)"
+_AT_A_VERSION = re.compile(
+    rf"\b(?:in|at|on|as of) (?:the )?(?:{_KIND_OF_REF} )?`?(?P<ref>[\w./@-]*\w)`?(?: {_KIND_OF_REF}\b)?", re.I
+)
+_VERSION = re.compile(r"(?:[\w-]+[-@])?v?\d+(?:\.(?:\d+|x))+(?:-[\w.]+)?|v\d+|(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.S)
 _URL = re.compile(r"https?://\S+")
 _TICKED = re.compile(r"(?<!`)(`{1,2})(?!`) ?([^`\n]{2,200}?) ?\1(?!`)")
@@ -73,8 +83,8 @@ def is_code_like(name: str) -> bool:
     return bool(_CODE_LIKE.search(name))
 
 
-def mentions_in(text: str, is_path: Callable[[str], bool]) -> Mentions:
-    """`is_path` knows the files whose names don't show it."""
+def mentions_in(text: str, is_path: Callable[[str], bool], refs: Container[str] = ()) -> Mentions:
+    """`is_path` knows the files whose names don't show it, and `refs` are the branches and the tags."""
     found = Mentions(_FENCE.sub(" ", text))
 
     def place(written: re.Match[str]) -> str:
@@ -83,6 +93,8 @@ def mentions_in(text: str, is_path: Callable[[str], bool]) -> Mentions:
         if not (is_linked or is_file(path) or is_path(path)):
             return written[0]
         last = int(written["last"] or first) if "(" not in written[0] or written.re is not _LOCATIONS[0] else first
+        is_a_pair = re.search(r"\d and L?\d", written[0]) and "between" not in written.string.lower()
+        last = first if is_a_pair and abs(last - first) > 1 else last
         path = unquote(path) if is_linked else path
         found.locations.append(Location(path, min(first, last), max(first, last), is_linked))
         found.repo = written["repo"] if is_linked else found.repo
@@ -92,6 +104,10 @@ def mentions_in(text: str, is_path: Callable[[str], bool]) -> Mentions:
         is_a_path = " " not in words and (is_file(words) or ("/" in words and is_path(words)))
         (found.paths if is_a_path else found.names).append(words)
         return f" {PATH if is_a_path else NAME} "
+
+    def pattern_of_paths(written: re.Match[str]) -> str:
+        found.paths.append(written[1])
+        return f" {PATH} "
 
     def ticked(written: re.Match[str]) -> str:
         if _REFERENCE.fullmatch(written[2]):
@@ -110,9 +126,20 @@ def mentions_in(text: str, is_path: Callable[[str], bool]) -> Mentions:
         piece = _ORDINAL_LINE.sub(r"line \1", piece)
         for pattern in _LOCATIONS:
             piece = pattern.sub(place, piece)
-        pieces[at] = _WORD.sub(plain, _TICKED.sub(ticked, piece))
+        piece = _without_version(piece, found.locations, refs)
+        pieces[at] = _WORD.sub(plain, _TICKED.sub(ticked, _GLOB.sub(pattern_of_paths, piece)))
     found.text = "".join(piece + url for piece, url in zip(pieces, [*_URL.findall(found.text), ""], strict=True))
     return found
+
+
+def _without_version(text: str, locations: list[Location], refs: Container[str]) -> str:
+    """A line's number means another line in another version, so the first location takes the one that is named."""
+    if PLACE in text and locations and not locations[0].is_linked:
+        for written in _AT_A_VERSION.finditer(text):
+            if written["ref"] in refs or _VERSION.fullmatch(written["ref"]):
+                locations[0] = replace(locations[0], version=written["ref"])
+                return text.replace(written[0], " ")
+    return text
 
 
 def frames_in(text: str) -> tuple[Frame, ...]:

@@ -1,11 +1,12 @@
 """Questions that git answers. What a message names tells which it may be, and its other words confirm it."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 
 from msgspec.structs import replace
 
-from prcite_bot.plan.code_mentions import frames_in, is_code_like, is_file
+from prcite_bot.plan.code_mentions import LINES_ALONE, frames_in, is_code_like, is_file
 from prcite_bot.plan.code_words import UNKNOWN, Message, Roles
 from prcite_bot.plan.diff_questions import DiffReader
 from prcite_bot.plan.judging import PASTED
@@ -13,6 +14,7 @@ from prcite_bot.plan.plans import Blame, Context, Deed, NameHistory, Plan, Refus
 from prcite_index.store.catalog import Catalog
 
 _LONGEST = 600  # characters, outside blocks of code
+_ASKING = re.compile(r"\?|\b(?:why|who|whose|when|which|what|whats|blame|explain)\b", re.I)
 _OF_A_CHANGE = ("diff", "really", "tests", "functions")
 
 
@@ -25,7 +27,12 @@ def about_code(text: str, context: Context, catalog: Catalog, repo: str | None, 
         if message.found.locations:
             plan: Plan | None = _of_lines(message, context, meant)
         else:
-            plan = _going_on(message, context) or diffs.plan() or _of_name(message, meant, usual)
+            plan = (
+                _other_lines(message, context)
+                or _going_on(message, context)
+                or diffs.plan()
+                or _of_name(message, meant, usual)
+            )
         if plan:
             return plan
     plan = usual()
@@ -50,7 +57,8 @@ def _repo_meant(message: Message, context: Context, catalog: Catalog, home: str 
 def _of_lines(message: Message, context: Context, repo: str | None) -> Blame | None:
     roles, (location, *others) = message.whole, dict.fromkeys(message.found.locations)
     is_asked = roles.has("origin", "added", "removed", "changed", "arrived", "who", "seeking")
-    is_of_a_fault = "fix" in roles or ("trouble" in roles and not is_asked)
+    # A pasted panic has verbs of its own, and its line is of whichever version ran.
+    is_of_a_fault = "fix" in roles or ("trouble" in roles and not (is_asked and _ASKING.search(message.found.text)))
     is_bare = len(roles.get(UNKNOWN, ())) < 2 and message.clones
     if (
         (others and not is_asked)
@@ -75,6 +83,17 @@ def _deed_to_a_name(roles: Roles) -> Deed | None:
     return "added" if roles.has("went", "arrived") or ("origin" in roles and not roles.has("code", "show")) else None
 
 
+def _other_lines(message: Message, context: Context) -> Blame | None:
+    """ "And line 20?" is of the last answer's file."""
+    last, found = context.code, message.found
+    if not isinstance(last, Blame) or found.names or found.paths or not (lines := LINES_ALONE.search(found.text)):
+        return None
+    if message.roles_without(LINES_ALONE).has(UNKNOWN, "by_it", "trouble", "fix", "earlier", *_OF_A_CHANGE):
+        return None
+    ends = sorted(int(end or lines["first"]) for end in (lines["first"], lines["last"]))
+    return Blame(replace(last.location, first=ends[0], last=ends[1]), last.repo)
+
+
 def _going_on(message: Message, context: Context) -> Plan | None:
     """ "And before that?" after a line, and "when was it removed?" after a name."""
     last, roles = context.code, message.whole
@@ -87,7 +106,8 @@ def _going_on(message: Message, context: Context) -> Plan | None:
     deed = _deed_to_a_name(roles)
     # Who wrote it and what it changed are asked of the PR that was found.
     is_other = deed == "removed" or (deed == "changed" and "last" in roles) or (deed == "added" and "added" in roles)
-    if not (isinstance(last, NameHistory) and deed and deed != last.deed and is_other) or "by_it" in roles:
+    is_new = isinstance(last, NameHistory) and (deed != last.deed or "exists" in roles)
+    if not (isinstance(last, NameHistory) and deed and is_new and is_other) or "by_it" in roles:
         return None
     return replace(last, deed=deed, is_polar=message.is_polar, asks=roles.asks, otherwise=None)
 

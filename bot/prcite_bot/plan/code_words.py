@@ -87,7 +87,11 @@ class Message:
     def __init__(self, text: str, catalog: Catalog) -> None:
         self.text, self._catalog, self.clones = text, catalog, clones_of(catalog)
         self._repos = frozenset(name for repository in catalog.repositories() for name in repository.names)
-        self.found = mentions_in(text, self._is_path)
+        self._refs = {ref.name for clone in self.clones for ref in clone.summary.refs}
+        self.found = mentions_in(text, self._is_path, self._refs)
+
+    def roles_without(self, pattern: re.Pattern[str]) -> Roles:
+        return Roles.of(pattern.sub(" ", self.found.text), self._repos)
 
     def _is_path(self, word: str) -> bool:
         is_possible = self.clones and word.lower() not in self._repos and re.search("[A-Za-z]", word)
@@ -129,9 +133,8 @@ class Message:
         names, unknown = list(dict.fromkeys(self.found.names)), self.asked.get(UNKNOWN, [])
         if not names and len(unknown) == 1 and "definable" in self.asked:  # "the drain function"
             return re.findall(rf"\b{re.escape(unknown[0])}\b", self.masked, re.I)[:1] or None
-        refs = {ref.name for clone in self.clones for ref in clone.summary.refs}
         unmarked = [name for name in names if name not in self.found.marked]
-        is_other = refs.intersection(names) or self._catalog.known(_NO_CODE, unmarked[:2])
+        is_other = self._refs.intersection(names) or self._catalog.known(_NO_CODE, unmarked[:2])
         is_an_aside = names and NAME not in self.asked.get(FILLER, ())  # "`x` is slow, who added that?"
         return None if unknown or is_other or is_an_aside else names
 

@@ -187,12 +187,18 @@ class Diffs:
 
     def of_path(self, plan: Diff, shown: Finding) -> Finding:
         """To add or remove a file is more than to change it."""
-        is_so = {
-            "added": [not file.old_blob for file in self._files],
-            "removed": [not file.new_blob for file in self._files],
-        }
-        if plan.deed == "changed" or any(is_so[plan.deed]):
-            return Finding([shown.lines[0].answering(True), *shown.lines[1:]])
+        is_added, rest = plan.deed == "added", shown.lines[1:]
+        done = [file for file in self._files if not (file.old_blob if is_added else file.new_blob)]
+        if plan.deed == "changed" or len(done) == len(self._files):
+            return Finding([shown.lines[0].answering(True), *rest])
+        # Of a part of a folder, and of a rename, neither "yes" nor "no" is true.
+        if done:
+            paths = series([[path_shown(file.path, 60), self._file(file)] for file in done], 150)
+            others = f", and changes {plural(len(self._files) - len(done), 'other file')}{self._within}."
+            return Finding([Claim(self._pull, " adds " if is_added else " deletes ", *paths, others), *rest])
+        if moved := next((file for file in self._files if file.old_path != file.path), None):
+            words = f" renames {path_shown(moved.old_path, 70)} to {path_shown(moved.path, 70)}"
+            return Finding([Claim(self._pull, words, self._file(moved), "."), *rest])
         first = Claim(self._pull, f" only changes {path_shown(plan.path)}", self._file(self._files[0]), ".")
         return Finding([first.answering(False), *shown.lines[1:]])
 
@@ -207,6 +213,14 @@ class Diffs:
         words = f"changes {name}," if found[0].is_inside else f"changes a line that holds {name},"
         return self._yes(plan, words, [one.excerpt for one in found])
 
+    def unsure(self, plan: Diff, spelling: str, excerpt: Excerpt) -> Finding:
+        first = Note(
+            "I can't tell: ",
+            self._pull,
+            f" has no such change to {name_shown(plan.name)} as you wrote it, but one to {name_shown(spelling)}.",
+        )
+        return not_recorded(first, *hunk_lines(["At "], self._hunk(excerpt), excerpt))
+
     def name_turned(self, plan: Diff, found: Sequence[Excerpt], is_on_other_side: bool) -> Finding:
         """Whether it brought the name in, or took it out."""
         name, is_added = name_shown(plan.name), plan.deed == "added"
@@ -215,7 +229,7 @@ class Diffs:
         if not is_on_other_side:
             return self._yes(plan, f"{'adds' if is_added else 'removes'} {name},", found[:1])
         why = "the code had it before" if is_added else "the code still had it afterwards"
-        line = Claim(self._pull, f" only changes where {name} is used", self._hunk(found[0]), f": {why}.")
+        line = Claim(self._pull, f" only changes lines that hold {name}", self._hunk(found[0]), f": {why}.")
         return Finding(
             [line.answering(False) if plan.is_polar else line, *hunk_lines(["At "], self._hunk(found[0]), found[0])]
         )

@@ -13,6 +13,7 @@ from prcite_bot.present.phrasing import cite, evidence, on_day, place_of, series
 from prcite_bot.present.purpose import closed_issues, explanation
 from prcite_bot.present.snippets import block, cite_file, cite_hunk, lines_shown, name_shown, path_shown, place_shown
 from prcite_bot.present.wording import plural
+from prcite_index.derive.source_code import bare_name
 from prcite_index.model.code import Excerpt
 from prcite_index.model.record import PullRequest
 from prcite_index.query.code.clones import Author, Span
@@ -152,8 +153,11 @@ class Origins:
             "text": f"{path} is binary, or too large to read.",
             "line": f"{path} has no line {plan.location.first}: it has {plural(error.length, 'line')}.",
         }
-        is_at_the_tip = error.lacks in ("file", "line") and not plan.location.is_linked
+        if version := short(plan.location.version, 60):
+            words["commit"] = f'The clone of {repo} has no one tag, branch or commit that "{version}" names.'
+        is_at_the_tip = error.lacks in ("file", "line") and not (plan.location.is_linked or version)
         hint = [Note(_PERMALINK)] if is_at_the_tip else []
+        hint += [Note("Leave it out, and I look on the default branch.")] if version else []
         return Answer(Status.NO_MATCH, (Note(words[error.lacks]), *hint), as_of=self._history.summary.as_of)
 
     def name(self, plan: NameHistory, turn: Turn) -> Answer:
@@ -168,6 +172,11 @@ class Origins:
         proof = self._proof(author, turn.excerpt)
         if author.entry and not turn.excerpt:
             proof = [cite_file(author.entry.pull, Span(author.sha), self._source, turn.path)]
+        if turn.is_spelling:
+            bare = name_shown(bare_name(plan.name))
+            doubt = Note(f"I can't tell whether {name} is gone: {path_shown(turn.left or '')} still has {bare}.")
+            last = _line("The last line that spelt it out was removed by ", *_named(author, 130), *proof, ".")
+            return self._answer([doubt, last, *self._hunk(author, turn.excerpt)], author)
         first = _line(f"{name}{within} {deed} ", *_named(author, 130, in_full=True), *proof, ".")
         lines = [
             first.answering(True) if plan.is_polar else first,

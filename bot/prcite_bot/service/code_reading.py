@@ -15,15 +15,15 @@ from prcite_bot.present.lookups import freshness
 from prcite_bot.present.model import Answer, Finding, Line, Status
 from prcite_bot.present.origins import Origins
 from prcite_index.errors import PrciteError
-from prcite_index.model.code import Location
+from prcite_index.model.code import FileChange, Location
 from prcite_index.model.record import PullRequest
 from prcite_index.query.code import changes, lines, names
 from prcite_index.query.code.clones import OpenClone, Span, clone_with, clones_of, opened
+from prcite_index.query.code.definitions import definitions_of
 from prcite_index.query.code.frames import suspects
 from prcite_index.sources.git.process import TimeLimit
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import StoredHistory
-from prcite_index.store.sql import is_within
 
 log = logging.getLogger(__name__)
 
@@ -125,13 +125,13 @@ def _name(plan: NameHistory, clone: OpenClone, words: Origins) -> Answer | None:
         return _last_change(plan, paths, clone, words)
     found = (names.addition if plan.deed == "added" else names.removal)(plan.name, clone, paths)
     if isinstance(found, lines.Place):
-        is_meant = plan.needs != "definition" or names.definitions_of(plan.name, clone, paths)
+        is_meant = plan.needs != "definition" or definitions_of(plan.name, clone, paths)
         return words.still_there(plan, lines.story_of(found, (), clone)) if is_meant else None
     return words.name(plan, found) if found and found.kind in _ENOUGH[plan.needs] else None
 
 
 def _last_change(plan: NameHistory, paths: Sequence[str], clone: OpenClone, words: Origins) -> Answer | None:
-    found = names.definitions_of(plan.name, clone, paths)
+    found = definitions_of(plan.name, clone, paths)
     if len({place.path for place, _ in found}) > 1:
         return words.several_definitions(plan, [place for place, _ in found])
     if not found:
@@ -168,20 +168,18 @@ def _change(plan: Diff, pull: PullRequest, span: Span, clone: OpenClone) -> Find
     if plan.shows == "files":
         return diffs.Diffs(pull, span, source, content.files(span.head, span.base)).files()
     every = content.diff(span.head, span.base)
-    files = [
-        file
-        for file in every
-        if not plan.path or is_within(file.path, plan.path) or is_within(file.old_path, plan.path)
-    ]
+    is_a_folder = plan.name and not plan.path and changes.files_within(plan.name, every)  # as `docs` is
+    if is_a_folder and plan.deed == "changed":
+        is_defined = any(one.is_inside for one in changes.touches(plan.name, every, content)[0])
+        plan = plan if is_defined else structs.replace(plan, name="", path=plan.name)
+    files = changes.files_within(plan.path, every) if plan.path else every
     if plan.path and not files:
         return diffs.Diffs(pull, span, source, every).untouched(plan)
     words = diffs.Diffs(pull, span, source, files, plan.path)
     if plan.shows == "tests":
         return words.tests(plan, changes.tests_in(files))
-    if plan.name and plan.deed == "changed":
-        return words.name(plan, *changes.touches(plan.name, files, content))
     if plan.name:
-        return words.name_turned(plan, *changes.turns(plan.name, plan.deed == "added", span, files, clone))
+        return _name_in_change(plan, span, files, clone, words)
     if plan.shows == "diff" and diffs.is_small(files):
         found = words.whole()
     else:
@@ -190,3 +188,14 @@ def _change(plan: Diff, pull: PullRequest, span: Span, clone: OpenClone) -> Find
             words.functions(functions) if plan.shows == "functions" else words.summary(functions, plan.shows == "diff")
         )
     return words.of_path(plan, found) if plan.path and plan.is_polar else found
+
+
+def _name_in_change(plan: Diff, span: Span, files: list[FileChange], clone: OpenClone, words: diffs.Diffs) -> Finding:
+    if plan.deed == "changed":
+        touches, is_whole = changes.touches(plan.name, files, clone.content)
+        near = None if touches else changes.near_miss(plan.name, "+-", files, clone.content)
+        return words.unsure(plan, *near) if near else words.name(plan, touches, is_whole)
+    is_added = plan.deed == "added"
+    found, is_there = changes.turns(plan.name, is_added, span, files, clone)
+    near = None if found else changes.near_miss(plan.name, "+" if is_added else "-", files, clone.content)
+    return words.unsure(plan, *near) if near else words.name_turned(plan, found, is_there)

@@ -35,6 +35,8 @@ _STATEMENT = re.compile(
     r"(?:if|else|elif|for|foreach|while|do|switch|match|case|catch|try|with|return|await|new|throw|go|defer|using"
     r"|synchronized|assert|func|function|async ?\()(?![\w$])"
 )
+_OF_A_TYPE = re.compile(rf"{_MODIFIERS}(?:class|impl|trait|struct|interface)\b")
+_RECEIVER = re.compile(r"func \(")
 _CALLBACK = re.compile(r"=>|\bfunc(?:tion)?\b|[\"'`]")
 _OUTDENTED = re.compile(r"[)\]{]|#|//|where\b|\w+:$")  # the rest of a signature, a directive, a label
 _CLOSING = re.compile(r"}|end(?:func\w*)?\b")
@@ -93,6 +95,11 @@ def defined_at(lines: Sequence[str], at: int) -> str | None:
     signature = " ".join(_signature(lines, at))
     has_body = re.search(r"\)[^(){}]*\{$", signature) and signature.count("(") == signature.count(")")
     return found[1] if has_body and not _CALLBACK.search(line) else None
+
+
+def is_top_level_definition(line: str) -> bool:
+    """Its name tells it from every other line, however short it is."""
+    return bool(line[:1].strip() and (defined_at([line], 0) or re.match(rf"{_MODIFIERS}\w{{4,}}(?:: [^=]+)? = ", line)))
 
 
 def _signature(lines: Sequence[str], at: int) -> list[str]:
@@ -166,3 +173,27 @@ def opener_of(lines: Sequence[str], line: int, known: Mapping[int, int] = {}) ->
 def bare_name(name: str) -> str:
     """`Pool.release` and `pool::release()` are defined as `release`."""
     return re.split(r"[.:#]", name.removesuffix("()"))[-1]
+
+
+def owner_of(name: str) -> str:
+    """The type or module before a bare name, if there is one."""
+    found = re.fullmatch(rf"(?:{_NAME}(?:::|[.:#]))*({_NAME})(?:::|[.:#]){_NAME}(?:\(\))?", name)
+    return found[1] if found else ""
+
+
+def definitions_in(name: str, path: str, lines: Sequence[str]) -> list[range]:
+    """`Pool.release` is not another type's `release`."""
+    bare, owner = bare_name(name), owner_of(name)
+    spans = spans_of(bare, lines) if bare else []
+    return [span for span in spans if not owner or _is_owned(bare, owner, path, lines, span[0] - 1)]
+
+
+def _is_owned(bare: str, owner: str, path: str, lines: Sequence[str], at: int) -> bool:
+    """The owner stands before the name or opens a block around it. Outside any type, it may be the file or folder."""
+    heads = [re.split(rf"\b{re.escape(bare)}\b(?=[^()]*(?:\(|$))", lines[at])[0]]
+    while (at := opener_of(lines, at)) >= 0:
+        heads.append(lines[at])
+    if re.search(whole_word(owner), " ".join(heads), re.I):  # `pool.release` is said of an instance
+        return True
+    is_in_a_type = any(_OF_A_TYPE.match(head.strip()) for head in heads[1:]) or bool(_RECEIVER.match(heads[0]))
+    return not is_in_a_type and bool(re.search(whole_word(owner), "/".join(path.split("/")[-2:])))

@@ -18,6 +18,7 @@ class Location(Struct, frozen=True, omit_defaults=True):
     first: int
     last: int
     is_linked: bool = False  # the path starts with a commit, a branch or a tag, as in a permalink
+    version: str = ""  # the tag, branch or commit that the question names beside it
 
 
 class Frame(Struct, frozen=True, omit_defaults=True):

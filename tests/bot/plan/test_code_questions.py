@@ -15,6 +15,10 @@ from prcite_index.model.code import Location
         ("src/pool.c:12:5", Location("src/pool.c", 12, 12)),
         ("pool.c#L9-L12", Location("pool.c", 9, 12)),
         ("lines 9 to 12 of the file pool.c", Location("pool.c", 9, 12)),
+        ("blame pool.c 9-12", Location("pool.c", 9, 12)),
+        ("lines 9 and 90 of pool.c", Location("pool.c", 9, 9)),
+        ("between lines 9 and 90 of pool.c", Location("pool.c", 9, 90)),
+        ("who changed pool.c 2024-05-01", None),
         ("pool.c, line 12", Location("pool.c", 12, 12)),
         ("src\\pool.c(12,5)", Location("src\\pool.c", 12, 12)),
         ("<https://github.com/a/b/blob/v1/my%20a.c?plain=1#L3C2-L4C9>", Location("v1/my a.c", 3, 4, is_linked=True)),
@@ -94,6 +98,11 @@ def test_questions_that_are_not(spool, question):
     assert spool.answer(question).context.code is None
 
 
+def test_a_pasted_panic_is_no_question_about_its_line(spool):
+    answer = spool.answer("thread 'main' panicked at src/pool.c:12:5:\nCannot drop a pool in this context.")
+    assert not isinstance(answer.context.code, Blame)
+
+
 def test_a_conversation(spool):
     answer = None
     for question, opening in [
@@ -106,6 +115,7 @@ def test_a_conversation(spool):
         ("who wrote it?", "#201 was opened by noor-haddad"),
         ("when was `--legacy-ack` added?", "`--legacy-ack` first appears in #201"),
         ("when was it removed?", "`--legacy-ack` was removed by #207"),
+        ("is it still there?", "`--legacy-ack` was removed by #207"),
         ("what lines did it change?", "#207 adds 0 lines and removes 1"),
     ]:
         stored = answer and msgspec.json.decode(msgspec.json.encode(answer.context), type=Context)

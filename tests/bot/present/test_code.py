@@ -174,7 +174,7 @@ def test_a_name_is_a_whole_word_and_changelogs_do_not_keep_it(repo, over):
         ("when was max_wait_ms dropped", "`max_wait_ms` was removed by #13"),
         ("was `max_wait` removed?", "No, `max_wait` is still in the code, at cli.py:2"),
         ("did #13 add `max_wait`?", "Yes, #13 adds `max_wait`"),
-        ("did #13 add `flag`?", "No, #13 only changes where `flag` is used"),
+        ("did #13 add `flag`?", "No, #13 only changes lines that hold `flag`"),
     ]:
         assert engine.answer(question).text.startswith(opening), question
     assert "history doesn't settle that" in engine.answer("which PR added `max_wai`?").text
@@ -374,3 +374,95 @@ def test_long_names_fit_the_first_line(repo, over):
     engine = over(repo)
     for question in ("why b.py:1", f"who added `{name}`", f"who last changed `{name}`", f"was `{name}` removed"):
         assert 100 < len(first_line(engine.answer(question))) <= FIRST_LINE_LIMIT, question
+
+
+def openings(engine, *pairs):
+    for question, opening in pairs:
+        assert engine.answer(question).text.startswith(opening), question
+
+
+def test_a_member_goes_by_its_own_types_definition(repo, over):
+    pool, jar = (f"class {name}:\n    def fill(self):\n        return 1\n" for name in ("Pool", "Jar"))
+    repo.change("Add a jar (#12)", {"jar.py": jar})
+    repo.change("Add a pool (#13)", {"a.py": pool})
+    repo.change("Use it (#14)", {"use.py": "Pool.fill(pool)\n"})
+    repo.change("Use it no more (#15)", {"use.py": "pass\n", "jar.py": jar.replace("1", "2")})
+    repo.change("Empty the jar (#16)", {"jar.py": "class Jar:\n    pass\n"})
+    openings(
+        over(repo),
+        ("who added `Pool.fill`?", "`Pool.fill` first appears in #13"),
+        ("was `Pool.fill` removed?", "No, `Pool.fill` is still in the code, at a.py:2"),
+        ("when was `Jar.fill` removed?", "`Jar.fill` was removed by #16"),
+        ("did #13 add `Pool.fill`?", "Yes, #13 adds `Pool.fill`"),
+        ("did #14 add `Pool.fill`?", "No, #14 only changes lines"),
+        ("did #15 remove `Pool.fill`?", "No, #15 only changes lines"),
+        ("does #15 touch `Jar.fill`?", "Yes, #15 changes `Jar.fill`"),
+        ("does #12 touch `Pool.fill`?", "I can't tell"),
+    )
+
+
+def test_a_name_that_is_no_longer_spelt_out_may_still_be_there(repo, over):
+    repo.change("Add a setting (#12)", {"a.js": "run(config.retry.jitter)\n"})
+    repo.change("Unpack it (#13)", {"a.js": "const { jitter } = config.retry\n"})
+    answer = over(repo).answer("was `retry.jitter` removed?")
+    assert (answer.status, "a.js still has `jitter`" in answer.text) == ("not_recorded", True)
+
+
+def test_no_is_not_said_of_a_pattern_a_folder_or_another_case(repo, over):
+    openings(
+        over(repo),
+        ("does #11 touch `*.py`?", "Yes, "),
+        ("does #11 touch src/*.py", "Yes, "),
+        ("does #11 touch *.rs", "No, #11 doesn't touch *.rs"),
+        ("does #11 touch `src`?", "Yes, "),
+        ("does #11 touch `Drain`?", "I can't tell"),
+        ("does #11 touch `flush`?", "No, "),
+    )
+
+
+def test_a_line_is_read_in_the_version_that_is_named(repo, over):
+    repo.tag("v1.2.0")
+    repo.change("Import (#12)", {"src/pool.py": "import os\n" + DRAIN + OTHER})
+    engine = over(repo)
+    for where, number in [("", 12), ("in v1.2.0", 11), ("as of version 1.2.0", 11), ("in the else branch", 12)]:
+        assert engine.answer(f"why is pool.py:1 there {where}?").subject.number == number, where
+    assert engine.answer("why is pool.py:1 there in v7.0?").status == "no_match"
+    other = engine.answer("what about line 3?", engine.answer("why is pool.py:1 there in v1.2.0").context)
+    assert other.text.startswith(f"src/pool.py:3 at {repo.sha('v1.2.0')[:7]}")
+
+
+def test_a_short_definition_that_moved_is_not_new(repo, over):
+    repo.change("Name it (#12)", {"a.py": "import os\nLeafId = int\n"})
+    repo.change("Split (#13)", {"a.py": "import os\n", "b.py": DRAIN + "LeafId = int\n"})
+    assert over(repo).answer("why is b.py:4 there?").subject.number == 12
+
+
+def test_a_number_used_again_after_a_move_is_the_later_prs(repo, over):
+    for number in range(48, 70):
+        repo.git("commit", "--allow-empty", "--message", f"Old work (#{number})")
+    repo.change("Merge pull request #70 from a/old", {"old.py": "old = 1\n"})
+    for number in range(12, 33):
+        repo.git("commit", "--allow-empty", "--message", f"New work (#{number})")
+    repo.change("Start afresh (#70)", {"new.py": "new = 1\n"})
+    engine = over(repo)
+    assert "+new = 1" in engine.answer("show me the diff of #70").text
+    assert "for which the data has no PR" in engine.answer("why is old.py:1 there?").text
+
+
+def test_a_rename_or_a_part_of_a_folder_gets_no_yes_or_no(repo, over):
+    repo.change("Grow (#12)", {"src/pool.py": DRAIN + OTHER + "x = 1\n", "src/jar.py": "y = 1\n"})
+    repo.change("Rename (#13)", {"src/pool.py": None, "src/pond.py": DRAIN + OTHER + "x = 1\n"})
+    openings(
+        over(repo),
+        ("did #12 add src/jar.py?", "Yes, "),
+        ("did #12 add src/pool.py?", "No, "),
+        ("did #12 add src/*.py?", "#12 adds src/jar.py"),
+        ("did #13 remove src/pool.py?", "#13 renames src/pool.py to src/pond.py"),
+    )
+
+
+def test_a_run_of_short_lines_moves_as_one(repo, over):
+    run = "class V:\n" + "".join(f"    P{n} = {n}\n" for n in range(10, 22))
+    repo.change("List them (#12)", {"a.py": OTHER + run})
+    repo.change("Split (#13)", {"a.py": OTHER, "b.py": run})
+    assert over(repo).answer("why is b.py:7 there?").subject.number == 12

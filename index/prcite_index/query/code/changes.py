@@ -2,23 +2,29 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from posixpath import basename
 from typing import NamedTuple
 
 from prcite_index.derive.source_code import (
     bare_name,
     defined_at,
+    definitions_in,
     functions_at,
     has_functions,
     is_product,
     is_prose,
     is_test,
     is_test_case,
+    owner_of,
     spans_of,
     whole_word,
 )
 from prcite_index.model.code import Excerpt, FileChange, Row, excerpt_at
 from prcite_index.query.code.clones import OpenClone, Span
+from prcite_index.query.code.definitions import definitions_of
 from prcite_index.sources.git.content import Content
+from prcite_index.store.sql import is_within
 
 _MOST_ROWS = 200  # of one file, whose functions are looked for
 _MOST_FILES = 400  # that are read whole
@@ -33,6 +39,16 @@ class Tested(NamedTuple):
     file: FileChange
     excerpt: Excerpt | None
     gains: bool  # a case, or at least more lines than it loses
+
+
+def files_within(written: str, files: Sequence[FileChange]) -> list[FileChange]:
+    """A file, a folder, or a pattern such as `*.py`, which ".py" may stand for."""
+    pattern = f"*{written}" if re.fullmatch(r"\.\w+", written) else written.replace("**/", "*")
+
+    def is_meant(path: str) -> bool:
+        return is_within(path, written) or ("*" in pattern and fnmatchcase(f"/{path}", f"*/{pattern}"))
+
+    return [file for file in files if is_meant(file.path) or is_meant(file.old_path)]
 
 
 def _sides(file: FileChange, content: Content) -> Iterator[tuple[list[Row], list[str]]]:
@@ -67,7 +83,7 @@ def touches(name: str, files: Sequence[FileChange], content: Content) -> tuple[l
     code = _load(files[:_MOST_FILES], content)
     for file in code:
         for rows, text in _sides(file, content):
-            spans = spans_of(bare, text) if bare else []
+            spans = definitions_in(name, file.path, text)
             if inside := [row for row in rows if any(row.number in span for span in spans)]:
                 before = (row for row in file.rows("-") if row.new == inside[0].new)
                 found.setdefault(file.path, Touch(excerpt_at(file, next(before, inside[0]), inside[-1]), True))
@@ -80,6 +96,38 @@ def touches(name: str, files: Sequence[FileChange], content: Content) -> tuple[l
     return ordered, is_whole
 
 
+def near_miss(name: str, signs: str, files: Sequence[FileChange], content: Content) -> tuple[str, Excerpt] | None:
+    """What forbids a "no": the name in another case, without its owner, or as a file's. With its spelling there."""
+    if not (bare := bare_name(name)):
+        return None
+    word = re.compile(whole_word(bare), re.I)
+    of_a_type = re.compile(rf"\b(?!Self\b)[A-Z]\w*(?:::|\.){re.escape(bare)}\b")  # `Vec::new` is plainly another's
+    for file in sorted(files, key=lambda file: not is_product(file.path)):
+        for row in file.rows(signs) if bare.lower() in file.patch.lower() else ():
+            if found := word.search(of_a_type.sub("", row.text)):
+                return re.findall(re.escape(bare), found[0], re.I)[0], excerpt_at(file, row)
+    if signs != "+-":
+        return None
+    for file in _load(files[:_MOST_FILES], content) if owner_of(name) else ():
+        for rows, text in _sides(file, content):
+            spans = spans_of(bare, text)
+            if inside := next((row for row in rows if any(row.number in span for span in spans)), None):
+                return bare, excerpt_at(file, inside)
+    named = (file for file in files if file.hunks and basename(file.path).lower().startswith(f"{bare.lower()}."))
+    return next(((basename(file.path), Excerpt(file.path, file.hunks[0])) for file in named), None)
+
+
+def defining_rows(
+    name: str, sign: str, files: Sequence[FileChange], content: Content
+) -> Iterator[tuple[FileChange, Row]]:
+    """The added, or the removed, rows on which its definition starts."""
+    bare = bare_name(name)
+    for file in _load([file for file in files if bare in file.patch][:_MOST_FILES], content):
+        text = content.texts([]).get((file.new_blob if sign == "+" else file.old_blob) or "", [])
+        starts = {span[0] for span in definitions_in(name, file.path, text)}
+        yield from ((file, row) for row in file.rows(sign) if row.number in starts)
+
+
 def turns(
     name: str, is_added: bool, span: Span, files: Sequence[FileChange], clone: OpenClone
 ) -> tuple[list[Excerpt], bool]:
@@ -88,8 +136,12 @@ def turns(
     word, sign = re.compile(whole_word(name)), "+" if is_added else "-"
     rows = [(file, row) for file in files if name in file.patch for row in file.rows(sign) if word.search(row.text)]
     rows.sort(key=lambda one: (not is_product(one[0].path), defined_at([one[1].text], 0) != bare_name(name)))
+    defining = list(defining_rows(name, sign, files, clone.content)) if owner_of(name) else []
+    rows = defining + rows
     if not rows or not (other := (span.base or clone.content.parent(span.head)) if is_added else span.head):
         return [excerpt_at(*one) for one in rows[:1]], False
+    if owner_of(name) and ((is_defined := bool(definitions_of(name, clone, sha=other))) or defining):
+        return [excerpt_at(*rows[0])], is_defined
     counts = is_product if is_product(rows[0][0].path) else lambda path: not is_prose(path)
     is_there = any(counts(path) and word.search(text) for path, _, text in clone.content.grep(other, name))
     return [excerpt_at(*rows[0])], is_there

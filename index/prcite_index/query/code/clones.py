@@ -89,6 +89,14 @@ class OpenClone:
     def paths_within(self, written: str) -> list[str]:
         return [path for path in self.tree if is_within(path, written)]
 
+    def revision_of(self, written: str) -> str | None:
+        """A branch, a tag, a version that just one tag has, or a hash."""
+        if found := self.revision_in(f"{written}/"):
+            return found[0]
+        tags = self.history.tags
+        named = {tag.sha for family in tags.families()[:1] for tag in tags.named(written, family)}
+        return named.pop() if len(named) == 1 else None
+
     def revision_in(self, linked: str) -> tuple[str, str] | None:
         """The commit and the path in what follows "blob/". A branch's name may hold slashes too."""
         refs = {"HEAD": self.tip} | {ref.name: ref.sha for ref in self.history.summary.refs}

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from posixpath import basename
 from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz, process
 
+from prcite_index.derive.source_code import is_top_level_definition
 from prcite_index.errors import PrciteError
 from prcite_index.model.code import Excerpt, FileChange, Location, Row, excerpt_at
 from prcite_index.model.record import PullRequest, Remark
@@ -19,7 +21,8 @@ MOST_LINES = 400
 
 _MOST_STEPS = 4  # moves and reformattings that are passed over
 _LEAST_MOVED = 40  # letters and digits, as for git's copies; fewer are alike by chance
-_NEIGHBOURS = 3
+_NEIGHBOURS = 10  # on each side; it takes many short lines to weigh enough
+_MOST_NAMESAKES = 20
 _NEAR = 2  # lines between a comment and what it is about
 _LEAST_LIKENESS = 50  # of an edited line to its earlier form, out of 100
 _LIKE_AN_EDIT = 80  # so alike that it is not looked for elsewhere
@@ -68,7 +71,8 @@ class Story:
 
 def locate(wanted: Location, clone: OpenClone) -> tuple[Place, list[str]]:
     """With the file's lines."""
-    if not (found := clone.revision_in(wanted.path) if wanted.is_linked else (clone.tip, wanted.path)):
+    start = clone.revision_of(wanted.version) if wanted.version else clone.tip
+    if not start or not (found := clone.revision_in(wanted.path) if wanted.is_linked else (start, wanted.path)):
         raise NoSuchPlace("commit")
     sha, written = found
     tree = clone.tree if sha == clone.tip else clone.content.tree(sha)
@@ -200,17 +204,33 @@ def _earlier_form(row: Row, removed: Sequence[Row], added: Sequence[Row]) -> Row
 def _moved_from(row: Row, added: Sequence[Row], file: FileChange, sha: str, clone: OpenClone) -> Place | None:
     """The same commit took the line, with its neighbours, from somewhere else. A copy is a new line."""
     words, at = row.text.strip(), added.index(row)
+    is_removed = re.compile(rf"\n-[^\S\n]*{re.escape(words[:1000])}")  # spares the parsing of most patches
 
     def source_in(files: Sequence[FileChange]) -> Iterator[Place]:
-        for other in (other for other in files if words in other.patch):
+        for other in (other for other in files if is_removed.search(other.patch)):
             for removed, _ in _blocks(other):
                 for start in (start for start, old in enumerate(removed) if old.text.strip() == words):
-                    if _weight(words) + _shared(added, at, removed, start) >= _LEAST_MOVED:
+                    is_same_definition = removed[start].text == row.text and is_top_level_definition(row.text)
+                    if is_same_definition or _weight(words) + _shared(added, at, removed, start) >= _LEAST_MOVED:
                         yield _at(sha, other, removed[start])
 
     if not _weight(words) or "\0" in words or len(words) > 1000:
         return None
-    return next(source_in([file]), None) or next(source_in(clone.content.diff(sha, holding=words)), None)
+    if within := next(source_in([file]), None):
+        return within
+    for paths in _sources_of(file, sha, clone):
+        if found := next(source_in(clone.content.diff(sha, paths=paths, holding=words)), None):
+            return found
+    return None
+
+
+def _sources_of(file: FileChange, sha: str, clone: OpenClone) -> list[list[str]]:
+    """Groups of paths to search, where an empty one is all. A new file's lines are likeliest from its namesake."""
+    if file.old_blob:
+        return [[]]
+    older = [other.path for other in clone.content.files(sha) if other.old_blob]
+    namesakes = [path for path in older if basename(path) == basename(file.path)][:_MOST_NAMESAKES]
+    return [*([namesakes] if namesakes else []), *([[]] if len(older) > len(namesakes) else [])]
 
 
 def _shared(ours: Sequence[Row], at: int, theirs: Sequence[Row], start: int) -> int:

@@ -1,29 +1,32 @@
 """When a name came into the code, when it left, and what last changed the function that has it."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from contextlib import closing
 from functools import partial
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from prcite_index.derive.source_code import (
     bare_name,
     defined_at,
+    has_functions,
     is_changelog,
     is_comment,
     is_product,
     is_prose,
-    opener_of,
-    spans_of,
+    owner_of,
     whole_word,
 )
 from prcite_index.model.code import Excerpt, FileChange, Row, excerpt_at
+from prcite_index.query.code.changes import defining_rows
 from prcite_index.query.code.clones import Author, OpenClone, paths_meant
+from prcite_index.query.code.definitions import definitions_of
 from prcite_index.query.code.lines import Place, earlier_story, story_of
 from prcite_index.sources.git.content import Hit
 
 _MOST_ROWS = 50  # that are tried for being the definition
-_MOST_DEFINERS = 30  # files that are read to find a definition
+_MOST_HITS = 100  # commits that are read to find a member's definition
 _ASSIGNED = r"(?:define|as|import) {0}\b|^[\w ]*\b{0}\b[^=(\"']*=[^=]"
 
 _Counts = Callable[[str], bool]  # whether a file matters
@@ -38,6 +41,7 @@ class Turn(NamedTuple):
     kind: Literal["definition", "code", "prose"]  # a comment is prose too
     is_edge: bool  # the shallow clone ends there, so it may be older
     left: str | None = None  # a file of the default branch that has the name
+    is_spelling: bool = False  # only `Pool.drain` as written went; `left` still has a `drain`
 
 
 class _Use(NamedTuple):
@@ -64,8 +68,11 @@ def _lines_with(name: str, clone: OpenClone, paths: Collection[str]) -> list[_Us
 def addition(name: str, clone: OpenClone, paths: Collection[str] = ()) -> Turn | None:
     turn = _turn(name, "+", clone, paths, lambda _: True, trusts_the_first=True)
     # Code seldom spells `Pool::drain` out, and a changelog does so only at the next release.
-    if bare_name(name) not in (name, "") and (not turn or turn.kind == "prose"):
-        turn = _first_definition(name, clone, paths) or turn
+    if owner_of(name):
+        defined = _member_turn(name, "+", clone, paths) or _first_definition(name, clone, paths)
+        turn = min(filter(None, (defined, turn)), key=lambda one: one.author.at, default=None)
+        if turn and not turn.left:
+            turn = turn._replace(left=next((place.path for place, _ in definitions_of(name, clone, paths)), None))
     if not turn or turn.left:
         return turn
     word = re.compile(whole_word(name))
@@ -88,6 +95,42 @@ def _first_definition(name: str, clone: OpenClone, paths: Collection[str]) -> Tu
 
 def removal(name: str, clone: OpenClone, paths: Collection[str] = ()) -> Turn | Place | None:
     """Or where it still is. Changelogs, comments, tests and error messages go on speaking of what is gone."""
+    if not owner_of(name):
+        return _removal_as_written(name, clone, paths)
+    if defined := definitions_of(name, clone, paths):
+        return defined[0][0]._replace(lines=defined[0][0].lines[:1])
+    written = _removal_as_written(name, clone, paths)
+    if isinstance(written, Place):
+        return written
+    if turn := _member_turn(name, "-", clone, paths):
+        return turn._replace(left=written and written.left)
+    word = re.compile(whole_word(bare := bare_name(name)))
+    if written and written.kind != "definition":
+        uses = (
+            use
+            for use in _lines_with(bare, clone, paths)
+            if use.is_code and has_functions(use.path) and word.search(use.text)
+        )
+        return written._replace(left=use.path, is_spelling=True) if (use := next(uses, None)) else written
+    return written
+
+
+def _member_turn(name: str, sign: str, clone: OpenClone, paths: Collection[str]) -> Turn | None:
+    """The first commit to define it, or the last to take its definition out. None if it may only have moved there."""
+    bare, opposite = bare_name(name), "-" if sign == "+" else "+"
+    with closing(clone.content.pickaxe(clone.tip, bare, oldest_first=sign == "+", paths=paths)) as hits:
+        for hit in islice(hits, _MOST_HITS):
+            files = [file for file in hit.files if is_product(file.path)]
+            if found := next(defining_rows(name, sign, files, clone.content), None):
+                others = ((file, row) for file in files for row in file.rows(opposite) if bare in row.text)
+                if any(_defines(bare, *one) for one in others):
+                    return None
+                turn = _turn_in(Hit(hit.sha, [found[0]]), bare, sign, clone)
+                return turn and turn._replace(excerpt=excerpt_at(*found))
+    return None
+
+
+def _removal_as_written(name: str, clone: OpenClone, paths: Collection[str]) -> Turn | Place | None:
     word, found = re.compile(whole_word(name)), _lines_with(name, clone, paths)
     uses = [use for use in found if word.search(use.text)]
     counts = is_product if not paths else lambda _: True
@@ -184,30 +227,3 @@ def file_turn(written: str, is_added: bool, clone: OpenClone) -> Turn | None:
     left = paths[0] if paths[0] in clone.tree else None
     sha = clone.content.last_to_add_or_delete(clone.tip, paths[0], is_added)
     return Turn(clone.author_of(sha), paths[0], None, "code", clone.content.is_edge(sha), left) if sha else None
-
-
-def definitions_of(name: str, clone: OpenClone, paths: Collection[str] = ()) -> list[tuple[Place, list[str]]]:
-    """Each with its file's lines. Those in tests count only if there is no other."""
-    bare = bare_name(name)
-    lines = [
-        one for one in clone.content.grep(clone.tip, bare) if (not paths or one[0] in paths) and not is_prose(one[0])
-    ]
-    lines.sort(key=lambda one: (defined_at([one[2]], 0) != bare, not is_product(one[0])))
-    holders = list(dict.fromkeys(path for path, _, _ in lines if path in clone.tree))[:_MOST_DEFINERS]
-    texts = clone.content.texts(clone.tree[path] for path in holders)
-    found = [
-        (Place(clone.tip, path, span), text)
-        for path in holders
-        for text in [texts.get(clone.tree[path], [])]
-        for span in spans_of(bare, text)
-    ]
-    if owner := re.split(r"[.:#]+", name.removesuffix("()"))[-2:-1]:  # `Pool.release` is not another type's `release`
-        found = [(place, text) for place, text in found if _belongs_to(owner[0], place, text)]
-    return [one for one in found if is_product(one[0].path)] or found
-
-
-def _belongs_to(owner: str, place: Place, text: Sequence[str]) -> bool:
-    """It is named in the path, in the definition's own line, or in that of the block around it."""
-    line = place.lines[0] - 1
-    around = text[opener] if (opener := opener_of(text, line)) >= 0 else ""
-    return bool(re.search(whole_word(owner), f"{place.path} {text[line]} {around}"))

@@ -30,7 +30,7 @@ from prcite_index.sources.git.remotes import Address, remotes_of
 from prcite_index.sources.payload import Payload, Skipped, digest_of
 
 # Raise it when the same commits would give another gist or payload: clones are then read whole again.
-READING = 1
+READING = 2
 COMMITS_LIMIT = 250  # of one PR, as on GitHub; the others are found by their hashes, but their messages aren't kept
 
 NO_PULLS = 'no commit in it names a PR, as "Title (#12)", "Merge pull request #12" and "Pull Request resolved:" do'

@@ -27,6 +27,7 @@ MOST_BYTES = 8_000_000  # of one diff or one file
 _ALONE = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1", "GIT_FLUSH": "1"}
 _CONFIG = "[core]\nbare = true\nrepositoryformatversion = 1\nattributesFile =\n[extensions]\nobjectFormat = {}\n"
 _RAW = re.compile(r"\n?:(\d+) (\d+) (\w+) (\w+) (?:[RC]\d*\0([^\0]*)|\w)\0([^\0]*)\0")
+_PARENTS = re.compile(r"(\w*)[\w ]*\0")
 _PATCH = re.compile(r"^index (\w+)\.\.(\w+).*\n(?:--- .*\n\+\+\+ .*\n)?", re.M)
 _BLAMED = re.compile(r"(\w+) (\d+) (\d+) (\d+)")
 _SUBMODULE = "160000"
@@ -93,6 +94,7 @@ class Content:
     def __init__(self, git: Git, clone: Path, limit: TimeLimit) -> None:
         self._git, self._clone, self._limit = git, clone, limit
         self._texts: dict[str, list[str]] = {}
+        self._parents: dict[str, str] = {}  # that a diff has told
         self.unsearched: list[str] = []  # the files that a search of the history had to leave out
 
     @cached_property
@@ -172,9 +174,11 @@ class Content:
         return others + [replace(file, is_unread=True) for file in files if file.path in lacking and not holding]
 
     def _diff(self, sha: str, base: str | None, *options: str, paths: Sequence[str] = ()) -> str:
-        ends = [_hash(base), _hash(sha)] if base else ["--diff-merges=first-parent", _hash(sha)]
-        plain = ("diff-tree", "-r", "-z", "--raw", "--root", "--no-commit-id")
-        return self._text(*plain, *options, *ends, "--", *paths, most=MOST_BYTES)
+        ends = [_hash(base), _hash(sha)] if base else ["--diff-merges=first-parent", "--format=%P", _hash(sha)]
+        output = self._text("diff-tree", "-r", "-z", "--raw", "--root", *options, *ends, "--", *paths, most=MOST_BYTES)
+        if not base and (head := _PARENTS.match(output)):
+            self._parents[sha] = head[1]
+        return output
 
     def _without_content(self, files: Sequence[FileChange]) -> list[str]:
         """Some copies leave out only the largest files."""
@@ -205,7 +209,7 @@ class Content:
                 head, previous = None, ""
 
     def parent(self, sha: str) -> str | None:
-        return next((other for other, _ in self.first_parents(sha, 2)[1:]), None)
+        return self._parents.get(sha) or next((other for other, _ in self.first_parents(sha, 2)[1:]), None)
 
     def last_to_touch(self, sha: str, path: str) -> Generator[str, None, None]:
         return self._stream("log", "--first-parent", "--format=%H", _hash(sha), "--", *_literally([path]))
@@ -290,14 +294,14 @@ def _change(raw: re.Match[str]) -> FileChange:
 
 def _changes(output: str) -> list[FileChange]:
     """The list of files comes first. A patch is known by its blobs, whose names need no quoting."""
-    files, at = [], 0
+    files, at = [], head.end() if (head := _PARENTS.match(output)) else 0
     while raw := _RAW.match(output, at):
         files.append(_change(raw))
         at = raw.end()
     parts = output[at:].split("\ndiff --git ")
     is_cut = len(output.encode(errors="surrogateescape")) >= MOST_BYTES
     heads = (_PATCH.search(part, 0, 20_000) for part in parts[: len(parts) - is_cut])
-    patches = {(head[1].strip("0"), head[2].strip("0")): head.string[head.end() :] for head in heads if head}
+    patches = {(one[1].strip("0"), one[2].strip("0")): one.string[one.end() :] for one in heads if one}
 
     def patched(file: FileChange) -> FileChange:
         patch = patches.get(((file.old_blob or "").strip("0"), (file.new_blob or "").strip("0")))

@@ -13,6 +13,7 @@ Parents = Mapping[str, Sequence[str]]  # children come before their parents
 _LEAST_AGAINST_A_REMOTE = 5  # commits that name another repository, before that is taken for a former name
 _NEIGHBOURS = 5
 _LEAST_SLACK, _SLACK = 20, 0.5  # how far a PR's number may lie from those that landed around the same time
+_RUN = 20  # landings on each side of a fall in the numbers, for it to be no chance
 
 
 def first_parents(parents: Parents, tip: str, until: Mapping[str, object]) -> Iterator[str]:
@@ -58,6 +59,8 @@ class Tracer:
         self._names = {name.rpartition("/")[2].lower() for name in (repo, self.usual_repo) if name}
         self._timeline = sorted((gist.at, gist.number) for gist in marked if self._is_ours(gist))
         self._taken = {number for _, number in self._timeline}
+        trunk = [sha for sha, line in lines.items() if line == 0 and gists[sha].marker and self._is_ours(gists[sha])]
+        self._superseded = _before_a_restart({sha: gists[sha].number for sha in reversed(trunk)})
         self._by_prefix = {sha[:7]: sha for sha in parents}
 
     def landings(self) -> Landings:
@@ -86,7 +89,7 @@ class Tracer:
 
     def _lands(self, sha: str, inside_pull: bool) -> bool:
         gist = self._gists[sha]
-        if not gist.marker or not self._is_ours(gist):
+        if not gist.marker or not self._is_ours(gist) or sha in self._superseded:
             return False
         if any(self._gists[other].number == gist.number for other in self._resolved(gist.reverts)):
             return False  # "Revert the retries (#12)" names the PR that it takes out
@@ -128,6 +131,20 @@ class Tracer:
                 yield from ((sha, Tie.PICKS, name) for name in gist.picks if name.startswith("#"))
                 if gist.change in originals:
                     yield sha, Tie.PICKS, originals[gist.change]
+
+
+def _before_a_restart(landed: Mapping[str, int]) -> set[str]:
+    """A history that moved to a new repository counts from 1 again. A number on both sides is the later PR's."""
+    numbers = list(landed.values())
+    falls = [
+        at
+        for at in range(_RUN, len(numbers) - _RUN + 1)
+        if numbers[at] * 2 < numbers[at - 1] and median(numbers[at : at + _RUN]) * 2 < median(numbers[at - _RUN : at])
+    ]
+    if not falls:
+        return set()
+    again = set(numbers[falls[-1] :])
+    return {sha for sha in list(landed)[: falls[-1]] if landed[sha] in again}
 
 
 def _usual_repo(marked: Sequence[Gist], least: int) -> str | None:
