@@ -56,6 +56,7 @@ _UNDOING = re.compile(
     r"un\w|dis\w|re(?:tract|vok|mov|open|scind)|withdr|los[et]|almost|nearly|accident|twice|suppos", re.I
 )
 _STORIES = ("is:ready", "is:waiting-on-author")
+_ONLY = re.compile(r"\b(?:only|solely|nothing but|just(?! (?:now|get|got|been)))\b", re.I)
 _MOST_STRANGE = 2
 _ISSUE = re.compile(r"(?:fix|fixes|fixed|close|closes|resolve|resolves|solve|solves|address|addresses)", re.I)
 
@@ -104,6 +105,8 @@ def read_check(
     where, left = logic.compose(sentence)
     if left or where == EVERY_PULL or not _is_a_yes_or_no(where, masked):
         return None
+    if _ONLY.search(masked) and any(isinstance(atom, Is) and not FIELDS[atom.field].single for atom in atoms(where)):
+        return None  # that it has the one doesn't show that it has no other
     if any(isinstance(atom, Is) and atom.value == ASKER for atom in atoms(where)) and not (judge and judge.knows_asker):
         return None  # "did I approve it?" then gets all who did
     if has_loose_words and not (is_polar(masked) and any(not isinstance(atom, Has) for atom in atoms(where))):

@@ -26,3 +26,10 @@ def test_one_app_is_ranked_once_and_co_authors_and_other_hosts_are_told(engine_o
 def test_a_ranking_of_nobody_says_so(engine_over):
     answer = engine_over(rest(1, review_data=[]), vectors=False).answer("who reviewed the most PRs?")
     assert answer.text.startswith("The data holds no reviews for the 1 PR")
+
+
+def test_having_a_label_is_no_yes_to_having_only_that(engine_over):
+    engine = engine_over(rest(12, labels=[{"name": "bug"}, {"name": "docs"}]), vectors=False)
+    assert engine.answer("is #12 labelled bug?").text.startswith("Yes")
+    only = engine.answer("is #12 only labelled bug?").text
+    assert "docs" in only and not only.startswith("Yes")
