@@ -1,10 +1,9 @@
 """Tell a file's format from its content, and cut it into one payload for each PR."""
 
-import codecs
 import io
+import logging
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import IO
 
 from prcite_index.sources.exports.csv_rows import csv_payloads, find_header
@@ -14,17 +13,14 @@ from prcite_index.sources.exports.sheets import PARQUET, WORKBOOKS, parquet_payl
 from prcite_index.sources.pages.markup import page_payload
 from prcite_index.sources.payload import MB, RECORD_LIMIT, TOO_LARGE, WHOLE_FILE_LIMIT, Payload, Skipped
 
-_MARKED = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),  # first, since one of its marks starts with UTF-16's
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8"),
-)
 _SNIFFED = 1 << 20
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _BINARY_SHARE = 0.05  # of control bytes; random data has a tenth, and text a stray NUL at most
 _JSON = re.compile(rb'\s*(?:\[\s*[\[{\]]|\{\s*["}])')
 # An object that fills a line, unless the file opens as an array or as indented JSON. The first line may be junk.
 _JSONL = re.compile(rb'\s*+(?!\[|\{\s*\n|---)(?:[^\n]*+\n\s*+(?<=\n)){1,2}\{ ?"[^\n]*(?:\}[ \t\r,]*+(?:\n|\Z)|\Z)')
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of binary files, which are reported by name
 
 
 def split_file(stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]:
@@ -40,18 +36,11 @@ def split_file(stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]:
     return iter([Skipped(source, f"{what} is larger than the limit of {WHOLE_FILE_LIMIT // MB} MB")])
 
 
-def _decoded(content: bytes) -> str:
-    """Windows PowerShell writes UTF-16 with a mark, or cp1252."""
-    marked = next((encoding for marks, encoding in _MARKED if content.startswith(marks)), None)
-    for encoding in [] if marked else ["utf-8", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            return content.decode(encoding)
-    return content.decode(marked or "utf-8", "replace")
-
-
 def _split_text(content: bytes, stream: IO[bytes], source: str) -> Iterator[Payload | Skipped]:
+    from bs4 import UnicodeDammit  # a tenth of a second, which a clone and an unchanged dump are spared
+
     if content and len(content) <= WHOLE_FILE_LIMIT:
-        content = _decoded(content).encode()
+        content = (UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or "").encode()
     content = content.removeprefix(b"\xef\xbb\xbf")
     head, start = content[:_SNIFFED], io.BytesIO(content)
     whole = io.BufferedReader(_Joined(start, stream), 1 << 16)

@@ -4,5 +4,3 @@ import os
 
 # Both libraries read these as they load. Only this package imports them, in a child or on a Dask worker too.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-# The hub logs each retry, and a failure comes back as one error of ours.
-os.environ.update(HF_HUB_DISABLE_PROGRESS_BARS="1", HF_HUB_VERBOSITY="error")

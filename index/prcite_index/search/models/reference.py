@@ -5,7 +5,9 @@ from collections.abc import Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
+import huggingface_hub
 import sentence_transformers
+import transformers
 
 from prcite_index.errors import ModelUnavailable
 from prcite_index.model.text import squash
@@ -32,6 +34,8 @@ class ReferenceModel:
 
 
 def _load(spec: ModelSpec, device: str | None) -> Any:
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.logging.set_verbosity_error()  # it logs each retry, and a failure comes back as one error of ours
     build = getattr(sentence_transformers, spec.kind)
     options = {"device": device, "model_kwargs": {"dtype": "float32"}}  # bfloat16 is slow on most CPUs
     try:
