@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from datetime import UTC, datetime
 
 from tests.bench.dumps import write_lines
 from tests.bench.measuring import PRCITE, ask_all, converse, prcite, run, size_mb, typical
@@ -49,7 +50,7 @@ def measure(sheet, scratch, dumps, rows, searches):
 
 
 def _change_one_in_a_hundred(sheet, later_dump, data, rows):
-    later = {"updated_at": "2099-01-01T00:00:00Z"}
+    later = {"updated_at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"}  # a time in the future would be ignored
     changed = {row: row.retitled(row.repo, f"Reworded {row.number}: {row.title}", **later) for row in rows[::100]}
     update = prcite("index", write_lines(later_dump, (changed.get(row, row.line) for row in rows)), "--data", data)
     embedded = int(re.search(r"Embedded ([\d,]+)", update.output)[1].replace(",", ""))
