@@ -17,7 +17,8 @@ from prcite_index.search.words import STOP_WORDS, topic_words, word_set
 
 _FILLER, _PULL, _ISSUE = "filler", "pull", "issue"
 _ASKS = ("asking", _ISSUE, Seeks.ONGOING, Seeks.ATTEMPT)
-_OF_THE_SUBJECT = word_set("""
+# The stop words that can frame a question. The others may belong to its subject.
+_FRAMING = STOP_WORDS - word_set("""
     no nor not cannot cant dont doesnt didnt isnt wont only off on out over up before after while more too pull request
     requests id
 """)
@@ -58,7 +59,7 @@ def _pieces(clause: str) -> list[_Piece]:
     """Each word with the roles of all the phrases that it is in."""
     typed = clause.split()
     words = tuple(re.sub("['’]", "", word.lower().strip(_PUNCTUATION).rstrip(":")) for word in typed)
-    roles = [{_FILLER} if word in STOP_WORDS - _OF_THE_SUBJECT else set() for word in words]
+    roles = [{_FILLER} if word in _FRAMING else set() for word in words]
     for start, size in product(range(len(words)), range(1, _LONGEST_PHRASE + 1)):
         for own in roles[start : start + size]:
             own.update(_phrases().get(words[start : start + size], ()))

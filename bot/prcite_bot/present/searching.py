@@ -97,9 +97,8 @@ def _the_closest(plan: Search, found: Found, catalog: Catalog, reranker: Reranke
         first, *_ = lookups.find_out(pull, asked, catalog, reranker, is_offered=False).lines
         lines.append(type(first)("If you mean ", pull, ": ", *first.parts))
     else:
-        lines += _gist(
-            (best.issue if best.issue and _is_told_by_issue(best, plan) else best.entry or best.matched).pull, found
-        )
+        told = best.issue if best.issue and _is_told_by_issue(best, plan) else best.entry or best.matched
+        lines += _gist(told.pull, found)
     lines += _afterwards(best, catalog) + _gaps(found) + (_why_closed(best.entry.pull, plan) if best.entry else [])
     for lead in others:
         lines += [Claim("Also close: ", *_lead_parts(lead, plan, catalog), "."), *_afterwards(lead, catalog)]

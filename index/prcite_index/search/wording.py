@@ -78,6 +78,8 @@ class Wording:
     def mended(self, known: Collection[str], keywords: Keywords) -> "Wording":
         """A word that no PR has may be a slip for one of those."""
         slips = {text: misspelt(text, known) for text in self.unseen if len(text) >= _SHORTEST_TYPO and text.isalpha()}
+        if not any(slips.values()):
+            return self  # with its shares, which are worked out already
         words = {text: word for text, word in self.words.items() if not slips.get(text)}
         words |= {meant: _word((meant,), keywords, self.total) for meant in slips.values() if meant}
         return Wording(words, self.total, self.size)

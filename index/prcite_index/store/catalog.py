@@ -224,10 +224,6 @@ class Catalog:
             self.select("count(*)", [Clause("model = ?", [model])], joined="JOIN vectors USING (text_hash)")[0][0]
         )
 
-    def visible_ids(self) -> list[int] | None:
-        """None where all are."""
-        return None if self.sees_every_row else self.remembered("ids", self.ids)
-
     def ids(self) -> list[int]:
         return [row[0] for row in self.select("id", [])]
 
