@@ -4,9 +4,9 @@ import json
 from typing import NamedTuple
 
 from prcite_index.model.record import PullRequest, value_of
-from prcite_index.sources import read_payloads, read_pull
 from prcite_index.sources.finding import sources_under
 from prcite_index.sources.payload import Payload
+from prcite_index.sources.reading import read_payloads, read_pull
 
 
 class Row(NamedTuple):

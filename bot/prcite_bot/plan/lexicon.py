@@ -27,6 +27,7 @@ Words = tuple[str, ...]
 _ARTICLES = ("a", "an", "the")
 _TRUNKS = ("main", "master", "trunk", "develop")
 _VERSION = re.compile(r"\d+(?:\.(?:\d+|x))+$|\d+$")
+_WITH_TERMS = "JOIN terms ON pull_id = pulls.id"
 _SHORTEST_NICKNAME = 3
 _COMMON_PREFIX = 3  # PRs; a rarer prefix is more likely a plain word
 
@@ -208,6 +209,11 @@ def loosely(words: Words) -> Words:
     return tuple(re.sub(r"(?<=\w{3})(?:e?s|e)$", "", word) for word in kept)
 
 
+def _person_between(first: str, last: str) -> Clause:
+    kinds = ", ".join(f"'{kind}'" for kind in PERSON_TERMS)
+    return Clause(f"kind IN ({kinds}) AND terms.value BETWEEN ? AND ?", [first, last])
+
+
 class Names:
     """The labels, branches, milestones, title prefixes, repositories and people of an index, as people write them."""
 
@@ -298,20 +304,20 @@ class Names:
         login = next(iter(self._catalog.known(PERSON_TERMS, spellings)), None)
         if not login or not written.isalpha():
             return login
-        return login if len(self._catalog.holding([written], "title")) <= self._bearers(login, "")[0][1] else None
+        titled, having = len(self._catalog.holding([written], "title")), _person_between(login, login)
+        borne = self._catalog.select("DISTINCT pull_id", [having], f"LIMIT {titled}", _WITH_TERMS)
+        return login if len(borne) == titled else None
 
     def nickname(self, word: str) -> str | None:
         """ "luke" is luke-jr, where far more PRs have him than all the other Lukes."""
-        if len(word) < _SHORTEST_NICKNAME or not (bearers := self._bearers(word, "\U0010ffff")):
+        if len(word) < _SHORTEST_NICKNAME or not (bearers := self._bearers(word)):
             return None
         (login, count), rest = bearers[0], sum(count for _, count in bearers[1:])
         return login if count > 4 * rest and count > 4 * len(self._catalog.holding([word], "title")) else None
 
-    def _bearers(self, start: str, ending: str) -> list[tuple[str, int]]:
-        kinds = ", ".join(f"'{kind}'" for kind in PERSON_TERMS)
-        named = Clause(f"kind IN ({kinds}) AND terms.value BETWEEN ? AND ?", [start, start + ending])
-        order, joined = "GROUP BY terms.value ORDER BY 2 DESC", "JOIN terms ON pull_id = pulls.id"
-        return self._catalog.select("terms.value, count(DISTINCT pull_id)", [named], order, joined)
+    def _bearers(self, start: str) -> list[tuple[str, int]]:
+        named, order = _person_between(start, f"{start}\U0010ffff"), "GROUP BY terms.value ORDER BY 2 DESC"
+        return self._catalog.select("terms.value, count(DISTINCT pull_id)", [named], order, _WITH_TERMS)
 
     def is_a_word(self, word: str, beside: str = "") -> bool:
         """Whether enough PRs use it for it to be no slip, as for the word `beside`."""

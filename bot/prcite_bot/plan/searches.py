@@ -10,7 +10,7 @@ from itertools import chain, groupby, product
 from typing import NamedTuple
 
 from prcite_bot.plan.lexicon import Words, expand
-from prcite_bot.plan.vocabulary import subject_words
+from prcite_bot.plan.vocabulary import names_subjects
 from prcite_index.query.finding import Wanted
 from prcite_index.search.ranking import Seeks
 from prcite_index.search.words import STOP_WORDS, topic_words, word_set
@@ -99,7 +99,7 @@ def hands_over(text: str) -> bool:
     opening, *report = _CLAUSE_END.split(text, maxsplit=1)
     pieces = _pieces(opening)
     is_a_frame = all(piece.roles for piece in pieces) and _has(pieces, Seeks.FIX) and _has(pieces, _PULL, *_ASKS)
-    return is_a_frame and opening.endswith((":", "?")) and len(subject_words("".join(report))) > 1
+    return is_a_frame and opening.endswith((":", "?")) and names_subjects("".join(report), 2)
 
 
 def sought_by_frame(text: str) -> Seeks | None:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import islice
 
 from prcite_bot.plan.intents import ABOUT_ONE_PULL, PULL_MASK, USER_MASK, Intent, examples
 from prcite_index.search.words import STOP_WORDS, misspelt, topic_words
@@ -58,6 +59,7 @@ def wording_of(masked: str) -> tuple[str, ...]:
     return tuple(token for token in tokens(masked) if token != "?")
 
 
+@lru_cache(maxsize=2000)
 def is_asking(word: str) -> bool:
     return word in asking_words() or (word not in example_words() and misspelt(word, asking_words()) is not None)
 
@@ -79,6 +81,14 @@ def unmasked(text: str) -> str:
 
 def subject_words(masked: str, is_subject: Callable[[str], bool] = lambda _: False) -> list[str]:
     """`is_subject` vouches for a word that would pass for a slip."""
+    return list(_subjects(masked, is_subject))
+
+
+def names_subjects(masked: str, least: int) -> bool:
+    return len(list(islice(_subjects(masked, lambda _: False), least))) == least
+
+
+def _subjects(masked: str, is_subject: Callable[[str], bool]) -> Iterator[str]:
     text = re.sub(r"\b[A-Z]{2,}(?:ed|ing|s)\b", lambda found: found[0].lower(), unmasked(masked))  # "ACKed" is one word
     words = (word for word in topic_words(text) if word not in asking_words())
-    return [word for word in words if not is_asking(word) or is_subject(word)]
+    return (word for word in words if not is_asking(word) or is_subject(word))

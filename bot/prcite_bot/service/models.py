@@ -36,18 +36,18 @@ class Models:
     """A question that needs a model waits for it, unless `defer` has left the preparing to someone else."""
 
     def __init__(self, settings: Settings, embedder: Embedder | None = None, reranker: Reranker | None = None) -> None:
-        self._settings = settings
-        self.embedder = embedder or SentenceEmbedder(settings.model_spec)
+        self._spec, self._reranker_spec = settings.model_spec, settings.reranker_spec
+        self.embedder = embedder or SentenceEmbedder(self._spec)
         self.classifier = IntentClassifier(self.embedder, settings.cache, self._guess)
-        self._reranker = reranker or CrossEncoderReranker(settings.reranker_spec)
+        self._reranker = reranker or CrossEncoderReranker(self._reranker_spec)
         self._is_trained = embedder is not None  # the settings say nothing of a caller's own model
         self.lacks_embedder = self._lacks_reranker = False
         self.shortcuts = Shortcuts()
 
     def defer(self) -> bool:
         """No question waits for a slow start until `resume`. False if none would have to."""
-        self.lacks_embedder = not (_loads_at_once(self._settings.model_spec) and self._has_classifier())
-        self._lacks_reranker = not _loads_at_once(self._settings.reranker_spec)
+        self.lacks_embedder = not (_loads_at_once(self._spec) and self._has_classifier())
+        self._lacks_reranker = not _loads_at_once(self._reranker_spec)
         return self.lacks_embedder or self._lacks_reranker
 
     def load(self) -> None:
@@ -63,7 +63,7 @@ class Models:
         """A model that has no vectors in the index is not worth exporting for a search."""
         if self.lacks_embedder:
             return False
-        spec = self._settings.model_spec
+        spec = self._spec
         return self._is_trained or bool(spec.manifest() or vectors.stored(catalog.db, spec.vector_name()))
 
     def scores(self, question: str, passages: Sequence[str]) -> list[float]:
@@ -83,7 +83,7 @@ class Models:
         return by_letters if self.lacks_embedder or certainty >= _PLAIN else None
 
     def _has_classifier(self) -> bool:
-        spec = self._settings.model_spec
+        spec = self._spec
         self._is_trained = self._is_trained or bool(spec.manifest() and self.classifier.is_trained(spec.vector_name()))
         return self._is_trained
 

@@ -40,6 +40,8 @@ _KNOWN_BOTS = _KNOWN_APPS | {"bors", "claassistant", "codecov-commenter", "codec
 
 def storable(text: str) -> str:
     """Drop NULs and replace lone surrogates, which SQLite, FTS5 and Discord refuse."""
+    if text.isascii():  # nearly all text is, and this is many times quicker
+        return text.replace("\0", "")
     return _UNSTORABLE.sub(lambda found: "" if found[0] == "\0" else "\ufffd", text)
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import msgspec
 
@@ -44,6 +45,14 @@ def login_spellings(login: str) -> list[str]:
     return [name, f"{name}[bot]", f"app/{name}"]
 
 
+class Seek(NamedTuple):
+    """How an index finds the PRs that pass a test."""
+
+    true: Clause
+    unknown: str = NEVER  # SQL for all of which the test may be unable to tell, whatever the value
+    joined: str = ""
+
+
 @dataclass(frozen=True)
 class Terms:
     """Values in the table of terms. Groups go by the first kind."""
@@ -57,7 +66,17 @@ class Terms:
         having = scope.remembered(self.kinds, find) if isinstance(atom, Has) else find()
         return Clause(_true_or_unknown(having.sql, self.known), having.parameters)
 
+    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
+        if Term.PATH in self.kinds:  # any part of a path may match
+            return None
+        return Seek(self._terms(atom, scope), f"({self.known}) IS NOT TRUE", "JOIN terms ON pull_id = pulls.id")
+
     def _having(self, atom: Atom, scope: Catalog) -> Clause:
+        terms = self._terms(atom, scope)
+        listed = scope.db.execute(f"SELECT json_group_array(pull_id) FROM terms WHERE {terms.sql}", terms.parameters)
+        return marked(msgspec.json.decode(listed.fetchone()[0]))
+
+    def _terms(self, atom: Atom, scope: Catalog) -> Clause:
         match atom:
             case Is(value=path) if Term.PATH in self.kinds:
                 matching = Clause("instr('./' || value || '/', ?)", [path_needle(path)])
@@ -68,9 +87,7 @@ class Terms:
                 matching = Clause(f"value IN ({theirs})", [json.dumps(self.kinds), pull_written(other, scope).id])
             case _:
                 matching = Clause("1")
-        listed = f"SELECT json_group_array(pull_id) FROM terms WHERE kind IN {ANY} AND {matching.sql}"
-        (ids,) = scope.db.execute(listed, [json.dumps(self.kinds), *matching.parameters]).fetchone()
-        return marked(msgspec.json.decode(ids))
+        return Clause(f"kind IN {ANY} AND {matching.sql}", [json.dumps(self.kinds), *matching.parameters])
 
 
 @dataclass(frozen=True)
@@ -89,23 +106,31 @@ class Column:
         return f"({self.sql.format(now=' '.join(['CASE repo_key', *cases, 'END']) if cases else 'NULL')})"
 
     def test(self, atom: Atom, scope: Catalog) -> Clause:
+        test = self._comparison(atom, scope)
+        if self.absent == NEVER:
+            return test
+        return Clause(f"coalesce({test.sql}, CASE WHEN {self.absent} THEN 0 END)", test.parameters)
+
+    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
+        if not (isinstance(atom, Between) and self.sql in schema.RANGED):
+            return None
+        return Seek(self._comparison(atom, scope), f"+{self.sql} IS NULL AND ({self.absent}) IS NOT TRUE")
+
+    def _comparison(self, atom: Atom, scope: Catalog) -> Clause:
         value = self.value(scope)
         match atom:
             case Between(low=str() | None as low, high=str() | None as high):
-                test = Clause(f"{value} BETWEEN ? AND ?", [low or "0", f"{high or '9999'}~"])  # "~" follows any time
+                return Clause(f"{value} BETWEEN ? AND ?", [low or "0", f"{high or '9999'}~"])  # "~" follows any time
             case Between(low=low, high=high):
-                test = Clause(f"{value} BETWEEN ? AND ?", [low or 0, 1 << 62 if high is None else high])
+                return Clause(f"{value} BETWEEN ? AND ?", [low or 0, 1 << 62 if high is None else high])
             case Versus(sign=sign, pull=other, theirs=day):
                 theirs = f"SELECT {_DAYS[day] if day else value} FROM pulls WHERE id = ?"
                 # Two times are equal when they fall on one day.
                 days = f"substr({value}, 1, 10) = substr(({theirs}), 1, 10)"
                 compared = days if sign == "=" and atom.field in _DAYS else f"{value} {sign} ({theirs})"
-                test = Clause(compared, [pull_written(other, scope).id])
+                return Clause(compared, [pull_written(other, scope).id])
             case _:
-                test = Clause(f"{value} != 0")
-        if self.absent == NEVER:
-            return test
-        return Clause(f"coalesce({test.sql}, CASE WHEN {self.absent} THEN 0 END)", test.parameters)
+                return Clause(f"{value} != 0")
 
 
 @dataclass(frozen=True)
@@ -118,6 +143,16 @@ class Computed:
         assert isinstance(atom, Is | Has)
         return self.clause(atom.value if isinstance(atom, Is) else "", scope)
 
+    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
+        return None
+
+
+class Indexed(Computed):
+    """Its clause is never unknown, and SQLite finds its rows through an index."""
+
+    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
+        return Seek(self.test(atom, scope))
+
 
 Source = Terms | Column | Computed
 
@@ -127,7 +162,7 @@ def people(known: str, *kinds: Term) -> Terms:
 
 
 def words_in(columns: str) -> Computed:
-    return Computed(lambda words, _: text_match([words], columns))
+    return Indexed(lambda words, _: text_match([words], columns))
 
 
 def _glob(text: str) -> str:

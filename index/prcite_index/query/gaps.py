@@ -56,8 +56,15 @@ def misleads(key: str, query: Query, total: int, lacking: int, scope: Catalog) -
         known = Clause(f"({test.sql}) IS NOT NULL", test.parameters)
     if total:
         return lacking > total and not _is_any(known, scope)
-    is_mostly_unknown = 2 * scope.count(Clause(f"NOT ({known.sql})", known.parameters)) >= scope.size()
-    return is_mostly_unknown or (isinstance(source, Terms) and not _is_any(sql_of(Has(key), scope), scope))
+    if isinstance(source, Terms):  # the answer is the same for every value, and takes a pass
+        return scope.remembered(
+            ("lacks", key), lambda: _is_mostly_false(known, scope) or not _is_any(sql_of(Has(key), scope), scope)
+        )
+    return _is_mostly_false(known, scope)
+
+
+def _is_mostly_false(test: Clause, scope: Catalog) -> bool:
+    return 2 * scope.count(Clause(f"NOT ({test.sql})", test.parameters)) >= scope.size()
 
 
 def _is_any(test: Clause, scope: Catalog) -> bool:

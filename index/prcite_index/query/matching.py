@@ -13,6 +13,7 @@ from msgspec import json
 from prcite_index.query.columns import Column, Terms
 from prcite_index.query.expr import And, Expr, Not, Or, atoms, conjuncts
 from prcite_index.query.fields import FIELDS
+from prcite_index.query.narrowing import candidates
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import Clause, among
 
@@ -54,6 +55,7 @@ def only(ids: Collection[int], scope: Catalog) -> list[Clause]:
 
 def matching(expr: Expr, scope: Catalog, ids: Collection[int] | None = None) -> Matches:
     """Of those PRs, or of all."""
+    ids = candidates(expr, scope) if ids is None else ids
     tests = [sql_of(part, scope) for part in sorted(conjuncts(expr), key=_is_slow)]
     # SQLite stops at a false part only in a WHERE. So the last test runs once, and only on the PRs that are left.
     possible = [Clause(f"({test.sql}) IS NOT FALSE", test.parameters) for test in tests[:-1]]

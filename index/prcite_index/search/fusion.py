@@ -5,15 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prcite_index.search.embedder import Embedder
-from prcite_index.search.keywords import Keywords, Mask
-from prcite_index.search.wording import Wording, read_words, verbatim_shares
+from prcite_index.search.keywords import Keywords, Mask, Postings
+from prcite_index.search.wording import Shares, Wording, read_words, verbatim_shares
 from prcite_index.search.words import phrases_in, words_in
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.sql import ANY, Clause
@@ -26,11 +25,11 @@ _VECTOR_WEIGHT = 0.8
 _VECTOR_WEIGHT_FOR_NAMES = 0.4  # an error message or a lone word is matched better by its letters
 _MOST_PHRASES = 40
 _WELL_WORDED, _PROMINENT, _QUOTING = 300, 20, 10
+_MOST_SCORED = 15_000  # rows. BM25 passes over every holder of its words, and a common word hardly moves it.
 _SPELLING_FROM = 30  # nearest titles
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     id: int
     score: float  # meaning and words together. Like the next two, it is in standard deviations of one search's hits.
     by_meaning: float
@@ -50,6 +49,7 @@ class Searcher:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._beside = ThreadPoolExecutor(1, "query")
+        self._postings: tuple[object, Postings] | None = None  # with the state of the index that they are of
 
     @cached_property
     def _nearest(self) -> "Nearest":
@@ -68,31 +68,34 @@ class Searcher:
         nearest.catch_up(catalog)
         # The model and SQLite each let go of the interpreter, so they work side by side.
         embedding = self._beside.submit(self._embedder.questions, [text]) if len(nearest) else None
-        everywhere = Keywords(catalog.db, catalog.remembered("mask", lambda: _mask(catalog, catalog.ids())))
-        keywords = everywhere if among is None else Keywords(catalog.db, _mask(catalog, among))
+        postings = self._postings_of(catalog)
+        everywhere = Keywords(postings, catalog.remembered("mask", lambda: _mask(catalog, catalog.ids())))
+        keywords = everywhere if among is None else Keywords(postings, _mask(catalog, among))
         wording = read_words(text, everywhere)
         phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_PHRASES]
-        quoting = verbatim_shares(verbatim or [text], keywords, is_pasted=bool(verbatim))
+        quoting = verbatim_shares(verbatim or [text], wording, keywords, is_pasted=bool(verbatim))
         worded = _best((sum(wording.shares) + quoting) * keywords.among, _WELL_WORDED)
-        matches = keywords.rank(wording.spellings + phrases, worded, _CANDIDATES)
+        matches = keywords.rank(wording.rarest_spellings(_MOST_SCORED) + phrases, worded, _CANDIDATES)
+        notable = _notable(catalog, wording, quoting, keywords.among)
+        stored = nearest.vectors_of(catalog, [*matches, *notable])
 
         query = embedding.result()[0] if embedding else None
         cosines = {} if query is None else nearest.search(catalog, query, _CANDIDATES, among)
-        if wording.unseen:  # a model sees through a slip, so the nearest titles know what was meant
-            wording = wording.mended(_title_words(catalog, [*cosines][:_SPELLING_FROM]), everywhere)
-        notable = [*_prominent(catalog, wording, keywords.among), *_best(quoting, _QUOTING)]
-        others = [*matches, *notable]
+        # A model sees through a slip, so the nearest titles know what was meant.
+        titled = _title_words(catalog, [*cosines][:_SPELLING_FROM]) if wording.unseen else set()
+        if (mended := wording.mended(titled, everywhere)) is not wording:
+            wording, notable = mended, _notable(catalog, mended, quoting, keywords.among)
+            stored = nearest.vectors_of(catalog, [*matches, *notable])
         if query is not None:
-            cosines |= nearest.cosines(catalog, query, [found for found in others if found not in cosines])
+            cosines |= stored.cosines(query)
 
-        candidates = list(dict.fromkeys([*cosines, *others]))
         weight = _VECTOR_WEIGHT_FOR_NAMES if phrases or len(wording.words) == 1 else _VECTOR_WEIGHT
-        hits = [
-            Hit(found, weight * meaning + (1 - weight) * words, meaning, words, cosines.get(found), quoting[found])
-            for found, (meaning, words) in _standings(candidates, cosines, matches).items()
-        ]
-        hits.sort(key=lambda hit: (-hit.score, hit.id))
-        return Results(hits[:_KEPT] + [hit for hit in hits[_KEPT:] if hit.id in notable], text, wording)
+        return Results(_hits(cosines, matches, notable, quoting, weight), text, wording)
+
+    def _postings_of(self, catalog: Catalog) -> Postings:
+        if not self._postings or self._postings[0] != catalog.state():
+            self._postings = catalog.state(), Postings(catalog.db)
+        return self._postings[1]
 
 
 def _mask(catalog: Catalog, ids: Collection[int]) -> Mask:
@@ -102,17 +105,21 @@ def _mask(catalog: Catalog, ids: Collection[int]) -> Mask:
 
 
 def _best(values: NDArray[np.float64], limit: int) -> list[int]:
-    ids = np.flatnonzero(values)
+    ids = np.flatnonzero(values > 0)
+    if len(ids) > limit:  # sorting them all would take milliseconds
+        ids = ids[values[ids] >= np.partition(values[ids], -limit)[-limit]]
     return list(ids[np.argsort(-values[ids], kind="stable")[:limit]].tolist())
 
 
-def _prominent(catalog: Catalog, wording: Wording, among: Mask) -> list[int]:
-    """The most discussed of those that have the words. BM25 buries them, since it counts length against a text."""
+def _notable(catalog: Catalog, wording: Wording, quoting: Shares, among: Mask) -> list[int]:
+    """Those that have the words, the most discussed of them, and those that quote the question.
+
+    BM25 buries them, since it counts length against a text.
+    """
     worded = _best((wording.shares.title + wording.shares.anywhere) * among, _WELL_WORDED)
     wanted = [Clause(f"id IN {ANY}", [json.dumps(worded)])]
-    return worded[:_PROMINENT] + [
-        row[0] for row in catalog.select("id", wanted, f"ORDER BY comments DESC LIMIT {_PROMINENT}")
-    ]
+    discussed = catalog.select("id", wanted, f"ORDER BY +comments DESC LIMIT {_PROMINENT}")
+    return [*worded[:_PROMINENT], *(row[0] for row in discussed), *_best(quoting, _QUOTING)]
 
 
 def _title_words(catalog: Catalog, ids: list[int]) -> set[str]:
@@ -120,19 +127,24 @@ def _title_words(catalog: Catalog, ids: list[int]) -> set[str]:
     return {word for (title,) in titles for word in words_in(title or "")}
 
 
-def _standings(
-    candidates: list[int], cosines: Mapping[int, float], matches: Mapping[int, float]
-) -> dict[int, tuple[float, float]]:
-    """By meaning and by words. A PR whose vector is still pending has its words' standing for both."""
+def _hits(
+    cosines: Mapping[int, float], matches: Mapping[int, float], notable: list[int], quoting: Shares, weight: float
+) -> list[Hit]:
+    """The best, and the notable. A PR whose vector is still pending has its words' standing for its meaning too."""
+    ids = [*dict.fromkeys([*cosines, *matches, *notable])]  # those with a cosine come first
     floor = min(matches.values()) if len(matches) == _CANDIDATES else 0.0
-    by_words = dict(zip(candidates, _standardised([matches.get(found, floor) for found in candidates]), strict=True))
-    by_meaning = dict(zip(cosines, _standardised(list(cosines.values())), strict=True))
-    return {found: (by_meaning.get(found, score), score) for found, score in by_words.items()}
+    by_words = _standardised([matches.get(found, floor) for found in ids])
+    by_meaning = np.concatenate([_standardised([*cosines.values()]), by_words[len(cosines) :]])
+    scores = weight * by_meaning + (1 - weight) * by_words
+    order, wanted = np.lexsort((np.array(ids), -scores)).tolist(), set(notable)
+    kept = order[:_KEPT] + [place for place in order[_KEPT:] if ids[place] in wanted]
+    figures = np.stack([scores, by_meaning, by_words, quoting[ids]], axis=1)[kept].tolist()
+    return [
+        Hit(ids[place], score, meaning, words, cosines.get(ids[place]), verbatim)
+        for place, (score, meaning, words, verbatim) in zip(kept, figures, strict=True)
+    ]
 
 
-def _standardised(scores: Sequence[float]) -> list[float]:
-    if not scores:
-        return []
-    mean = fmean(scores)
-    spread = max(fmean([(score - mean) ** 2 for score in scores]) ** 0.5, 1e-9)
-    return [(score - mean) / spread for score in scores]
+def _standardised(scores: Sequence[float]) -> NDArray[np.float64]:
+    values = np.array(scores, float)
+    return (values - values.mean()) / max(values.std(), 1e-9) if scores else values

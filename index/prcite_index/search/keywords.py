@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,40 +12,71 @@ from sqlite_utils import Database
 
 from prcite_index.store.sql import ANY, quoted
 
-Ids = NDArray[np.int64]
+Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]  # by id
 
 _WEIGHTS = "3.0, 1.0, 0.3"  # title, description, discussion
+_COMMON = 1000  # rows
+_MOST_KEPT = 3_000_000  # rows of all common words together, which take about 16 MB
+
+
+class Holders(NamedTuple):
+    anywhere: Ids
+    description: Ids  # or title
+    title: Ids
+
+
+class Postings:
+    """The rows that hold a phrase, in every scope. Those of common words are slow to list, so the latest are kept."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._common: dict[str, Holders] = {}  # the last used comes last
+
+    def of(self, phrase: str) -> Holders:
+        found = self._common.pop(phrase, None) or self._read(phrase)
+        if len(found.anywhere) >= _COMMON:
+            self._common[phrase] = found
+            while sum(len(kept.anywhere) for kept in self._common.values()) > _MOST_KEPT:
+                del self._common[next(iter(self._common))]
+        return found
+
+    def _read(self, phrase: str) -> Holders:
+        anywhere = self._matching(words := quoted(phrase))
+        description = self._matching(f"{{title description}}: {words}") if len(anywhere) else anywhere
+        return Holders(anywhere, description, self._matching(f"title: {words}") if len(description) else description)
+
+    def _matching(self, query: str) -> Ids:
+        sql = "SELECT group_concat(rowid) FROM texts_fts WHERE texts_fts MATCH ?"
+        return np.fromstring(self.db.execute(sql, [query]).fetchone()[0] or "", np.int32, sep=",")
 
 
 class Keywords:
     """Over the rows that `among` marks."""
 
-    def __init__(self, db: Database, among: Mask) -> None:
-        self._db, self.among = db, among
+    def __init__(self, postings: Postings, among: Mask) -> None:
+        self._postings, self.among = postings, among
 
     def rank(self, phrases: Sequence[str], ids: Sequence[int], limit: int) -> dict[int, float]:
         """BM25 of the best of those rows, higher is better. Scoring every row with a common word takes too long."""
         if not (phrases and ids):
             return {}
         # The unary plus keeps SQLite from running the full-text query once for each id.
-        rows = self._db.execute(
+        rows = self._postings.db.execute(
             f"SELECT rowid, -bm25(texts_fts, {_WEIGHTS}) AS score FROM texts_fts"
             f" WHERE texts_fts MATCH ? AND +rowid IN {ANY} ORDER BY score DESC LIMIT ?",
-            [_any_of(phrases), json.dumps(ids), limit],
+            [" OR ".join(map(quoted, phrases)), json.dumps(ids), limit],
         )
         return dict(rows.fetchall())
 
-    def holders(self, phrases: Sequence[str], columns: str = "") -> Ids:
-        """The rows that hold any of the phrases, in those columns or in any."""
-        query = f"{{{columns}}}: ({_any_of(phrases)})" if columns else _any_of(phrases)
-        sql = "SELECT group_concat(rowid) FROM texts_fts WHERE texts_fts MATCH ?"
-        ids = np.fromstring(self._db.execute(sql, [query]).fetchone()[0] or "", np.int64, sep=",")
-        return ids[self.among[ids]]
+    def holders(self, phrases: Sequence[str]) -> Holders:
+        """The rows that hold any of the phrases."""
+        places = (reduce(_either, place) for place in zip(*map(self._postings.of, phrases), strict=True))
+        return Holders(*(ids[self.among[ids]] for ids in places))
 
 
-def _any_of(phrases: Sequence[str]) -> str:
-    return " OR ".join(map(quoted, phrases))
+def _either(some: Ids, others: Ids) -> Ids:
+    return np.concatenate([some, others[~np.isin(others, some, kind="table")]]) if len(others) else some
 
 
 def rarity(frequency: int, total: int) -> float:

@@ -4,8 +4,9 @@ Its ids are those of vectors, not of PRs: only SQLite says whose a vector is, so
 """
 
 import json
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import faiss
 import numpy as np
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from prcite_index.search.embedder import Vectors
 
 _WITH_VECTORS = "JOIN vectors USING (text_hash)"
+_SPARE = 30  # FAISS's cosines are off by up to 0.003, so more are taken, and the stored vectors decide
+_REACH = 6  # times the usual size of a dimension, in a vector of length 1
 
 
 class Nearest:
@@ -38,9 +41,9 @@ class Nearest:
             return
         for batch in vectors.batches_after(db, self._model, self._last_id):
             ids, blobs = zip(*batch, strict=True)
-            matrix = np.frombuffer(b"".join(blobs), vectors.DTYPE).reshape(len(ids), -1)
-            self._index = self._index or _exact_index(matrix.shape[1])
-            self._index.add_with_ids(matrix.astype(np.float32), np.array(ids, np.int64))
+            matrix = _matrix(blobs)
+            self._index = self._index or _byte_index(matrix.mean(axis=0))
+            self._index.add_with_ids(matrix, np.array(ids, np.int64))
             self._last_id = ids[-1]
         if len(self) > vectors.stored(db, self._model):
             kept = faiss.IDSelectorBatch(np.fromiter(vectors.ids(db, self._model), np.int64))
@@ -54,25 +57,42 @@ class Nearest:
         if not chosen and not catalog.sees_every_row:
             selector = catalog.remembered(("vectors", self._model), lambda: self._selector(catalog, []))
         parameters.sel = selector
-        found, ids = self._index.search(query.reshape(1, -1), limit, params=parameters)
-        cosines = dict(zip(ids[0].tolist(), found[0].tolist(), strict=True))
-        wanted = Clause(f"vectors.id IN {ANY}", [json.dumps(list(cosines))])
-        owners = catalog.select("pulls.id, vectors.id", [wanted, *chosen], "ORDER BY pulls.id DESC", _WITH_VECTORS)
-        owners.sort(key=lambda owner: -cosines[owner[1]])  # PRs with one text share its vector
-        return {pull_id: cosines[vector_id] for pull_id, vector_id in owners[:limit]}
+        _, ids = self._index.search(query.reshape(1, -1), limit + _SPARE, params=parameters)
+        wanted = Clause(f"vectors.id IN {ANY}", [json.dumps(ids[0].tolist())])
+        cosines = _stored(catalog, [wanted, *chosen]).cosines(query)  # PRs with one text share its vector
+        return dict(sorted(cosines.items(), key=itemgetter(1, 0), reverse=True)[:limit])
 
-    def cosines(self, catalog: Catalog, query: "Vectors", pull_ids: list[int]) -> dict[int, float]:
-        """Of those PRs that have a vector."""
-        wanted = Clause(f"pulls.id IN {ANY} AND +model = ?", [json.dumps(pull_ids), self._model])
-        rows = catalog.select("pulls.id, vector", [wanted], joined=_WITH_VECTORS)
-        return {pull_id: float(np.frombuffer(vector, vectors.DTYPE) @ query) for pull_id, vector in rows}
+    def vectors_of(self, catalog: Catalog, pull_ids: list[int]) -> "Stored":
+        """Of those PRs that have one."""
+        return _stored(catalog, [Clause(f"pulls.id IN {ANY} AND +model = ?", [json.dumps(pull_ids), self._model])])
 
     def _selector(self, catalog: Catalog, chosen: list[Clause]) -> Any:
         rows = catalog.select("vectors.id", [Clause("+model = ?", [self._model]), *chosen], joined=_WITH_VECTORS)
         return faiss.IDSelectorBatch(np.array([row[0] for row in rows], np.int64))
 
 
-def _exact_index(dimensions: int) -> Any:
-    """It scans every vector like a flat index, but holds them as float16, in half the memory."""
-    scan = faiss.IndexScalarQuantizer(dimensions, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT)
+class Stored(NamedTuple):
+    ids: Sequence[int]  # of PRs
+    matrix: "Vectors | None"
+
+    def cosines(self, query: "Vectors") -> dict[int, float]:
+        """`@` would wake BLAS's threads, which then spin on the model's core."""
+        found = [] if self.matrix is None else np.einsum("ij,j", self.matrix, query).tolist()
+        return dict(zip(self.ids, found, strict=True))
+
+
+def _stored(catalog: Catalog, clauses: list[Clause]) -> Stored:
+    rows = catalog.select("pulls.id, vector", clauses, joined=_WITH_VECTORS)
+    return Stored([row[0] for row in rows], _matrix([row[1] for row in rows]) if rows else None)
+
+
+def _matrix(blobs: Sequence[bytes]) -> "Vectors":
+    return np.frombuffer(b"".join(blobs), vectors.DTYPE).reshape(len(blobs), -1).astype(np.float32)
+
+
+def _byte_index(centre: "Vectors") -> Any:
+    """It scans every vector, at a byte for each dimension. Its range needs no sample, so it suits any size of index."""
+    scan = faiss.IndexScalarQuantizer(len(centre), faiss.ScalarQuantizer.QT_8bit, faiss.METRIC_INNER_PRODUCT)
+    reach = _REACH / len(centre) ** 0.5
+    scan.train(np.stack([centre - reach, centre + reach]))
     return faiss.IndexIDMap(scan)

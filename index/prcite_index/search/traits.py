@@ -62,7 +62,7 @@ def traits_of(results: Results, catalog: Catalog) -> Traits:
     return {name: np.array(values, float) for name, values in traits.items()}
 
 
-@lru_cache(maxsize=5000)
+@lru_cache(maxsize=1000)
 def _read(title: str) -> _Title:
     kinds, _, _, words = split_title(own := without_backport_tag(title).strip())
     stems = tuple(stem(word) for word in words_in(words) if word not in STOP_WORDS)

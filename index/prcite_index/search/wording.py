@@ -1,10 +1,10 @@
 """A question's words against the index: how much each tells, and how much of them each PR holds."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, reduce
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +61,18 @@ class Wording:
 
     @property
     def spellings(self) -> list[str]:
-        return list(dict.fromkeys(one for word in self.words.values() if len(word.anywhere) for one in word.spellings))
+        return _spellings(word for word in self.words.values() if len(word.anywhere))
+
+    def rarest_spellings(self, most_rows: int) -> list[str]:
+        """Of the rarest word, and of as many more as have that many holders together."""
+        seen = sorted((word for word in self.words.values() if len(word.anywhere)), key=lambda word: -word.rarity)
+        rows = accumulate(len(word.anywhere) for word in seen)
+        return _spellings([word for word, so_far in zip(seen, rows, strict=True) if so_far <= most_rows] or seen[:1])
+
+    def rules_out(self, phrase: str) -> bool:
+        """No row has all of its words. That is known already, where looking for the phrase would take long."""
+        known = sorted((self.words[text].anywhere for text in phrase.split() if text in self.words), key=len)
+        return bool(known) and not len(reduce(lambda some, others: some[np.isin(some, others, kind="table")], known))
 
     @cached_property
     def shares(self) -> Held:
@@ -85,6 +96,10 @@ class Wording:
         return Wording(words, self.total, self.size)
 
 
+def _spellings(words: Iterable[Word]) -> list[str]:
+    return list(dict.fromkeys(one for word in words for one in word.spellings))
+
+
 def read_words(text: str, keywords: Keywords) -> Wording:
     total, typed = int(keywords.among.sum()), words_in(text)
     spellings = {word: [word] for word in search_words(text)[: 5 * _MOST_WORDS] if word}
@@ -103,11 +118,11 @@ def read_words(text: str, keywords: Keywords) -> Wording:
 
 
 def _word(spellings: tuple[str, ...], keywords: Keywords, total: int) -> Word:
-    places = [keywords.holders(spellings, columns) for columns in ("", "title description", "title")]
-    return Word(spellings, places[0], places[1], places[2], max(rarity(len(places[0]), total), 0.01))
+    holders = keywords.holders(spellings)
+    return Word(spellings, *holders, max(rarity(len(holders.anywhere), total), 0.01))
 
 
-def verbatim_shares(lines: Sequence[str], keywords: Keywords, is_pasted: bool) -> Shares:
+def verbatim_shares(lines: Sequence[str], wording: Wording, keywords: Keywords, is_pasted: bool) -> Shares:
     """How much of one of the lines each row holds word for word. Of prose, only the whole counts.
 
     A description quotes the error that its PR fixes. A thread may as well report one that it caused, and counts half.
@@ -115,12 +130,15 @@ def verbatim_shares(lines: Sequence[str], keywords: Keywords, is_pasted: bool) -
     best, left = np.zeros(len(keywords.among)), _MOST_RUNS
     for line in lines:
         runs = phrases_in(line, _RUN if is_pasted else max(_RUN, len(phrases_in(line, 1))))[:left]
-        holders, left = {run: ids for run in runs if len(ids := keywords.holders([run]))}, left - len(runs)
+        found = (keywords.holders([run]) for run in dict.fromkeys(runs) if not wording.rules_out(run))
+        holders, left = [rows for rows in found if len(rows.anywhere)], left - len(runs)
+        if not holders:
+            continue
         held = np.zeros_like(best)
-        for run, ids in holders.items():
-            worth = min(1, _FEW_QUOTE / len(ids)) / 2
-            held[ids] += worth
-            held[keywords.holders([run], "title description")] += worth
+        for rows in holders:
+            worth = min(1, _FEW_QUOTE / len(rows.anywhere)) / 2
+            held[rows.anywhere] += worth
+            held[rows.description] += worth
         # Someone else's paths and numbers break the runs that no PR holds, so those don't count against any.
         best = np.maximum(best, held / (max(len(holders), _FEWEST_RUNS) if is_pasted else 1))
     return best

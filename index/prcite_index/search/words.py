@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from functools import lru_cache
 
-import snowballstemmer
+import Stemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -19,7 +18,7 @@ _SCRIPT_RUN = re.compile(
 # Chinese particles, and the words of asking, which would pair up with the words beside them.
 _CHINESE_FILLER = re.compile("哪一?[个個些]|什[么麼]|有[没沒]有|[关關][于於]|提到|[的了吗嗎呢是]")
 _SHORTEST_TYPO = 4
-_STEMMER = snowballstemmer.stemmer("porter")
+_STEMMER = Stemmer.Stemmer("porter", 0)  # with no cache, which would save next to nothing
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -78,7 +77,6 @@ def phrases_in(line: str, length: int = 3) -> list[str]:
     return [" ".join(words[at : at + length]) for at in range(len(words) - length + 1)]
 
 
-@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     return str(_STEMMER.stemWord(word[:40]))
 

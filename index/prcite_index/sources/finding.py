@@ -12,7 +12,6 @@ from pathlib import Path
 
 from prcite_index.errors import Unreadable
 from prcite_index.model.record import PullRequest
-from prcite_index.sources import read_pull
 from prcite_index.sources.containers import Unpacker, is_hidden
 from prcite_index.sources.exports.sheets import PARQUET, WORKBOOKS
 from prcite_index.sources.formats import split_file
@@ -20,6 +19,7 @@ from prcite_index.sources.git import layout
 from prcite_index.sources.git.messages import naming_in
 from prcite_index.sources.git.process import Git
 from prcite_index.sources.payload import MB, Payload, Skipped
+from prcite_index.sources.reading import read_pull
 
 _FILES_WEIGHED, _LARGEST_TRIED, _OTHERS_TRIED, _PARTS_TRIED = 1000, 6, 18, 20
 _START = 2 * MB  # holds a dump's first PR

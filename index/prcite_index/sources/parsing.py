@@ -9,10 +9,10 @@ from prcite_index.derive.conventions import trailers
 from prcite_index.derive.merge import Sighting, group_sightings, merge
 from prcite_index.model.record import PullRequest, Remark, value_of
 from prcite_index.model.text import storable
-from prcite_index.sources import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
 from prcite_index.sources.finding import sources_under
 from prcite_index.sources.git.clone import clone_payloads
 from prcite_index.sources.payload import Payload, Skipped
+from prcite_index.sources.reading import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
 
 _VALUES = (
     "title", "description", "author", "landed", "merge_commit", "merged_by", "created_at", "updated_at", "merged_at",

@@ -93,7 +93,7 @@ class Catalog:
         return [Clause("NOT pulls.is_issue")] if found else []
 
     def remembered(self, name: Hashable, find: Callable[[], T]) -> T:
-        if self._memory_of != (state := (self.version(), self.db.conn.total_changes)):
+        if self._memory_of != (state := self.state()):
             self._memory, self._memory_of = {}, state
         if name not in self._memory:
             self._memory[name] = find()
@@ -111,6 +111,10 @@ class Catalog:
     def version(self) -> int:
         """Changes whenever another process has written to the index."""
         return int(self.db.execute("PRAGMA data_version").fetchone()[0])
+
+    def state(self) -> tuple[int, int]:
+        """Changes whenever anyone has written, this connection too."""
+        return self.version(), self.db.conn.total_changes
 
     def select(self, columns: str | Clause, clauses: Sequence[Clause], rest: str = "", joined: str = "") -> list[Any]:
         clauses = [*clauses, *self._kind()]

@@ -10,6 +10,9 @@ from prcite_index.store.terms import CARRIED_FIELDS, carried_bit
 # Raise it when a reader, the merge or the record changes what the same payloads give: indexes then rebuild themselves.
 DERIVATION = 5
 
+# The columns whose ranges an index finds. A further one needs a migration of its own.
+RANGED = ("created_at", "merged_at", "closed_at", "updated_at", "size", "changed_files", "commits", "comments")
+
 migrations = Migrations("index")
 
 
@@ -138,3 +141,9 @@ def mark_issues(db: Database) -> None:
     # Only `scans` knows of a file that held nothing but issues, and a rebuild empties it.
     db.execute("INSERT INTO meta SELECT 'unread:' || path, fingerprint FROM scans")
     db.execute("INSERT OR IGNORE INTO meta SELECT 'unread:' || path, '' FROM files")
+
+
+@migrations()
+def index_ranges(db: Database) -> None:
+    for column in RANGED:
+        db.table("pulls").create_index([column], if_not_exists=True)

@@ -11,8 +11,8 @@ from sqlite_utils import Database
 from prcite_index.child_process import note_progress
 from prcite_index.derive.merge import Sighting, group_sightings, merge, uncovered
 from prcite_index.model.record import APART, PullRequest
-from prcite_index.sources import read_pull, with_repo
 from prcite_index.sources.payload import Payload
+from prcite_index.sources.reading import read_pull, with_repo
 from prcite_index.store import records, repositories
 from prcite_index.store.sql import ANY
 

@@ -17,8 +17,10 @@ class Clause(NamedTuple):
 
 
 def among(ids: Collection[int]) -> Clause:
-    is_few = _SEEK * len(ids) <= max(ids, default=0)
-    return Clause(f"pulls.id IN {ANY}", [json.dumps(list(ids))]) if is_few else marked(ids)
+    if _SEEK * len(ids) <= (last := max(ids, default=0)):
+        return Clause(f"pulls.id IN {ANY}", [json.dumps(list(ids))])
+    marks = marked(ids)
+    return Clause(f"(pulls.id <= ? AND {marks.sql})", [last, *marks.parameters])
 
 
 def marked(ids: Collection[int]) -> Clause:

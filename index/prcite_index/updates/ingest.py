@@ -15,11 +15,11 @@ from prcite_index.errors import Unreadable
 from prcite_index.gc_tuning import fewer_collections
 from prcite_index.model.record import PullRequest
 from prcite_index.model.text import storable
-from prcite_index.sources import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
 from prcite_index.sources.finding import sources_under
 from prcite_index.sources.git.clone import NO_PULLS, Clone
 from prcite_index.sources.git.layout import place_of
 from prcite_index.sources.payload import CANNOT_READ, MB, Payload, Skipped
+from prcite_index.sources.reading import read_payloads, read_pull, repo_in_path, repo_of_clone, with_repo
 from prcite_index.store import locks, records, repositories, scans, schema, sightings, unread
 from prcite_index.store.locks import Progress
 from prcite_index.updates import linking

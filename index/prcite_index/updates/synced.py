@@ -9,9 +9,9 @@ from sqlite_utils import Database
 
 from prcite_index.errors import PrciteError
 from prcite_index.model.record import Fact, Known, PullRequest
-from prcite_index.sources import read_pull
 from prcite_index.sources.github.fetching import Fetched, Listed
 from prcite_index.sources.payload import Payload
+from prcite_index.sources.reading import read_pull
 from prcite_index.store import records, sightings
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.repositories import SYNC_SOURCE

@@ -1,8 +1,13 @@
 from contextlib import closing
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from prcite_index.search import keywords
+from prcite_index.search.embedder import NoEmbedder
 from prcite_index.search.fusion import Searcher
+from prcite_index.search.nearest import Nearest
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.database import open_index
 from tests.builders import comment, index, jsonl, rest, write
@@ -67,3 +72,50 @@ def test_a_scope_hides_other_repositories(search):
         4,
         5,
     ]
+
+
+def test_the_holders_of_a_common_word_follow_the_index_and_the_scope(tmp_path, monkeypatch):
+    monkeypatch.setattr(keywords, "_COMMON", 1)
+    index(data := tmp_path / "data", write(tmp_path, "dump", jsonl(*ROWS)))
+    with closing(open_index(data)) as db:
+        searcher = Searcher(NoEmbedder())
+
+        def found(scope=None):
+            return len(searcher.search(Catalog(db, scope), "engine").hits)
+
+        assert (found(), found(frozenset({"github.com/acme/relay"})), found()) == (1, 0, 1)
+        index(data, write(tmp_path, "later", rest(7, "Cool the engine")))
+        assert found() == 2
+
+
+def test_only_the_latest_common_words_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(keywords, "_COMMON", 1)
+    monkeypatch.setattr(keywords, "_MOST_KEPT", 2)
+    index(tmp_path, write(tmp_path, "dump", jsonl(*ROWS)))
+    with closing(open_index(tmp_path)) as db:
+        postings = keywords.Postings(db)
+        engine, flag = postings.of("engine"), postings.of("flag")
+        assert postings.of("engine") is engine
+        postings.of("routes")
+        assert postings.of("engine") is engine
+        assert postings.of("flag") is not flag
+
+
+@pytest.mark.parametrize("first", [1, 300], ids=["grown from one vector", "loaded at once"])
+def test_the_nearest_are_those_of_an_exact_scan(tmp_path, first):
+    chance = np.random.default_rng(0)
+
+    def near_each_other(texts):  # as a real model's are
+        vectors = 1 + 0.5 * chance.standard_normal((len(texts), 384), np.float32)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    model, nearest = SimpleNamespace(name="near", documents=near_each_other), Nearest("near")
+    rows = [rest(number, f"Change {number}") for number in range(1, 301)]
+    with closing(open_index(tmp_path)) as db:
+        catalog = Catalog(db, None)
+        for size in (first, len(rows)):
+            index(tmp_path, write(tmp_path, "dump", jsonl(*rows[:size])), embedder=model)
+            nearest.catch_up(catalog)
+        for query in near_each_other(range(5)):
+            exact = nearest.vectors_of(catalog, catalog.ids()).cosines(query)
+            assert list(nearest.search(catalog, query, 20, None)) == sorted(exact, key=exact.get, reverse=True)[:20]

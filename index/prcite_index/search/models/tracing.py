@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 import torch
 
-from prcite_index.search.models import probes
+from prcite_index.search.models import modern_bert, probes
 from prcite_index.search.models.reference import ReferenceModel
 from prcite_index.search.models.spec import GRAPH, TABLE, TOKENIZER, WEIGHTS, Manifest, ModelSpec
 
@@ -52,12 +52,25 @@ def _save_graph(model: Any, spec: ModelSpec, scratch: Path) -> None:
     inputs = {"rows": table(features["input_ids"])}
     inputs |= {name: features[name] for name in ("input_ids", "token_type_ids") if name in features}
     whole = _Unpadded(model, list(inputs), "sentence_embedding" if spec.is_embedder else "scores").eval()
-    _replace_linear_layers(whole, tuple(inputs.values()))
+    uneven = _uneven_layers(whole, tuple(inputs.values()))
+    if spec.is_embedder and modern_bert.fits(model):
+        graph, weights = modern_bert.graph_of(model.transformers_model, uneven)
+        onnx.save(graph, scratch / GRAPH)
+    else:
+        weights = _traced(whole, inputs, uneven, scratch / GRAPH)
+    np.savez(scratch / WEIGHTS, **weights)
+
+
+def _traced(whole: Any, inputs: dict[str, Any], uneven: set[Any], target: Path) -> dict[str, Any]:
+    """Saves the graph, and returns its weights."""
+    for name, layer in list(whole.named_modules()):
+        if isinstance(layer, torch.nn.Linear):
+            whole.set_submodule(name, _Product(layer, per_token=layer in uneven))
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             whole,
             tuple(inputs.values()),
-            scratch / GRAPH,
+            target,
             input_names=list(inputs),
             dynamic_axes={name: {1: "tokens"} for name in inputs},
             opset_version=20,
@@ -66,8 +79,8 @@ def _save_graph(model: Any, spec: ModelSpec, scratch: Path) -> None:
             export_params=False,
             do_constant_folding=False,
         )
-    weights, needed = whole.state_dict(), [given.name for given in onnx.load(scratch / GRAPH).graph.input]
-    np.savez(scratch / WEIGHTS, **{name: weights[name].numpy() for name in needed if name not in inputs})
+    weights, needed = whole.state_dict(), [given.name for given in onnx.load(target).graph.input]
+    return {name: weights[name].numpy() for name in needed if name not in inputs}
 
 
 class _Unpadded(torch.nn.Module):  # type: ignore[misc]
@@ -113,7 +126,7 @@ class _Product(torch.nn.Module):  # type: ignore[misc]
         return product if self.bias is None else product + self.bias
 
 
-def _replace_linear_layers(model: Any, inputs: tuple[Any, ...]) -> None:
+def _uneven_layers(model: Any, inputs: tuple[Any, ...]) -> set[Any]:
     uneven = set()
 
     def measure(layer: Any, given: tuple[Any, ...]) -> None:
@@ -121,10 +134,9 @@ def _replace_linear_layers(model: Any, inputs: tuple[Any, ...]) -> None:
         if peaks.max() > _UNEVEN * peaks.median():
             uneven.add(layer)
 
-    layers = {name: layer for name, layer in model.named_modules() if isinstance(layer, torch.nn.Linear)}
-    hooks = [layer.register_forward_pre_hook(measure) for layer in layers.values()]
+    layers = (layer for layer in model.modules() if isinstance(layer, torch.nn.Linear))
+    hooks = [layer.register_forward_pre_hook(measure) for layer in layers]
     model(*inputs)
     for hook in hooks:
         hook.remove()
-    for name, layer in layers.items():
-        model.set_submodule(name, _Product(layer, per_token=layer in uneven))
+    return uneven

@@ -40,6 +40,47 @@ def test_the_export_agrees_with_sentence_transformers(spec):
     ]  # fmt: skip
 
 
+@pytest.fixture
+def small_modern_bert(tmp_path, spec):
+    """Built like the default model, with random weights."""
+    import torch
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+    from transformers import ModernBertConfig, ModernBertModel
+
+    tokenizer = loading.load(replace(spec, backend="float32")).model.tokenizer
+    sizes = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 5, "num_attention_heads": 4}
+    torch.manual_seed(0)
+    encoder = ModernBertModel(ModernBertConfig(vocab_size=len(tokenizer), **sizes, local_attention=8, pad_token_id=0))
+    for weights in encoder.parameters():  # larger than usual, so that attention tells the tokens apart
+        weights.data = torch.randn_like(weights) / 8 + (weights.dim() == 1)
+    for part in (encoder, tokenizer):
+        part.save_pretrained(tmp_path / "encoder")
+    steps = [Transformer(str(tmp_path / "encoder")), Pooling(64, "cls")]
+    SentenceTransformer(modules=steps, device="cpu").save(str(tmp_path / "model"))
+    return replace(spec, name=str(tmp_path / "model"), cache=tmp_path / "cache")
+
+
+def test_the_fused_graph_is_the_model_before_any_rounding(small_modern_bert):
+    import onnxruntime
+
+    from prcite_index.search.models import modern_bert
+
+    reference = loading.load(replace(small_modern_bert, backend="float32"))
+    encoder = reference.model.requires_grad_(False).transformers_model
+    graph, weights = modern_bert.graph_of(encoder, uneven=[encoder.layers[2].mlp.Wo])
+    session = onnxruntime.InferenceSession(graph.SerializeToString())
+    for text, expected in zip(TEXTS, reference.documents(TEXTS), strict=True):
+        rows = encoder.get_input_embeddings()(reference.model.preprocess([text])["input_ids"]).numpy()
+        found = session.run(None, {"rows": rows, **weights})[0].ravel()
+        assert found / np.linalg.norm(found) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_modern_bert_is_exported_with_fused_attention(small_modern_bert):
+    assert loading.prepare(small_modern_bert) == Manifest("int8")
+    assert b"RotaryEmbedding" in (small_modern_bert.folder / "model.onnx").read_bytes()
+
+
 def test_the_cross_encoder_agrees_too():
     spec, pairs = Settings().reranker_spec, [("how long can the queue get?", text) for text in TEXTS]
     found, expected = loading.load(spec).scores(pairs), loading.load(replace(spec, backend="float32")).scores(pairs)
