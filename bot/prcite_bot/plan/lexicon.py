@@ -16,7 +16,7 @@ from prcite_index.query.columns import login_spellings
 from prcite_index.query.fields import FIELDS, PERSON_TERMS, Type
 from prcite_index.search.words import stem
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.sql import Clause
+from prcite_index.store.sql import WITH_TERMS, Clause
 from prcite_index.store.terms import Term
 
 WORD = re.compile(r"[^\W_]+(?:\.[^\W_]+)*")
@@ -27,7 +27,6 @@ Words = tuple[str, ...]
 _ARTICLES = ("a", "an", "the")
 _TRUNKS = ("main", "master", "trunk", "develop")
 _VERSION = re.compile(r"\d+(?:\.(?:\d+|x))+$|\d+$")
-_WITH_TERMS = "JOIN terms ON pull_id = pulls.id"
 _SHORTEST_NICKNAME = 3
 _COMMON_PREFIX = 3  # PRs; a rarer prefix is more likely a plain word
 
@@ -305,7 +304,7 @@ class Names:
         if not login or not written.isalpha():
             return login
         titled, having = len(self._catalog.holding([written], "title")), _person_between(login, login)
-        borne = self._catalog.select("DISTINCT pull_id", [having], f"LIMIT {titled}", _WITH_TERMS)
+        borne = self._catalog.select("DISTINCT pull_id", [having], f"LIMIT {titled}", WITH_TERMS)
         return login if len(borne) == titled else None
 
     def nickname(self, word: str) -> str | None:
@@ -317,7 +316,7 @@ class Names:
 
     def _bearers(self, start: str) -> list[tuple[str, int]]:
         named, order = _person_between(start, f"{start}\U0010ffff"), "GROUP BY terms.value ORDER BY 2 DESC"
-        return self._catalog.select("terms.value, count(DISTINCT pull_id)", [named], order, _WITH_TERMS)
+        return self._catalog.select("terms.value, count(DISTINCT pull_id)", [named], order, WITH_TERMS)
 
     def is_a_word(self, word: str, beside: str = "") -> bool:
         """Whether enough PRs use it for it to be no slip, as for the word `beside`."""

@@ -57,12 +57,13 @@ def _phrases() -> dict[Words, frozenset[str]]:
 
 def _pieces(clause: str) -> list[_Piece]:
     """Each word with the roles of all the phrases that it is in."""
-    typed = clause.split()
+    typed, phrases = clause.split(), _phrases()
     words = tuple(re.sub("['’]", "", word.lower().strip(_PUNCTUATION).rstrip(":")) for word in typed)
     roles = [{_FILLER} if word in _FRAMING else set() for word in words]
     for start, size in product(range(len(words)), range(1, _LONGEST_PHRASE + 1)):
-        for own in roles[start : start + size]:
-            own.update(_phrases().get(words[start : start + size], ()))
+        if found := phrases.get(words[start : start + size]):
+            for own in roles[start : start + size]:
+                own.update(found)
     return [_Piece(word, frozenset(own)) for word, own in zip(typed, roles, strict=True)]
 
 

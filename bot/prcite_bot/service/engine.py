@@ -36,6 +36,7 @@ from prcite_index.store.database import open_index, require_index
 ScopeRule = Scope | Callable[[list[Repository]], Scope]  # or the rule that picks it from all that are indexed
 
 _SCOPES_KEPT = 16
+_PAGE_CACHE_KB = 5000  # one search reads about as much as the default of 2 MB holds
 
 
 class Question(NamedTuple):
@@ -60,6 +61,7 @@ class Engine:
     ) -> None:
         self.models = models = Models(settings, embedder, reranker)
         self._data, self._db = settings.data, open_index(settings.data)
+        self._db.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KB}")
         self._hides_issues = not settings.issues
         self._catalog = lru_cache(_SCOPES_KEPT)(partial(Catalog, self._db, hides_issues=self._hides_issues))
         # Rules of access know of every repository, even of one that has only hidden issues.

@@ -19,7 +19,7 @@ from prcite_index.query.lookup import pull_written
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
-from prcite_index.store.sql import ANY, Clause, among, marked, path_needle, text_match
+from prcite_index.store.sql import ANY, WITH_TERMS, Clause, among, marked, path_needle, text_match
 from prcite_index.store.terms import LINK_TERMS, Term, carried_bit
 
 NEVER = "0"
@@ -48,9 +48,12 @@ def login_spellings(login: str) -> list[str]:
 class Seek(NamedTuple):
     """How an index finds the PRs that pass a test."""
 
-    true: Clause
+    true: Clause  # selects their ids
     unknown: str = NEVER  # SQL for all of which the test may be unable to tell, whatever the value
-    joined: str = ""
+
+
+def rows_where(test: Clause, verdict: str = "") -> Clause:
+    return Clause(f"SELECT id FROM pulls WHERE ({test.sql}) {verdict}", test.parameters)
 
 
 @dataclass(frozen=True)
@@ -69,14 +72,14 @@ class Terms:
     def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
         if Term.PATH in self.kinds:  # any part of a path may match
             return None
-        return Seek(self._terms(atom, scope), f"({self.known}) IS NOT TRUE", "JOIN terms ON pull_id = pulls.id")
+        return Seek(self._holders(atom, scope), f"({self.known}) IS NOT TRUE")
 
     def _having(self, atom: Atom, scope: Catalog) -> Clause:
-        terms = self._terms(atom, scope)
-        listed = scope.db.execute(f"SELECT json_group_array(pull_id) FROM terms WHERE {terms.sql}", terms.parameters)
+        holders = self._holders(atom, scope)
+        listed = scope.db.execute(f"SELECT json_group_array(id) FROM ({holders.sql})", holders.parameters)
         return marked(msgspec.json.decode(listed.fetchone()[0]))
 
-    def _terms(self, atom: Atom, scope: Catalog) -> Clause:
+    def _holders(self, atom: Atom, scope: Catalog) -> Clause:
         match atom:
             case Is(value=path) if Term.PATH in self.kinds:
                 matching = Clause("instr('./' || value || '/', ?)", [path_needle(path)])
@@ -87,7 +90,8 @@ class Terms:
                 matching = Clause(f"value IN ({theirs})", [json.dumps(self.kinds), pull_written(other, scope).id])
             case _:
                 matching = Clause("1")
-        return Clause(f"kind IN {ANY} AND {matching.sql}", [json.dumps(self.kinds), *matching.parameters])
+        holders = f"SELECT pull_id AS id FROM terms WHERE kind IN {ANY} AND {matching.sql}"
+        return Clause(holders, [json.dumps(self.kinds), *matching.parameters])
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,8 @@ class Column:
     def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
         if not (isinstance(atom, Between) and self.sql in schema.RANGED):
             return None
-        return Seek(self._comparison(atom, scope), f"+{self.sql} IS NULL AND ({self.absent}) IS NOT TRUE")
+        unknown = f"+{self.sql} IS NULL AND ({self.absent}) IS NOT TRUE"
+        return Seek(rows_where(self._comparison(atom, scope)), unknown)
 
     def _comparison(self, atom: Atom, scope: Catalog) -> Clause:
         value = self.value(scope)
@@ -151,7 +156,7 @@ class Indexed(Computed):
     """Its clause is never unknown, and SQLite finds its rows through an index."""
 
     def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
-        return Seek(self.test(atom, scope))
+        return Seek(rows_where(self.test(atom, scope)))
 
 
 Source = Terms | Column | Computed
@@ -199,10 +204,10 @@ def for_backport(_: str, scope: Catalog) -> Clause:
 
 def with_a_pull(_: str, scope: Catalog) -> Clause:
     """An issue that some PR says it closes, or that names such a PR. Without the repository's PRs, few can be told."""
-    closes, joined = Clause("kind = ?", [Term.CLOSES]), "JOIN terms ON pull_id = pulls.id"
+    closes = Clause("kind = ?", [Term.CLOSES])
     host = "substr(repo_key, 1, instr(repo_key, '/'))"
     key = f"CASE WHEN value LIKE '#%' THEN repo_key || value ELSE {host} || lower(value) END"
-    named = [row[0] for row in scope.pulls.select(key, [closes, Clause("repo_key != ''")], joined=joined)]
+    named = [row[0] for row in scope.pulls.select(key, [closes, Clause("repo_key != ''")], joined=WITH_TERMS)]
     test = f"repo_key || '#' || number IN {ANY} OR id IN (SELECT pull_id FROM terms WHERE kind = '{Term.CLOSERS}')"
     known = [repo.key for repo in scope.repositories() if repo.key and repo.pull_requests]
     return Clause(_true_or_unknown(test, f"repo_key IN {ANY}"), [json.dumps(named), json.dumps(known)])

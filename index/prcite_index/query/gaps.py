@@ -49,22 +49,22 @@ def misleads(key: str, query: Query, total: int, lacking: int, scope: Catalog) -
     if not total and key in _OF_OPEN_PULLS:
         return 2 * len(matching(Between("current-acks", 0), scope).unknown) >= scope.size()
     source, named = FIELDS[key].source, (atom for expr in conditions_of(query) for atom in atoms(expr))
+    atom = next((atom for atom in named if atom.field == key), _presence(key))
     if isinstance(source, Terms):
         known = Clause(source.known)
     else:
-        test = sql_of(next((atom for atom in named if atom.field == key), _presence(key)), scope)
+        test = sql_of(atom, scope)
         known = Clause(f"({test.sql}) IS NOT NULL", test.parameters)
     if total:
         return lacking > total and not _is_any(known, scope)
-    if isinstance(source, Terms):  # the answer is the same for every value, and takes a pass
-        return scope.remembered(
-            ("lacks", key), lambda: _is_mostly_false(known, scope) or not _is_any(sql_of(Has(key), scope), scope)
-        )
-    return _is_mostly_false(known, scope)
 
+    def is_lacking() -> bool:
+        is_mostly_unknown = 2 * scope.count(Clause(f"NOT ({known.sql})", known.parameters)) >= scope.size()
+        return is_mostly_unknown or (isinstance(source, Terms) and not _is_any(sql_of(Has(key), scope), scope))
 
-def _is_mostly_false(test: Clause, scope: Catalog) -> bool:
-    return 2 * scope.count(Clause(f"NOT ({test.sql})", test.parameters)) >= scope.size()
+    # That takes a pass, and is the same for any login or range.
+    is_lasting = isinstance(source, Terms) or isinstance(atom, Between)
+    return scope.remembered(("is lacking", key), is_lacking) if is_lasting else is_lacking()
 
 
 def _is_any(test: Clause, scope: Catalog) -> bool:

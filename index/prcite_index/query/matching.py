@@ -55,15 +55,15 @@ def only(ids: Collection[int], scope: Catalog) -> list[Clause]:
 
 def matching(expr: Expr, scope: Catalog, ids: Collection[int] | None = None) -> Matches:
     """Of those PRs, or of all."""
-    ids = candidates(expr, scope) if ids is None else ids
+    chosen = [] if ids is None else only(ids, scope)
+    if ids is None and (few := candidates(expr, scope)) is not None:
+        chosen = [among(few)]
     tests = [sql_of(part, scope) for part in sorted(conjuncts(expr), key=_is_slow)]
     # SQLite stops at a false part only in a WHERE. So the last test runs once, and only on the PRs that are left.
     possible = [Clause(f"({test.sql}) IS NOT FALSE", test.parameters) for test in tests[:-1]]
     whole = _joined(" AND ", tests)
     signed = f"group_concat(CASE ({whole.sql}) WHEN 1 THEN pulls.id WHEN 0 THEN NULL ELSE -pulls.id END)"
-    ((found,),) = scope.select(
-        Clause(signed, whole.parameters), possible if ids is None else only(ids, scope) + possible
-    )
+    ((found,),) = scope.select(Clause(signed, whole.parameters), chosen + possible)
     listed: list[int] = json.decode(f"[{found or ''}]")
     return Matches([one for one in listed if one > 0], [-one for one in listed if one < 0])
 

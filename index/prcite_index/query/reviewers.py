@@ -11,7 +11,7 @@ from prcite_index.derive.stances import standing_stances
 from prcite_index.model.record import Fact, PullRequest, Remark, value_of
 from prcite_index.model.text import is_bot
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.sql import ANY, Clause
+from prcite_index.store.sql import ANY, WITH_TERMS, Clause
 from prcite_index.store.terms import Term
 
 SUGGESTED, LATELY = 3, 365  # people; days
@@ -110,7 +110,7 @@ def _sharing(pull: PullRequest, term: Term, catalog: Catalog, since: str, now: s
         Clause("EXISTS (SELECT 1 FROM terms AS own WHERE own.pull_id = pulls.id AND +own.kind = ?)", [Term.REVIEWER]),
     ]
     columns = "pulls.id, terms.value, coalesce(created_at, as_of)"
-    rows = catalog.select(columns, clauses, "ORDER BY number DESC", "JOIN terms ON pull_id = pulls.id")
+    rows = catalog.select(columns, clauses, "ORDER BY number DESC", WITH_TERMS)
     return [(pull_id, value.lower(), at) for pull_id, value, at in rows]
 
 

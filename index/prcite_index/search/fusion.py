@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from prcite_index.search.embedder import Embedder
 from prcite_index.search.keywords import Keywords, Mask, Postings
@@ -66,28 +66,30 @@ class Searcher:
         """`verbatim` are lines, such as error messages, that a PR may hold word for word. `among` are ids."""
         nearest = self._nearest
         nearest.catch_up(catalog)
-        # The model and SQLite each let go of the interpreter, so they work side by side.
-        embedding = self._beside.submit(self._embedder.questions, [text]) if len(nearest) else None
+        # The model, FAISS and SQLite each let go of the interpreter, so they work side by side.
+        scan = nearest.scanner(catalog, _CANDIDATES, among) if len(nearest) else None
+        meaning = self._beside.submit(lambda: scan(self._embedder.questions([text])[0])) if scan else None
         postings = self._postings_of(catalog)
-        everywhere = Keywords(postings, catalog.remembered("mask", lambda: _mask(catalog, catalog.ids())))
-        keywords = everywhere if among is None else Keywords(postings, _mask(catalog, among))
+        seen, comments = catalog.remembered("searched rows", lambda: _rows(catalog))
+        everywhere = Keywords(postings, seen)
+        keywords = everywhere if among is None else Keywords(postings, _mask(len(seen), [*among]))
         wording = read_words(text, everywhere)
         phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_PHRASES]
         quoting = verbatim_shares(verbatim or [text], wording, keywords, is_pasted=bool(verbatim))
         worded = _best((sum(wording.shares) + quoting) * keywords.among, _WELL_WORDED)
         matches = keywords.rank(wording.rarest_spellings(_MOST_SCORED) + phrases, worded, _CANDIDATES)
-        notable = _notable(catalog, wording, quoting, keywords.among)
+        notable = _notable(comments, wording, quoting, keywords.among)
         stored = nearest.vectors_of(catalog, [*matches, *notable])
 
-        query = embedding.result()[0] if embedding else None
-        cosines = {} if query is None else nearest.search(catalog, query, _CANDIDATES, among)
+        near = meaning.result() if meaning else None
+        cosines = near.best(catalog, _CANDIDATES, among) if near else {}
         # A model sees through a slip, so the nearest titles know what was meant.
         titled = _title_words(catalog, [*cosines][:_SPELLING_FROM]) if wording.unseen else set()
         if (mended := wording.mended(titled, everywhere)) is not wording:
-            wording, notable = mended, _notable(catalog, mended, quoting, keywords.among)
+            wording, notable = mended, _notable(comments, mended, quoting, keywords.among)
             stored = nearest.vectors_of(catalog, [*matches, *notable])
-        if query is not None:
-            cosines |= stored.cosines(query)
+        if near:
+            cosines |= stored.cosines(near.query)
 
         weight = _VECTOR_WEIGHT_FOR_NAMES if phrases or len(wording.words) == 1 else _VECTOR_WEIGHT
         return Results(_hits(cosines, matches, notable, quoting, weight), text, wording)
@@ -98,9 +100,19 @@ class Searcher:
         return self._postings[1]
 
 
-def _mask(catalog: Catalog, ids: Collection[int]) -> Mask:
-    mask = np.zeros(catalog.db.execute("SELECT coalesce(max(id), 0) + 1 FROM pulls").fetchone()[0], bool)
-    mask[list(ids)] = True
+def _rows(catalog: Catalog) -> tuple[Mask, NDArray[np.int32]]:
+    """By id, whether the catalog sees a row, and its comments."""
+    size = catalog.last_id() + 1
+    (listed,) = catalog.select("group_concat(id), group_concat(coalesce(comments, 0))", [])
+    ids, counts = (np.fromstring(column or "", np.int32, sep=",") for column in listed)
+    comments = np.zeros(size, np.int32)
+    comments[ids] = counts
+    return _mask(size, ids), comments
+
+
+def _mask(size: int, ids: ArrayLike) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[np.asarray(ids, int)] = True
     return mask
 
 
@@ -111,15 +123,15 @@ def _best(values: NDArray[np.float64], limit: int) -> list[int]:
     return list(ids[np.argsort(-values[ids], kind="stable")[:limit]].tolist())
 
 
-def _notable(catalog: Catalog, wording: Wording, quoting: Shares, among: Mask) -> list[int]:
+def _notable(comments: NDArray[np.int32], wording: Wording, quoting: Shares, among: Mask) -> list[int]:
     """Those that have the words, the most discussed of them, and those that quote the question.
 
     BM25 buries them, since it counts length against a text.
     """
     worded = _best((wording.shares.title + wording.shares.anywhere) * among, _WELL_WORDED)
-    wanted = [Clause(f"id IN {ANY}", [json.dumps(worded)])]
-    discussed = catalog.select("id", wanted, f"ORDER BY +comments DESC LIMIT {_PROMINENT}")
-    return [*worded[:_PROMINENT], *(row[0] for row in discussed), *_best(quoting, _QUOTING)]
+    ids = np.sort(np.array(worded, int))
+    discussed = ids[np.argsort(-comments[ids], kind="stable")[:_PROMINENT]].tolist()
+    return [*worded[:_PROMINENT], *discussed, *_best(quoting, _QUOTING)]
 
 
 def _title_words(catalog: Catalog, ids: list[int]) -> set[str]:

@@ -16,8 +16,8 @@ Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]  # by id
 
 _WEIGHTS = "3.0, 1.0, 0.3"  # title, description, discussion
-_COMMON = 1000  # rows
-_MOST_KEPT = 3_000_000  # rows of all common words together, which take about 16 MB
+_COMMON = 30  # rows
+_MOST_WORDS, _MOST_ROWS = 1000, 3_000_000  # that are kept; the rows take about 16 MB
 
 
 class Holders(NamedTuple):
@@ -32,13 +32,15 @@ class Postings:
     def __init__(self, db: Database) -> None:
         self.db = db
         self._common: dict[str, Holders] = {}  # the last used comes last
+        self._rows = 0
 
     def of(self, phrase: str) -> Holders:
-        found = self._common.pop(phrase, None) or self._read(phrase)
-        if len(found.anywhere) >= _COMMON:
+        if found := self._common.pop(phrase, None):
             self._common[phrase] = found
-            while sum(len(kept.anywhere) for kept in self._common.values()) > _MOST_KEPT:
-                del self._common[next(iter(self._common))]
+        elif len((found := self._read(phrase)).anywhere) >= _COMMON:
+            self._common[phrase], self._rows = found, self._rows + len(found.anywhere)
+            while len(self._common) > _MOST_WORDS or self._rows > _MOST_ROWS:
+                self._rows -= len(self._common.pop(next(iter(self._common))).anywhere)
         return found
 
     def _read(self, phrase: str) -> Holders:

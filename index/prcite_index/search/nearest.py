@@ -4,12 +4,14 @@ Its ids are those of vectors, not of PRs: only SQLite says whose a vector is, so
 """
 
 import json
-from collections.abc import Collection, Sequence
+import threading
+from collections.abc import Callable, Collection, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import faiss
 import numpy as np
+from sqlite_utils import Database
 
 from prcite_index.store import sql, vectors
 from prcite_index.store.catalog import Catalog
@@ -27,6 +29,7 @@ class Nearest:
     def __init__(self, model: str) -> None:
         faiss.omp_set_num_threads(1)  # one query is one thread's work, and idle ones would spin on the model's core
         self._model = model
+        self._using = threading.Lock()  # a search that failed may have left its scan running
         self._index: Any = None
         self._version: int | None = None
         self._last_id = 0
@@ -36,9 +39,12 @@ class Nearest:
 
     def catch_up(self, catalog: Catalog) -> None:
         """It costs what changed, since an indexer commits every few seconds."""
-        db, version = catalog.db, catalog.version()
-        if version == self._version:
-            return
+        if (version := catalog.version()) != self._version:
+            with self._using:
+                self._mirror(catalog.db)
+            self._version = version
+
+    def _mirror(self, db: Database) -> None:
         for batch in vectors.batches_after(db, self._model, self._last_id):
             ids, blobs = zip(*batch, strict=True)
             matrix = _matrix(blobs)
@@ -48,19 +54,22 @@ class Nearest:
         if len(self) > vectors.stored(db, self._model):
             kept = faiss.IDSelectorBatch(np.fromiter(vectors.ids(db, self._model), np.int64))
             self._index.remove_ids(faiss.IDSelectorNot(kept))
-        self._version = version
 
-    def search(self, catalog: Catalog, query: "Vectors", limit: int, among: Collection[int] | None) -> dict[int, float]:
-        """The cosines of the nearest PRs in the catalog's scope, or among some of them, by their ids."""
-        parameters, chosen = faiss.SearchParameters(), [] if among is None else [sql.among(among)]
-        selector = self._selector(catalog, chosen) if chosen else None  # FAISS doesn't keep it alive
-        if not chosen and not catalog.sees_every_row:
+    def scanner(self, catalog: Catalog, limit: int, among: Collection[int] | None) -> Callable[["Vectors"], "Near"]:
+        """Of the PRs in the catalog's scope, or of some of them. Any thread may call what it returns."""
+        selector = None if among is None else self._selector(catalog, [sql.among(among)])
+        if among is None and not catalog.sees_every_row:
             selector = catalog.remembered(("vectors", self._model), lambda: self._selector(catalog, []))
-        parameters.sel = selector
-        _, ids = self._index.search(query.reshape(1, -1), limit + _SPARE, params=parameters)
-        wanted = Clause(f"vectors.id IN {ANY}", [json.dumps(ids[0].tolist())])
-        cosines = _stored(catalog, [wanted, *chosen]).cosines(query)  # PRs with one text share its vector
-        return dict(sorted(cosines.items(), key=itemgetter(1, 0), reverse=True)[:limit])
+
+        def scan(query: "Vectors") -> Near:
+            faiss.omp_set_num_threads(1)  # each thread has its own setting
+            parameters = faiss.SearchParameters()
+            parameters.sel = selector
+            with self._using:
+                _, ids = self._index.search(query[None], limit + _SPARE, params=parameters)
+            return Near(query, ids[0].tolist())
+
+        return scan
 
     def vectors_of(self, catalog: Catalog, pull_ids: list[int]) -> "Stored":
         """Of those PRs that have one."""
@@ -69,6 +78,17 @@ class Nearest:
     def _selector(self, catalog: Catalog, chosen: list[Clause]) -> Any:
         rows = catalog.select("vectors.id", [Clause("+model = ?", [self._model]), *chosen], joined=_WITH_VECTORS)
         return faiss.IDSelectorBatch(np.array([row[0] for row in rows], np.int64))
+
+
+class Near(NamedTuple):
+    query: "Vectors"
+    vector_ids: list[int]
+
+    def best(self, catalog: Catalog, limit: int, among: Collection[int] | None) -> dict[int, float]:
+        """The cosines of the nearest PRs, by their ids. PRs with one text share its vector."""
+        wanted = Clause(f"vectors.id IN {ANY}", [json.dumps(self.vector_ids)])
+        cosines = _stored(catalog, [wanted] if among is None else [wanted, sql.among(among)]).cosines(self.query)
+        return dict(sorted(cosines.items(), key=itemgetter(1, 0), reverse=True)[:limit])
 
 
 class Stored(NamedTuple):

@@ -18,6 +18,7 @@ _SCRIPT_RUN = re.compile(
 # Chinese particles, and the words of asking, which would pair up with the words beside them.
 _CHINESE_FILLER = re.compile("哪一?[个個些]|什[么麼]|有[没沒]有|[关關][于於]|提到|[的了吗嗎呢是]")
 _SHORTEST_TYPO = 4
+_LONGEST_STEMMED = 40
 _STEMMER = Stemmer.Stemmer("porter", 0)  # with no cache, which would save next to nothing
 
 
@@ -78,11 +79,11 @@ def phrases_in(line: str, length: int = 3) -> list[str]:
 
 
 def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word[:40]))
+    return str(_STEMMER.stemWord(word[:_LONGEST_STEMMED]))
 
 
 def stems_in(text: str) -> set[str]:
-    return set(map(stem, words_in(text)))
+    return set(_STEMMER.stemWords({word[:_LONGEST_STEMMED] for word in words_in(text)}))
 
 
 def one_slip_from(word: str, words: Collection[str]) -> list[str]:

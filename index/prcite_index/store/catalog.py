@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from prcite_index.model.record import PullRequest
 from prcite_index.store import records, repositories, syncs
-from prcite_index.store.sql import ANY, Clause, text_match
+from prcite_index.store.sql import ANY, WITH_TERMS, Clause, text_match
 from prcite_index.store.terms import Term
 
 T = TypeVar("T")
@@ -170,14 +170,13 @@ class Catalog:
         return list(dict.fromkeys(value for match in matches for value in self._values(match, "LIMIT 1")))
 
     def _values(self, match: Clause, rest: str = "") -> list[str]:
-        rows = self.select("DISTINCT terms.value", [match], rest, "JOIN terms ON pull_id = pulls.id")
+        rows = self.select("DISTINCT terms.value", [match], rest, WITH_TERMS)
         return [row[0] for row in rows]
 
     def frequencies(self, term: Term) -> dict[str, int]:
         """Every value that the term has, with its number of PRs, the commonest first."""
         kind, order = Clause("kind = ?", [term]), "GROUP BY terms.value ORDER BY count(*) DESC, terms.value"
-        joined = "JOIN terms ON pull_id = pulls.id"
-        return self.remembered(term, lambda: dict(self.select("terms.value, count(*)", [kind], order, joined)))
+        return self.remembered(term, lambda: dict(self.select("terms.value, count(*)", [kind], order, WITH_TERMS)))
 
     def values(self, term: Term) -> list[str]:
         return list(self.frequencies(term))
@@ -221,6 +220,10 @@ class Catalog:
 
     def size(self) -> int:
         return self.remembered("size", self.count)
+
+    def last_id(self) -> int:
+        """Of the whole index."""
+        return self.remembered("last id", lambda: self.db.execute("SELECT max(id) FROM pulls").fetchone()[0] or 0)
 
     def embedded(self, model: str) -> int:
         """How many PRs have a vector."""

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from prcite_index.model.text import spaced
 
 ANY = "(SELECT value FROM json_each(?))"
+WITH_TERMS = "JOIN terms ON pull_id = pulls.id"
 
-_SEEK = 10  # rows of a scan that take as long as finding one by its id
+_SEEK = 5  # rows of a scan that take as long as finding one by its id
 
 
 class Clause(NamedTuple):

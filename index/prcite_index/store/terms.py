@@ -221,4 +221,6 @@ def _without_bookkeeping(text: str) -> str:
 
 def with_parts(text: str) -> str:
     """Add the words inside identifiers, so that "permute weights" finds `permuteWeights`."""
+    if text[1:].islower():  # as most titles and lines are, and far quicker to tell
+        return text
     return " ".join([text, *(_HUMP.sub(" ", name) for name in dict.fromkeys(_CAMEL_CASE.findall(text)))])

@@ -90,7 +90,7 @@ def test_the_holders_of_a_common_word_follow_the_index_and_the_scope(tmp_path, m
 
 def test_only_the_latest_common_words_are_kept(tmp_path, monkeypatch):
     monkeypatch.setattr(keywords, "_COMMON", 1)
-    monkeypatch.setattr(keywords, "_MOST_KEPT", 2)
+    monkeypatch.setattr(keywords, "_MOST_ROWS", 2)
     index(tmp_path, write(tmp_path, "dump", jsonl(*ROWS)))
     with closing(open_index(tmp_path)) as db:
         postings = keywords.Postings(db)
@@ -118,4 +118,5 @@ def test_the_nearest_are_those_of_an_exact_scan(tmp_path, first):
             nearest.catch_up(catalog)
         for query in near_each_other(range(5)):
             exact = nearest.vectors_of(catalog, catalog.ids()).cosines(query)
-            assert list(nearest.search(catalog, query, 20, None)) == sorted(exact, key=exact.get, reverse=True)[:20]
+            found = nearest.scanner(catalog, 20, None)(query).best(catalog, 20, None)
+            assert list(found) == sorted(exact, key=exact.get, reverse=True)[:20]
