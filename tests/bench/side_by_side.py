@@ -18,8 +18,8 @@ def measure(sheet, scratch, dumps, rows, searches):
     peer_seconds = float(run(*_PEER, "index", texts, scratch / "txtai").output)
     stored = prcite("index", *dumps, "--no-vectors", "--data", scratch / "no-vectors")
     whole = prcite("index", *dumps, "--data", data)
-    sheet.compare("index --no-vectors / txtai's indexing", stored.seconds, peer_seconds, "s", 0.05)
-    sheet.compare("index / txtai's indexing", whole.seconds, peer_seconds, "s", 0.8)
+    sheet.compare("index --no-vectors / txtai's indexing", stored.seconds, peer_seconds, "s", 0.04)
+    sheet.compare("index / txtai's indexing", whole.seconds, peer_seconds, "s", 0.5)
 
     rounds = [
         (ask_all(data, searches), converse([*_PEER, "chat", scratch / "txtai"], searches)) for _ in range(_ROUNDS)
@@ -27,7 +27,7 @@ def measure(sheet, scratch, dumps, rows, searches):
     ours, theirs = (
         sorted(side, key=lambda answers: answers.median)[_ROUNDS // 2] for side in zip(*rounds, strict=True)
     )
-    sheet.compare("median search / txtai's", ours.median, theirs.median, "ms", 1.0)
+    sheet.compare("median search / txtai's", ours.median, theirs.median, "ms", 0.7)
     sheet.compare("memory while answering / txtai's", ours.resident_mb, theirs.resident_mb, "MB", 0.3)
     sheet.note("searches answered, not declined", ours.percent_answered, "%")
     sheet.note("peak memory of index", whole.peak_mb, "MB")
