@@ -43,7 +43,7 @@ from prcite_bot.plan.plans import (
 from prcite_bot.plan.pull_questions import PullReader, written
 from prcite_bot.plan.references import PRONOUN, find_references
 from prcite_bot.plan.searches import hands_over, wanted_by
-from prcite_bot.plan.topics import like_one, of_named_topic
+from prcite_bot.plan.topics import beside_a_topic, like_one, of_named_topic
 from prcite_bot.plan.unnamed import chosen, unnamed
 from prcite_bot.plan.versions import only_versions, versions_in
 from prcite_bot.plan.vocabulary import example_words
@@ -180,7 +180,7 @@ class Planner:
         masked, matches = named_pulls(text, catalog, judge, repo)
         if matches:
             listed = like_one(masked, matches, catalog, today) or self._relative_list(masked, matches, catalog)
-            return listed or pulls.read(masked, matches, text), False
+            return listed or beside_a_topic(masked, judge) or pulls.read(masked, matches, text), False
         if PASTED.search(text):
             return Search(wanted_by(text)), False
         if plan := chosen(text, pulls) or of_named_topic(text, pulls, catalog, today):

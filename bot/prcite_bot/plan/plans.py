@@ -181,7 +181,7 @@ class Proposed(Node, frozen=True):
 class Refusal(Node, frozen=True):
     reason: Literal[
         "help", "action", "chatter", "too long", "bad query", "who is me", "unwatch", "one at a time", "no more",
-        "forgotten", "which ones", "no such login", "not a login", "no list", "no subject",
+        "forgotten", "which ones", "no such login", "not a login", "no list", "no subject", "by numbers",
     ]  # fmt: skip
     details: tuple[str, ...] = ()
 

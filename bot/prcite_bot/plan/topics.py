@@ -9,10 +9,10 @@ from datetime import date
 from msgspec.structs import replace
 
 from prcite_bot.plan.intents import PULL_MASK, SEARCHES, Intent
-from prcite_bot.plan.judging import SURE
+from prcite_bot.plan.judging import SURE, Judge
 from prcite_bot.plan.lexicon import known_words
 from prcite_bot.plan.listing import ListReader
-from prcite_bot.plan.plans import Ask, Aspect, Check, Context, Lookup, Search, Similar
+from prcite_bot.plan.plans import Ask, Aspect, Check, Context, Lookup, Refusal, Search, Similar
 from prcite_bot.plan.pull_questions import PullReader
 from prcite_bot.plan.search_filters import with_filter
 from prcite_bot.plan.searches import sought_by_frame, wanted_by
@@ -47,6 +47,12 @@ _OF_THE_ASKER = re.compile(rf"\b(?:i|my) {PULL_MASK}", re.I)  # "how do I ...?"
 _LIKE = re.compile(
     rf"(?P<which>.*?),? (?:that (?:are|look|read) )?(?:like|similar to) {PULL_MASK}(?P<more>[^#]*)", re.I
 )
+_TOPIC = rf"(?P<topic>\bthe (?:{_WORD} ){{1,4}}{_NOUN})\b"
+_PAIRING, _ORDERING = r"(?:and|or|vs\.?|versus|compared to)", r"(?: \w+){0,2} (?:before|after|than)"
+_BESIDE_A_NUMBER = [
+    re.compile(rf"{first}(?: {_PAIRING}|{_ORDERING}) {second}", re.I)
+    for first, second in ((_TOPIC, PULL_MASK), (PULL_MASK, _TOPIC))
+]
 # A search's own answer tells these.
 _TOLD_ANYWAY = frozenset({Intent.PURPOSE, Intent.LINK, Intent.NAME, Intent.SAME, Intent.COMPARE, Intent.ACTION})
 _OF_WORK_IN_HAND = frozenset({Intent.PROGRESS, Intent.FRESH_ACKS, Intent.SUGGESTED_REVIEWERS})
@@ -141,6 +147,13 @@ def _implied_by(asks: tuple[Ask, ...]) -> Seeks:
         return Seeks.ATTEMPT
     is_landed = _intents(asks) & {Intent.MERGED_BY, Intent.MERGED_AT, Intent.MERGE_COMMIT, Intent.RELEASE}
     return Seeks.ADDITION if is_landed else Seeks.ANY
+
+
+def beside_a_topic(masked: str, judge: Judge) -> Refusal | None:
+    """ "Was the retry PR merged before #12?" would be answered for #12 alone."""
+    found = next(filter(None, (pattern.search(masked) for pattern in _BESIDE_A_NUMBER)), None)
+    is_paired = found and masked.count(PULL_MASK) == 1 and judge.subjects(found["topic"])
+    return Refusal("by numbers", (found["topic"],)) if found and is_paired else None
 
 
 def like_one(masked: str, matches: list[Match], catalog: Catalog, today: date) -> Similar | None:

@@ -34,6 +34,7 @@ _REFUSALS = {
     "no subject": (Status.AMBIGUOUS, "Tell me what it is about: a few words, or the error itself."),
     "unwatch": (Status.UNSUPPORTED, "In Discord, /watches lists what you wait for, and cancels it."),
     "one at a time": (Status.UNSUPPORTED, "Please name one PR at a time."),
+    "by numbers": (Status.UNSUPPORTED, 'For two PRs at once I need both numbers. First ask me for "{}".'),
     "no more": (Status.NO_MATCH, "There are no more results to show."),
     "forgotten": (Status.NO_MATCH, "I no longer remember that answer. Please ask again."),
 }
@@ -56,7 +57,7 @@ def not_understood(plan: NotUnderstood) -> Answer:
     if plan.partial.where == EVERY_PULL and plan.partial.measure in ("list", "count") and not plan.partial.by:
         return Answer(Status.UNSUPPORTED, (first, Note(_FILTERS)))
     understood = describe(plan.partial.where)
-    offer = Note(f'I did understand: {understood}. Say "go ahead" to have that answered without the rest.')
+    offer = Note(f'The closest that I can answer: {understood}. Say "go ahead" to get that instead.')
     return Answer(Status.UNSUPPORTED, (first, offer, Note(_FILTERS)), offer=understood)
 
 

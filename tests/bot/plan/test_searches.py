@@ -90,5 +90,19 @@ def test_one_pr_is_searched_for_and_many_are_listed(examples, question, kind):
     assert isinstance(examples.answer(question).context.plan, kind)
 
 
+@pytest.mark.parametrize(
+    ("question", "is_declined"),
+    [
+        ("compare the token bucket PR and #112", True),
+        ("was the token bucket PR merged before #112?", True),
+        ("is #112 bigger than the token bucket PR?", True),
+        ("who wrote the token bucket PR #113?", False),
+        ("who wrote #113 and the follow-up PR?", False),
+    ],
+)
+def test_a_topic_beside_a_number_is_not_passed_over(examples, question, is_declined):
+    assert examples.answer(question).text.startswith("For two PRs at once I need both numbers") == is_declined
+
+
 def test_a_search_for_nothing_asks_what_it_is_about(examples):
     assert examples.answer("which PR fixed this?").text.startswith("Tell me what it is about")
