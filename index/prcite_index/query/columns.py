@@ -52,8 +52,8 @@ class Seek(NamedTuple):
     unknown: str = NEVER  # SQL for all of which the test may be unable to tell, whatever the value
 
 
-def rows_where(test: Clause, verdict: str = "") -> Clause:
-    return Clause(f"SELECT id FROM pulls WHERE ({test.sql}) {verdict}", test.parameters)
+def _rows_where(test: Clause) -> Clause:
+    return Clause(f"SELECT id FROM pulls WHERE {test.sql}", test.parameters)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Column:
         if not (isinstance(atom, Between) and self.sql in schema.RANGED):
             return None
         unknown = f"+{self.sql} IS NULL AND ({self.absent}) IS NOT TRUE"
-        return Seek(rows_where(self._comparison(atom, scope)), unknown)
+        return Seek(_rows_where(self._comparison(atom, scope)), unknown)
 
     def _comparison(self, atom: Atom, scope: Catalog) -> Clause:
         value = self.value(scope)
@@ -156,7 +156,7 @@ class Indexed(Computed):
     """Its clause is never unknown, and SQLite finds its rows through an index."""
 
     def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
-        return Seek(rows_where(self.test(atom, scope)))
+        return Seek(_rows_where(self.test(atom, scope)))
 
 
 Source = Terms | Column | Computed

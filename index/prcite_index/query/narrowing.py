@@ -2,11 +2,10 @@
 
 from array import array
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec import json
 
-from prcite_index.query.columns import Column, rows_where
+from prcite_index.query.columns import Column
 from prcite_index.query.expr import And, Atom, Expr, Has, Not, Or
 from prcite_index.query.fields import FIELDS
 from prcite_index.store.catalog import Catalog
@@ -44,20 +43,21 @@ def _at_most(most: int, expr: Expr, scope: Catalog) -> set[int] | None:
 
 def _of_atom(most: int, atom: Atom, scope: Catalog) -> set[int] | None:
     """What no index holds takes one pass, and is kept until the index changes."""
-    source, by_a_pass = FIELDS[atom.field].source, partial(_ids, scope, scope.last_id() // _FEW)
+    source = FIELDS[atom.field].source
     if isinstance(atom, Has) and not (isinstance(source, Column) and source.is_slow):
-        kept = scope.remembered(atom, lambda: by_a_pass(rows_where(source.test(atom, scope), "IS NOT FALSE")))
-        return None if kept is None or len(kept) > most else set(kept)
+        kept = scope.remembered(atom, lambda: _by_a_pass(source.test(atom, scope), "IS NOT FALSE", scope))
+        return set(kept) if len(kept) <= most else None
     if not (seek := source.seek(atom, scope)):
         return None
-    kept = scope.remembered(seek.unknown, lambda: by_a_pass(rows_where(Clause(seek.unknown))))
-    if kept is None or len(kept) > most or (true := _ids(scope, most, seek.true)) is None:
+    kept = scope.remembered(seek.unknown, lambda: _by_a_pass(Clause(seek.unknown), "IS TRUE", scope))
+    if len(kept) > most:
         return None
-    return {*kept, *true}
+    listed = f"SELECT json_group_array(id) FROM ({seek.true.sql} LIMIT {most + 1})"
+    true = json.decode(scope.db.execute(listed, seek.true.parameters).fetchone()[0])
+    return {*kept, *true} if len(true) <= most else None
 
 
-def _ids(scope: Catalog, most: int, select: Clause) -> Sequence[int] | None:
-    """None if there are more."""
-    listed = f"SELECT json_group_array(id) FROM ({select.sql} LIMIT {most + 1})"
-    ids = array("i", json.decode(scope.db.execute(listed, select.parameters).fetchone()[0]))
-    return ids if len(ids) <= most else None
+def _by_a_pass(test: Clause, verdict: str, scope: Catalog) -> Sequence[int]:
+    """It stops as soon as they are too many."""
+    wanted, limit = Clause(f"({test.sql}) {verdict}", test.parameters), scope.last_id() // _FEW + 1
+    return array("i", (row[0] for row in scope.select("id", [wanted], f"LIMIT {limit}")))

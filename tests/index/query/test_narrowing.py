@@ -13,7 +13,7 @@ from prcite_index.query.matching import matching
 from prcite_index.query.syntax import parse
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index
-from tests.builders import index, issue, jsonl, merged, rest, write
+from tests.builders import closed_issue, index, issue, jsonl, merged, rest, write
 from tests.index.query.expressions import ATOMS, built_from
 
 SMALL = {"labels": [], "additions": 1, "deletions": 0}
@@ -38,7 +38,8 @@ def test_the_candidates_hold_every_match_and_every_unknown(invented, where):
 def folders(tmp_path_factory):
     made = {size: tmp_path_factory.mktemp("sizes") for size in (100, 400)}
     for size, folder in made.items():
-        index(folder, write(folder, "dump", jsonl(*FEW, *(merged(number, **SMALL) for number in range(5, size)))))
+        others = (merged(number, **SMALL) if number % 3 else closed_issue(number) for number in range(5, size))
+        index(folder, write(folder, "dump", jsonl(*FEW, *others)))
     return made.values()
 
 
