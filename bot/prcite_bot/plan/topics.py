@@ -51,7 +51,8 @@ _TOPIC = rf"(?P<topic>\bthe (?:{_WORD} ){{1,4}}{_NOUN})\b"
 _PAIRING, _ORDERING = r"(?:and|or|vs\.?|versus|compared to)", r"(?: \w+){0,2} (?:before|after|than)"
 _BESIDE_A_NUMBER = [
     re.compile(rf"{first}(?: {_PAIRING}|{_ORDERING}) {second}", re.I)
-    for first, second in ((_TOPIC, PULL_MASK), (PULL_MASK, _TOPIC))
+    # With a verb of its own, the topic only sets the scene: "is #12 needed after the retry PR went in?"
+    for first, second in ((_TOPIC, PULL_MASK), (PULL_MASK, rf"{_TOPIC}(?! \w)"))
 ]
 # A search's own answer tells these.
 _TOLD_ANYWAY = frozenset({Intent.PURPOSE, Intent.LINK, Intent.NAME, Intent.SAME, Intent.COMPARE, Intent.ACTION})

@@ -97,6 +97,7 @@ def test_one_pr_is_searched_for_and_many_are_listed(examples, question, kind):
         ("was the token bucket PR merged before #112?", True),
         ("is #112 bigger than the token bucket PR?", True),
         ("who wrote the token bucket PR #113?", False),
+        ("does #109 matter after the token bucket PR landed?", False),
         ("who wrote #113 and the follow-up PR?", False),
     ],
 )
