@@ -25,7 +25,6 @@ _VECTOR_WEIGHT = 0.8
 _VECTOR_WEIGHT_FOR_NAMES = 0.4  # an error message or a lone word is matched better by its letters
 _MOST_PHRASES = 40
 _WELL_WORDED, _PROMINENT, _QUOTING = 300, 20, 10
-_MOST_SCORED = 15_000  # rows. BM25 passes over every holder of its words, and a common word hardly moves it.
 _SPELLING_FROM = 30  # nearest titles
 
 
@@ -77,7 +76,8 @@ class Searcher:
         phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_PHRASES]
         quoting = verbatim_shares(verbatim or [text], wording, keywords, is_pasted=bool(verbatim))
         worded = _best((sum(wording.shares) + quoting) * keywords.among, _WELL_WORDED)
-        matches = keywords.rank(wording.rarest_spellings(_MOST_SCORED) + phrases, worded, _CANDIDATES)
+        scores = wording.bm25(phrases, worded, keywords)
+        matches = {worded[place]: float(scores[place]) for place in _best(scores, _CANDIDATES)}
         notable = _notable(comments, wording, quoting, keywords.among)
         stored = nearest.vectors_of(catalog, [*matches, *notable])
 

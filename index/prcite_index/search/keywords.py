@@ -59,15 +59,14 @@ class Keywords:
     def __init__(self, postings: Postings, among: Mask) -> None:
         self._postings, self.among = postings, among
 
-    def rank(self, phrases: Sequence[str], ids: Sequence[int], limit: int) -> dict[int, float]:
-        """BM25 of the best of those rows, higher is better. Scoring every row with a common word takes too long."""
+    def bm25(self, phrases: Sequence[str], ids: Sequence[int]) -> dict[int, float]:
+        """Of those rows alone; higher is better. Scoring every row with a common word takes too long."""
         if not (phrases and ids):
             return {}
         # The unary plus keeps SQLite from running the full-text query once for each id.
         rows = self._postings.db.execute(
-            f"SELECT rowid, -bm25(texts_fts, {_WEIGHTS}) AS score FROM texts_fts"
-            f" WHERE texts_fts MATCH ? AND +rowid IN {ANY} ORDER BY score DESC LIMIT ?",
-            [" OR ".join(map(quoted, phrases)), json.dumps(ids), limit],
+            f"SELECT rowid, -bm25(texts_fts, {_WEIGHTS}) FROM texts_fts WHERE texts_fts MATCH ? AND +rowid IN {ANY}",
+            [" OR ".join(map(quoted, phrases)), json.dumps(ids)],
         )
         return dict(rows.fetchall())
 

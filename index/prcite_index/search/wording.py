@@ -1,5 +1,6 @@
 """A question's words against the index: how much each tells, and how much of them each PR holds."""
 
+import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ _RUN = 4  # words in a row, for a quotation
 _FEWEST_RUNS, _MOST_RUNS = 3, 30
 _FEW_QUOTE = 5  # PRs; a run that many more hold is boilerplate
 _MOST_IDENTIFIERS = 8
+_SCORED_SHARE, _ALWAYS_SCORED = 0.1, 1500  # of the rows; rows. BM25 takes the rarest words, up to so many holders.
+_USUAL_STEPS = 0.4, 0.9, 0.45  # what BM25 tends to give a word in the thread, and then more for each better place
 _IDENTIFIER = re.compile(r"\b[a-z][a-z0-9]*(?:(?:[._]+|::)[a-z][a-z0-9]*)+\b")
 _NUMBERED = re.compile(r"([a-z]{2,})([0-9]+)")
 
@@ -63,11 +66,18 @@ class Wording:
     def spellings(self) -> list[str]:
         return _spellings(word for word in self.words.values() if len(word.anywhere))
 
-    def rarest_spellings(self, most_rows: int) -> list[str]:
-        """Of the rarest word, and of as many more as have that many holders together."""
+    def bm25(self, phrases: Sequence[str], ids: list[int], keywords: Keywords) -> NDArray[np.float64]:
+        """Of those rows. FTS5 passes over every holder of a word, so for the commonest the score is estimated."""
         seen = sorted((word for word in self.words.values() if len(word.anywhere)), key=lambda word: -word.rarity)
-        rows = accumulate(len(word.anywhere) for word in seen)
-        return _spellings([word for word, so_far in zip(seen, rows, strict=True) if so_far <= most_rows] or seen[:1])
+        most = max(_SCORED_SHARE * self.total, _ALWAYS_SCORED)
+        scored = sum(rows <= most for rows in accumulate(len(word.anywhere) for word in seen))
+        exact = keywords.bm25([*_spellings(seen[:scored]), *phrases], ids)
+        estimate = np.zeros(self.size)
+        for word in seen[scored:]:
+            worth = max(math.log((self.total - len(word.anywhere) + 0.5) / (len(word.anywhere) + 0.5)), 0)
+            for rows, step in zip((word.anywhere, word.description, word.title), _USUAL_STEPS, strict=True):
+                estimate[rows] += step * worth
+        return np.array([exact.get(one, 0) for one in ids]) + estimate[ids]
 
     def rules_out(self, phrase: str) -> bool:
         """No row has all of its words. That is known already, where looking for the phrase would take long."""

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from prcite_index.search import keywords
+from prcite_index.search import keywords, wording
 from prcite_index.search.embedder import NoEmbedder
 from prcite_index.search.fusion import Searcher
 from prcite_index.search.nearest import Nearest
@@ -120,3 +120,13 @@ def test_the_nearest_are_those_of_an_exact_scan(tmp_path, first):
             exact = nearest.vectors_of(catalog, catalog.ids()).cosines(query)
             found = nearest.scanner(catalog, 20, None)(query).best(catalog, 20, None)
             assert list(found) == sorted(exact, key=exact.get, reverse=True)[:20]
+
+
+def test_a_word_too_common_to_score_still_ranks_by_its_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(wording, "_ALWAYS_SCORED", 0)
+    said = [comment("rev-a", "Mind the kettle.")]
+    rows = [rest(7, "One", comment_regular_data=said), rest(8, "Two", body="The kettle."), rest(9, "Kettle")]
+    index(tmp_path, write(tmp_path, "dump", jsonl(*ROWS, *rows)))
+    with closing(open_index(tmp_path)) as db:
+        hits = Searcher(NoEmbedder()).search(catalog := Catalog(db, None), "kettle").hits
+        assert [entry.pull.number for entry in catalog.by_ids([hit.id for hit in hits])] == [9, 8, 7]
