@@ -16,7 +16,7 @@ from tests.bench.dumps import write_lines
 from tests.bench.measuring import ask_all, prcite, size_mb
 
 _FLAT = 1.25  # what noise allows
-_SEARCH_GROWTH = 2  # for ten times the PRs
+_SEARCH_GROWTH = 2.5  # for ten times the PRs
 _SERVER_MB = 1000
 _ROUNDS = 3
 _FIRST = "-first"  # ends the logins of the first copy

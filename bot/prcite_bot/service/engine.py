@@ -36,7 +36,7 @@ from prcite_index.store.database import open_index, require_index
 ScopeRule = Scope | Callable[[list[Repository]], Scope]  # or the rule that picks it from all that are indexed
 
 _SCOPES_KEPT = 16
-_PAGE_CACHE_KB = 5000  # one search reads about as much as the default of 2 MB holds
+_PAGE_CACHE_KB = 4000  # one search reads about as much as the default of 2 MB holds
 
 
 class Question(NamedTuple):

@@ -37,7 +37,7 @@ class Models:
 
     def __init__(self, settings: Settings, embedder: Embedder | None = None, reranker: Reranker | None = None) -> None:
         self._spec, self._reranker_spec = settings.model_spec, settings.reranker_spec
-        self.embedder = embedder or SentenceEmbedder(self._spec)
+        self.embedder = embedder or SentenceEmbedder(self._spec, per_text=2)
         self.classifier = IntentClassifier(self.embedder, settings.cache, self._guess)
         self._reranker = reranker or CrossEncoderReranker(self._reranker_spec)
         self._is_trained = embedder is not None  # the settings say nothing of a caller's own model

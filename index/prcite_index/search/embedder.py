@@ -41,8 +41,8 @@ class NoEmbedder:
 class SentenceEmbedder:
     """Loads its model on first use, from whichever thread that is."""
 
-    def __init__(self, spec: ModelSpec, threads: int | None = None) -> None:
-        self.spec, self._threads = spec, threads
+    def __init__(self, spec: ModelSpec, threads: int | None = None, per_text: int = 1) -> None:
+        self.spec, self._threads, self._per_text = spec, threads, per_text
         self._loading = threading.Lock()
         self._loaded: loading.Model | None = None
 
@@ -59,5 +59,5 @@ class SentenceEmbedder:
 
     def _model(self) -> "loading.Model":
         with self._loading:
-            self._loaded = self._loaded or loading.load(self.spec, self._threads)
+            self._loaded = self._loaded or loading.load(self.spec, self._threads, self._per_text)
             return self._loaded

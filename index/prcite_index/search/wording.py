@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +71,7 @@ class Wording:
         seen = sorted((word for word in self.words.values() if len(word.anywhere)), key=lambda word: -word.rarity)
         most = max(_SCORED_SHARE * self.total, _ALWAYS_SCORED)
         scored = sum(rows <= most for rows in accumulate(len(word.anywhere) for word in seen))
-        exact = keywords.bm25([*_spellings(seen[:scored]), *phrases], ids)
+        exact = keywords.bm25([*_spellings(seen[:scored]), *filterfalse(self.rules_out, phrases)], ids)
         estimate = np.zeros(self.size)
         for word in seen[scored:]:
             worth = max(math.log((self.total - len(word.anywhere) + 0.5) / (len(word.anywhere) + 0.5)), 0)

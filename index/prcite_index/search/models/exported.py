@@ -22,11 +22,13 @@ ERRORS_ONLY = 3
 
 
 class ExportedModel:
-    """Each text runs alone, on one core. So nothing is padded, and no vector depends on its neighbours in a batch."""
+    """Each text runs alone. So nothing is padded, and no vector depends on its neighbours in a batch."""
 
-    def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None, per_text: int = 1) -> None:
+        """`per_text` threads work on each text. A second makes a lone question quicker, and a batch slower."""
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, ERRORS_ONLY
+        options.intra_op_num_threads, options.log_severity_level = min(per_text, CORES), ERRORS_ONLY
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the core has other work
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # the export did that
         options.enable_mem_pattern = False  # it keeps a plan for every length of text
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])

@@ -53,13 +53,13 @@ def _export(spec: ModelSpec) -> None:
         shutil.rmtree(scratch if spec.manifest() else spec.folder)
 
 
-def load(spec: ModelSpec, threads: int | None = None) -> "Model":
+def load(spec: ModelSpec, threads: int | None = None, per_text: int = 1) -> "Model":
     manifest = prepare(spec)
     if manifest.backend == "int8":
         from prcite_index.search.models.exported import ExportedModel
 
         try:
-            return ExportedModel(spec.folder, manifest, threads)
+            return ExportedModel(spec.folder, manifest, threads, per_text)
         except Exception as error:  # onnxruntime and tokenizers share no base class
             raise ModelUnavailable(
                 f"The export of {spec.name} is damaged ({squash(str(error))[:160]}). Delete {spec.folder}, and it is"
