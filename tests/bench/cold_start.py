@@ -1,11 +1,10 @@
 """From an empty cache to the first answer. The models are downloaded, but nothing is exported or trained."""
 
 import os
-import sys
 from statistics import median
 from unittest.mock import patch
 
-from tests.bench.measuring import prcite, typical
+from tests.bench.measuring import IMPORTING, prcite, typical
 from tests.builders import ROOT
 
 _ROUNDS = 3
@@ -14,7 +13,7 @@ _QUESTION = "what did #112 fix?"
 
 def measure(sheet, scratch):
     ours = median(_first_answer(scratch / f"cold-{number}") for number in range(_ROUNDS))
-    importing = typical(sys.executable, "-c", "import sentence_transformers")
+    (importing,) = typical(IMPORTING)
     sheet.compare("a cold index and ask / import sentence_transformers", ours, importing, "s", 1.0)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import psutil
 
 PRCITE = (sys.executable, "-m", "prcite_bot")
+IMPORTING = (sys.executable, "-c", "import sentence_transformers")
 MB = 1e6
 
 
@@ -53,8 +54,10 @@ def prcite(*arguments):
     return run(*PRCITE, *arguments)
 
 
-def typical(*command):
-    return median(run(*command).seconds for _ in range(5))
+def typical(*commands):
+    """Each one's median time. They take turns, so that a noisy minute hits all."""
+    rounds = [[run(*command).seconds for command in commands] for _ in range(5)]
+    return [median(times) for times in zip(*rounds, strict=True)]
 
 
 def converse(command, questions):

@@ -4,9 +4,10 @@ import json
 import re
 import sys
 from datetime import UTC, datetime
+from statistics import median
 
 from tests.bench.dumps import write_lines
-from tests.bench.measuring import PRCITE, ask_all, converse, prcite, run, size_mb, typical
+from tests.bench.measuring import IMPORTING, PRCITE, ask_all, converse, prcite, run, size_mb, typical
 
 _PEER = (sys.executable, "-m", "tests.bench.peer")
 _ROUNDS = 3  # of questions, taken in turns, so that a noisy minute hits both sides
@@ -16,9 +17,10 @@ def measure(sheet, scratch, dumps, rows, searches):
     data = scratch / "prcite"
     texts = write_lines(scratch / "texts", (json.dumps(f"{row.title}\n{row.description}") for row in rows))
     peer_seconds = float(run(*_PEER, "index", texts, scratch / "txtai").output)
-    stored = prcite("index", *dumps, "--no-vectors", "--data", scratch / "no-vectors")
+    folders = (scratch / f"no-vectors-{turn}" for turn in range(_ROUNDS))
+    stored = median(prcite("index", *dumps, "--no-vectors", "--data", folder).seconds for folder in folders)
     whole = prcite("index", *dumps, "--data", data)
-    sheet.compare("index --no-vectors / txtai's indexing", stored.seconds, peer_seconds, "s", 0.04)
+    sheet.compare("index --no-vectors / txtai's indexing", stored, peer_seconds, "s", 0.04)
     sheet.compare("index / txtai's indexing", whole.seconds, peer_seconds, "s", 0.5)
 
     rounds = [
@@ -37,12 +39,12 @@ def measure(sheet, scratch, dumps, rows, searches):
     sheet.note("median answer from one of the longest threads", threads.median, "ms")
     sheet.note("memory with the cross-encoder too", threads.resident_mb, "MB")
 
-    importing = typical(sys.executable, "-c", "import sentence_transformers")
-    for kind, question in (("look-up", f"who wrote #{rows[0].number}?"), ("search", searches[0])):
-        asking = typical(*PRCITE, "ask", "--data", data, "--", question)
-        sheet.compare(f"ask, a {kind} / import sentence_transformers", asking, importing, "s", 0.2)
+    asked = {"look-up": f"who wrote #{rows[0].number}?", "search": searches[0]}
+    importing, *asking = typical(IMPORTING, *((*PRCITE, "ask", "--data", data, "--", text) for text in asked.values()))
+    for kind, seconds in zip(asked, asking, strict=True):
+        sheet.compare(f"ask, a {kind} / import sentence_transformers", seconds, importing, "s", 0.2)
     for command in (["--help"], ["status", "--data", data]):
-        sheet.note(command[0], typical(*PRCITE, *command), "s")
+        sheet.note(command[0], *typical((*PRCITE, *command)), "s")
 
     again = prcite("index", *dumps, "--data", data)
     sheet.compare("the same dump again / its first run", again.seconds, whole.seconds, "s", 0.02)

@@ -77,7 +77,7 @@ class Wording:
             worth = max(math.log((self.total - len(word.anywhere) + 0.5) / (len(word.anywhere) + 0.5)), 0)
             for rows, step in zip((word.anywhere, word.description, word.title), _USUAL_STEPS, strict=True):
                 estimate[rows] += step * worth
-        return np.array([exact.get(one, 0) for one in ids]) + estimate[ids]
+        return np.asarray(estimate[ids] + [exact.get(one, 0) for one in ids])
 
     def rules_out(self, phrase: str) -> bool:
         """No row has all of its words. That is known already, where looking for the phrase would take long."""

@@ -27,6 +27,8 @@ def utc_time(raw: object) -> str | None:
         return None
     if moment.year < 2005:  # Go writes a missing time as the year 1
         return None
+    if isinstance(raw, str) and len(raw) == 20 and raw[4::3] == "--T::Z":  # GitHub's own form is the one wanted
+        return raw
     return (
         moment.date().isoformat()
         if isinstance(raw, str) and ":" not in raw

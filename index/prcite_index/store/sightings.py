@@ -64,7 +64,7 @@ def is_kept(db: Database, digest: str) -> bool:
 def keep(db: Database, payload: Payload, digest: str, pull: PullRequest, file: File) -> None:
     db.execute(
         "INSERT OR IGNORE INTO sightings (digest, number, repo_key, kind, url, payload) VALUES (?, ?, ?, ?, ?, ?)",
-        [digest, pull.number, pull.repo_key, payload.kind, payload.url, zlib.compress(payload.text.encode(), 3)],
+        [digest, pull.number, pull.repo_key, payload.kind, payload.url, zlib.compress(payload.text.encode(), 1)],
     )
     db.execute("INSERT OR IGNORE INTO sighting_files SELECT id, ? FROM sightings WHERE digest = ?", [file.id, digest])
 

@@ -19,6 +19,7 @@ from prcite_index.model.text import PULL_URL, URL, is_bot, own_words, spaced, sq
 _GIST_LENGTH = 1200  # characters; more than the model reads
 _DISCUSSION_LENGTH = 200_000
 _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*[a-z0-9](?:[A-Z]+[a-z0-9]*)+\b|\b[A-Z]{2,}[a-z]{2,}\w*")
+_INNER_CAPITAL = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|[A-Z][a-z]{2})")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _BOOKKEEPING = re.compile(
     rf"(?!Summary|Test){TRAILER.pattern}[ \t]*\S*|Summary:|\[ghstack-poisoned\]|^\s*[-*] \[[ xX]\].*$", re.M
@@ -216,11 +217,12 @@ def texts_of(pull: PullRequest) -> Texts:
 
 
 def _without_bookkeeping(text: str) -> str:
-    return _BOOKKEEPING.sub(" ", text) if ":" in text or "[" in text else text
+    may_have = any(sign in text for sign in ("[ ]", "[x]", "[X]", "[ghstack")) or (":" in text and TRAILER.search(text))
+    return _BOOKKEEPING.sub(" ", text) if may_have else text
 
 
 def with_parts(text: str) -> str:
     """Add the words inside identifiers, so that "permute weights" finds `permuteWeights`."""
-    if text[1:].islower():  # as most titles and lines are, and far quicker to tell
+    if not _INNER_CAPITAL.search(text):  # far quicker to tell
         return text
     return " ".join([text, *(_HUMP.sub(" ", name) for name in dict.fromkeys(_CAMEL_CASE.findall(text)))])
