@@ -227,6 +227,7 @@ async def test_a_flood_gets_answers_up_to_the_limit_and_busy_beyond(host):
     host.discord.accepts_replies.set()
     await asked
     assert [sum(words in answer for answer in asked.result()) for words in ("dev-a", "I'm busy")] == [QUEUE_LIMIT, 30]
+    await bot.comes_to_show("prcite_questions_in_flight 0.0")  # a place is freed only once Discord has confirmed
     assert "dev-a" in await host.discord.ask("who wrote #12?")
 
 
