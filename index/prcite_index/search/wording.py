@@ -24,7 +24,7 @@ _RUN = 4  # words in a row, for a quotation
 _FEWEST_RUNS, _MOST_RUNS = 3, 30
 _FEW_QUOTE = 5  # PRs; a run that many more hold is boilerplate
 _MOST_IDENTIFIERS = 8
-_SCORED_SHARE, _ALWAYS_SCORED = 0.1, 1500  # of the rows; rows. BM25 takes the rarest words, up to so many holders.
+_MOST_SCORED = 15_000  # holders of a question's rarest words, together
 _USUAL_STEPS = 0.4, 0.9, 0.45  # what BM25 tends to give a word in the thread, and then more for each better place
 _IDENTIFIER = re.compile(r"\b[a-z][a-z0-9]*(?:(?:[._]+|::)[a-z][a-z0-9]*)+\b")
 _NUMBERED = re.compile(r"([a-z]{2,})([0-9]+)")
@@ -69,8 +69,7 @@ class Wording:
     def bm25(self, phrases: Sequence[str], ids: list[int], keywords: Keywords) -> NDArray[np.float64]:
         """Of those rows. FTS5 passes over every holder of a word, so for the commonest the score is estimated."""
         seen = sorted((word for word in self.words.values() if len(word.anywhere)), key=lambda word: -word.rarity)
-        most = max(_SCORED_SHARE * self.total, _ALWAYS_SCORED)
-        scored = sum(rows <= most for rows in accumulate(len(word.anywhere) for word in seen))
+        scored = sum(rows <= _MOST_SCORED for rows in accumulate(len(word.anywhere) for word in seen))
         exact = keywords.bm25([*_spellings(seen[:scored]), *filterfalse(self.rules_out, phrases)], ids)
         estimate = np.zeros(self.size)
         for word in seen[scored:]:

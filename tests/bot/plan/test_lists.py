@@ -47,6 +47,7 @@ def unordered(query):
         ("open pr numbers by jun-takeda", "is:open author:jun-takeda"),
         ("open PRs with two or more ACKs", "is:open acks:>=2"),
         ("open PRs with no reviewers assigned", "is:open no:review-requested"),
+        ("who has the largest number of open PRs", "is:open measure:count group:author"),
         ("who has the most stale PRs", "is:stale measure:count group:author"),
         ("how did the median time to merge of PRs change in 2025", "created:2025 median:time-to-merge group:created"),
         ("median time to merge, newcomers vs the rest", "median:time-to-merge vs:is:first-time vs:-is:first-time"),

@@ -105,5 +105,9 @@ def test_a_topic_beside_a_number_is_not_passed_over(examples, question, is_decli
     assert examples.answer(question).text.startswith("For two PRs at once I need both numbers") == is_declined
 
 
+def test_a_courtesy_is_no_question(examples):
+    assert examples.answer("Excuse me, who has opened #138?").text.startswith("#138 was opened by lucas-abara")
+
+
 def test_a_search_for_nothing_asks_what_it_is_about(examples):
     assert examples.answer("which PR fixed this?").text.startswith("Tell me what it is about")

@@ -123,7 +123,7 @@ def test_the_nearest_are_those_of_an_exact_scan(tmp_path, first):
 
 
 def test_a_word_too_common_to_score_still_ranks_by_its_place(tmp_path, monkeypatch):
-    monkeypatch.setattr(wording, "_ALWAYS_SCORED", 0)
+    monkeypatch.setattr(wording, "_MOST_SCORED", 0)
     said = [comment("rev-a", "Mind the kettle.")]
     rows = [rest(7, "One", comment_regular_data=said), rest(8, "Two", body="The kettle."), rest(9, "Kettle")]
     index(tmp_path, write(tmp_path, "dump", jsonl(*ROWS, *rows)))
