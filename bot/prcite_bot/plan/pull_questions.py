@@ -60,7 +60,9 @@ _ASKS_SOMETHING = re.compile(
     r"(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|(?:tell|remind) me|if|whether)\b",
     re.I,
 )
-_PERSONAL = re.compile(r"\W*(?:i|im|i'm|we|my|for|so|sorry|excuse|pardon|hi|hey|hello|thanks|just|trying|quick)\b", re.I)
+_PERSONAL = re.compile(
+    r"\W*(?:i|im|i'm|we|my|for|so|sorry|excuse|pardon|hi|hey|hello|thanks|just|trying|quick)\b", re.I
+)
 _WISH = re.compile(r"\b(?:need|want|like|know|tell|give)\b", re.I)
 _NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
 _BESIDE_AN_OPEN_QUESTION = frozenset({
