@@ -66,7 +66,7 @@ def traits_of(results: Results, catalog: Catalog) -> Traits:
 
 @lru_cache(maxsize=5000)
 def _read(title: str) -> _Title:
-    """Tuples of shared strings, since sets would make the cache four times as large."""
+    """Tuples of shared strings, since sets would make the cache much larger."""
     kinds, _, _, words = split_title(own := without_backport_tag(title).strip())
     stems = [sys.intern(stem(word)) for word in words_in(words) if word not in STOP_WORDS]
     told = {*stems[:1], *stems[-1:], *(stem(kind.lower()) for kind in kinds)}

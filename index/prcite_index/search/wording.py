@@ -64,11 +64,15 @@ class Wording:
 
     @property
     def spellings(self) -> list[str]:
-        return _spellings(word for word in self.words.values() if len(word.anywhere))
+        return _spellings(self._seen)
+
+    @property
+    def _seen(self) -> list[Word]:
+        return [word for word in self.words.values() if len(word.anywhere)]
 
     def bm25(self, phrases: Sequence[str], ids: list[int], keywords: Keywords) -> NDArray[np.float64]:
         """Of those rows. FTS5 passes over every holder of a word, so for the commonest the score is estimated."""
-        seen = sorted((word for word in self.words.values() if len(word.anywhere)), key=lambda word: -word.rarity)
+        seen = sorted(self._seen, key=lambda word: -word.rarity)
         scored = sum(rows <= _MOST_SCORED for rows in accumulate(len(word.anywhere) for word in seen))
         exact = keywords.bm25([*_spellings(seen[:scored]), *filterfalse(self.rules_out, phrases)], ids)
         estimate = np.zeros(self.size)

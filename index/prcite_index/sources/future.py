@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from prcite_index.model.record import PullRequest, value_of
 
 _SURELY_PAST = datetime(2026, 12, 1, tzinfo=UTC)
-_PAST_DAY = f"{_SURELY_PAST:%Y-%m-%d}"
 _CLOCK_SLACK = timedelta(days=1)  # a local time may be written with no zone
 _TIMES = ("created_at", "updated_at", "merged_at", "closed_at")
 _DATED_LISTS = ("comments", "code_comments", "reviews", "commits", "events")
@@ -28,7 +27,7 @@ def latest_of(times: Iterable[str]) -> str:
 
 def without_future(pull: PullRequest) -> PullRequest:
     """A time in the future becomes unknown, or its sighting would outrank every later one."""
-    if (newest := pull.as_of or "") < _PAST_DAY or newest <= (latest := _horizon()):
+    if (pull.as_of or "") <= (latest := _horizon()):
         return pull
     changes: dict[str, Any] = {name: None for name in _TIMES if (value_of(getattr(pull, name)) or "") > latest}
     complete = pull.complete - changes.keys()

@@ -152,7 +152,7 @@ class Row:
     """A JSON object or a CSV row, read by field name whatever its spelling."""
 
     def __init__(self, values: dict[str, Any], spellings: dict[str, str] = PULL) -> None:
-        self.keys = dict(zip(map(plain_key, values), values.values(), strict=True))
+        self.keys = {plain_key(key): value for key, value in values.items()}
         if spellings is PULL:
             gaps = (key for key, value in self.keys.items() if type(value) is str and len(value) < 5 and value in GAPS)
             self.keys |= {key: None for key in gaps if "title" not in key}
