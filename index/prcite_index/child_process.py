@@ -3,7 +3,8 @@
 multiprocessing would import the caller's main script again, which a program that uses `Chat` doesn't expect, and its
 pools can neither kill one job nor end with a parent that was killed.
 
-The request goes to the child's stdin. Its stdout carries a beat twice a second, and then the reply.
+The request goes to the child's stdin. Its stdout carries a beat twice a second, and then the reply. Another
+request may follow.
 """
 
 import logging
@@ -21,6 +22,7 @@ from typing import IO, Any
 from prcite_index.errors import Crashed, PrciteError
 
 COMMAND = (sys.executable, "-P", "-m", __name__)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 IDLE, PROGRESS, REPLY = b".", b"+", b"="
 
 _SECRETS = ("DISCORD_TOKEN", "GITHUB_TOKEN", "PRCITE_MCP_TOKEN", "PRCITE_LLM_KEY")
@@ -62,6 +64,28 @@ def run_in_child(purpose: str, function: str, *arguments: Any) -> Any:
         return outcome(purpose, child.wait(), reply)
 
 
+class Helper(subprocess.Popen[bytes]):
+    """A child for one call after another, which share its imports. What it prints is dropped."""
+
+    def __init__(self, purpose: str) -> None:
+        pipe = subprocess.PIPE
+        super().__init__(COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=child_environment())
+        self._purpose = purpose
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        assert self.stdin and self.stdout
+        try:
+            self.stdin.write(request(function, *arguments))
+            self.stdin.flush()
+            while self.stdout.read(1) in (IDLE, PROGRESS):
+                pass
+            return _returned(self._purpose, pickle.load(self.stdout))
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            with suppress(OSError):  # it would try to send the rest
+                self.stdin.close()
+            raise Crashed(f"Cannot {self._purpose}: its process has ended.") from error
+
+
 def request(function: str, *arguments: Any) -> bytes:
     return pickle.dumps((function, arguments, logging.getLogger("prcite_index").getEffectiveLevel()))
 
@@ -70,7 +94,10 @@ def outcome(purpose: str, status: int, reply: bytes) -> Any:
     if status:
         causes = {-9: "it was killed, most likely for lack of memory", 1: "its traceback is in the log"}
         raise Crashed(f"Cannot {purpose}: {causes.get(status, f'it ended with status {status}')}.")
-    result = pickle.loads(reply)
+    return _returned(purpose, pickle.loads(reply))
+
+
+def _returned(purpose: str, result: Any) -> Any:
     if isinstance(result, PrciteError):
         raise result
     if isinstance(result, OSError):
@@ -97,21 +124,29 @@ def _beat(pipe: IO[bytes], turn: threading.Lock) -> None:
 def _main() -> None:
     pipe, turn = os.fdopen(os.dup(1), "wb"), threading.Lock()
     os.dup2(2, 1)  # whatever a library prints must stay out of the reply
+    turn.acquire()  # it beats only while it works
     threading.Thread(target=_beat, args=(pipe, turn), daemon=True).start()
-    function, arguments, level = pickle.load(sys.stdin.buffer)
     logging.basicConfig(format="%(message)s")
+    with pipe:
+        while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+            turn.release()
+            try:
+                result = _answer(*pickle.load(sys.stdin.buffer))
+            finally:
+                turn.acquire()
+            pipe.write(REPLY + pickle.dumps(result))
+            pipe.flush()
+
+
+def _answer(function: str, arguments: tuple[Any, ...], level: int) -> Any:
     for package in {"prcite_index", function.partition(".")[0]}:
         logging.getLogger(package).setLevel(level)
     try:
-        result = pkgutil.resolve_name(function)(*arguments)
+        return pkgutil.resolve_name(function)(*arguments)
     except (PrciteError, OSError) as error:
-        result = error
+        return error
     except KeyboardInterrupt:
         sys.exit(1)
-    finally:
-        turn.acquire()  # for good: no beat may follow
-    with pipe:
-        pipe.write(REPLY + pickle.dumps(result))
 
 
 if __name__ == "__main__":  # jobs note their progress in the imported module, which this copy of it is not

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 MB = 1 << 20
@@ -32,7 +33,7 @@ class Payload:
     url: str | None = None  # where a crawler found the page
     identity: str | None = None  # its digest, where that is known without the text
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return self.identity or digest_of(self.kind, self.text, self.url)
 

@@ -1,14 +1,14 @@
 """Write merged records, with the rows that they are found by."""
 
 import zlib
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from sqlite_utils import Database
 
 from prcite_index.derive.stances import standing_stances
 from prcite_index.model.record import PullRequest, value_of
-from prcite_index.store.terms import carried, columns_of, terms_of, texts_of
+from prcite_index.store.terms import Texts, carried, columns_of, terms_of, texts_of
 
 Change = Literal["new", "updated", "unchanged"]
 
@@ -23,17 +23,18 @@ def decode(record: bytes) -> PullRequest:
     return _DECODER.decode(zlib.decompress(record))
 
 
-def save(db: Database, key: str, pull: PullRequest) -> Change:
-    record = _ENCODER.encode(pull)
-    old = db.execute("SELECT id, record FROM pulls JOIN records USING (id) WHERE key = ?", [key]).fetchone()
-    if old and zlib.decompress(old[1]) == record:
-        return "unchanged"
-    if old:
-        delete(db, old[0])
+class Rows(NamedTuple):
+    """All that is stored of a record but its id and key. Making them needs no database."""
+
+    columns: dict[str, str | bool | int | None]
+    record: bytes
+    texts: Texts
+    terms: list[tuple[str, str]]
+
+
+def rows_of(pull: PullRequest) -> Rows:
     texts, held = texts_of(pull), [] if pull.is_issue else standing_stances(pull)
-    row = {
-        "id": old and old[0],
-        "key": key,
+    columns = {
         "repo_key": pull.repo_key,
         "repo": pull.repo,
         "number": pull.number,
@@ -45,14 +46,28 @@ def save(db: Database, key: str, pull: PullRequest) -> Change:
         "text_hash": texts.gist_hash,
         "as_of": pull.as_of,
     } | columns_of(pull, held)
+    return Rows(columns, zlib.compress(_ENCODER.encode(pull), 1), texts, list(terms_of(pull, held)))
+
+
+def save(db: Database, key: str, pull: PullRequest) -> Change:
+    old = db.execute("SELECT id, record FROM pulls JOIN records USING (id) WHERE key = ?", [key]).fetchone()
+    if old and zlib.decompress(old[1]) == _ENCODER.encode(pull):
+        return "unchanged"
+    if old:
+        delete(db, old[0])
+    insert(db, key, rows_of(pull), old and old[0])
+    return "updated" if old else "new"
+
+
+def insert(db: Database, key: str, rows: Rows, former_id: int | None = None) -> None:
     # Plain SQL, since `Table.insert` reads the schema again for every row.
-    pull_id = db.execute(f"INSERT INTO pulls ({', '.join(row)}) VALUES (:{', :'.join(row)})", row).lastrowid
-    db.execute("INSERT INTO records VALUES (?, ?)", [pull_id, zlib.compress(record, 1)])
+    values, texts = [former_id, key, *rows.columns.values()], rows.texts
+    sql = f"INSERT INTO pulls (id, key, {', '.join(rows.columns)}) VALUES (?, ?{', ?' * len(rows.columns)})"
+    pull_id = db.execute(sql, values).lastrowid
+    db.execute("INSERT INTO records VALUES (?, ?)", [pull_id, rows.record])
     db.execute("INSERT INTO texts (id, title, description, discussion, gist) VALUES (?, ?, ?, ?, ?)", [pull_id, *texts])
     db.execute(f"INSERT INTO texts_fts (rowid, {_SEARCHED}) VALUES (?, ?, ?, ?)", [pull_id, *texts[:3]])
-    terms = ((*term, pull_id) for term in terms_of(pull, held))
-    db.conn.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
-    return "updated" if old else "new"
+    db.conn.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", [(*term, pull_id) for term in rows.terms])
 
 
 def delete(db: Database, pull_id: int) -> None:

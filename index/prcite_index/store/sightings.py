@@ -140,8 +140,13 @@ def derive(
     ]
 
 
-def derive_kept(db: Database, parsed: Mapping[tuple[str, str], PullRequest]) -> Iterator[Derived]:
-    """For a batch that was just kept. Most PRs of a first run have one sighting, and need no queries to find it."""
+def derive_kept(
+    db: Database, parsed: Mapping[tuple[str, str], PullRequest], alone: Mapping[tuple[str, str], records.Rows]
+) -> Iterator[Derived]:
+    """For a batch that was just kept. Most PRs of a first run have one sighting, and need no queries to find it.
+
+    `alone` has the rows that some of the payloads give by themselves.
+    """
     numbers = json.dumps([pull.number for pull in parsed.values()])
     rows = db.execute(
         "SELECT digest, name, kind FROM sightings JOIN sighting_files ON sighting_id = sightings.id"
@@ -155,7 +160,9 @@ def derive_kept(db: Database, parsed: Mapping[tuple[str, str], PullRequest]) -> 
         if kind := lone.get((digest, source)):
             sighting = Sighting(repositories.restate(db, pull, source), digest, kind)
             (key,) = group_sightings([sighting])
-            yield Derived(key, records.save(db, key, merge([sighting])), {digest})
+            made = alone.get((digest, source)) if sighting.pull == pull else None
+            records.insert(db, key, made or records.rows_of(merge([sighting])))
+            yield Derived(key, "new", {digest})
         elif (pull.number, pull.repo_key) not in done:
             done.add((pull.number, pull.repo_key))
             yield from derive(db, pull.number, pull.repo_key, parsed)

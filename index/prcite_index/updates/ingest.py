@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -26,11 +26,14 @@ from prcite_index.updates import linking
 from prcite_index.updates.cloned import CloneUpdate
 from prcite_index.updates.dumped_renames import join_renamed
 from prcite_index.updates.forgetting import Forgotten
+from prcite_index.updates.reading_ahead import ReaderAhead, Reads
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
 _CLONE_BATCH_ROWS = 2000
 _PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
 _CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
+
+_Parsed = dict[tuple[str, str], PullRequest]  # by the payload's digest and source
 
 
 @dataclass
@@ -55,20 +58,20 @@ def ingest(
     issues: bool = True,
 ) -> Report:
     rebuild_if_outdated(db)
-    run = _Run(db, repo, issues)
     found = list(sources_under(paths))
-    run.report.skipped += [item for item in found if isinstance(item, Skipped)]
     sizes = {path: _size(path) for path in found if isinstance(path, Path)}
     done, total = 0, sum(sizes.values())
 
     def on_position(position: int) -> None:
         progress(done + position, total)
 
-    for path, size in sizes.items():
-        run.read(path, on_position)
-        done += size
-        on_position(0)
-    report = run.finish()
+    with closing(_Run(db, repo, issues)) as run:
+        run.report.skipped += [item for item in found if isinstance(item, Skipped)]
+        for path, size in sizes.items():
+            run.read(path, on_position)
+            done += size
+            on_position(0)
+        report = run.finish()
     progress(total, total)
     return report
 
@@ -77,10 +80,11 @@ def ingest(
 def read_unread_issues(db: Database, progress: Progress = lambda *_: None, but: Collection[Path] = ()) -> Report:
     """Take the issues, and nothing else, from the files that were read without them. `but` are given up on."""
     rebuild_if_outdated(db)
-    run, files = _IssueRun(db, None, True), unread.files(db)
-    for done, (path, fingerprint) in enumerate(files.items()):
-        run.read_again(path, None if Path(path) in but else fingerprint, partial(_beat, progress, done, len(files)))
-    report = run.finish()
+    files = unread.files(db)
+    with closing(_IssueRun(db, None, True)) as run:
+        for done, (path, fingerprint) in enumerate(files.items()):
+            run.read_again(path, None if Path(path) in but else fingerprint, partial(_beat, progress, done, len(files)))
+        report = run.finish()
     progress(len(files), len(files))
     return report
 
@@ -102,14 +106,21 @@ class _Dump(NamedTuple):
     repo: str | None  # as the host named it
 
 
+@dataclass
+class _Batch:
+    items: list[tuple[_Dump, Payload | Skipped]] = field(default_factory=list)
+    size: int = 0
+    read_through: list[_Dump] = field(default_factory=list)
+    read_ahead: Callable[[], Reads] = dict
+
+
 class _Run:
     def __init__(self, db: Database, repo: str | None, issues: bool) -> None:
         self._db, self._repo, self._issues = db, repo, issues
         self._forgotten, self.report = Forgotten(db), Report()
-        self._batch: list[tuple[_Dump, Payload | Skipped]] = []
-        self._batch_size, self._has_read = 0, False
+        self._batch, self._last_batch = _Batch(), _Batch()  # the last is stored once this one is full
+        self._reader, self._has_read = ReaderAhead(), False
         self._most_sightings = 0  # of one PR, in the last batch
-        self._read_through: list[_Dump] = []
         # In a table, so that memory doesn't grow with the dump.
         db.executescript(
             "DROP TABLE IF EXISTS temp.changes; CREATE TEMP TABLE changes (key TEXT PRIMARY KEY, change) WITHOUT ROWID"
@@ -128,7 +139,7 @@ class _Run:
         except Unreadable as error:
             dump.scan.fingerprint = None
             dump.scan.skipped.append(Skipped(storable(place.name), str(error)))
-            self._read_through.append(dump)
+            self._batch.read_through.append(dump)
 
     def _read_file(self, dump: _Dump, on_position: Callable[[int], None]) -> None:
         path = dump.path
@@ -140,7 +151,7 @@ class _Run:
             if isinstance(item, Skipped) and item.reason.startswith(CANNOT_READ):  # the disk's fault may pass
                 dump.scan.fingerprint = None
             self._add(dump, item)
-        self._read_through.append(dump)
+        self._batch.read_through.append(dump)
 
     def _read_clone(self, clone: Clone, dump: _Dump, on_position: Callable[[int], None]) -> None:
         hint = self._repo or repo_of_clone(dump.path)
@@ -164,7 +175,7 @@ class _Run:
             dump.scan.add(key)
         self.report.withdrawn += lost
         dump.scan.skipped += [] if own else [Skipped(clone.source, NO_PULLS)]
-        self._read_through.append(dump)
+        self._batch.read_through.append(dump)
 
     def _is_unchanged(self, dump: _Dump, fingerprint: str | None) -> bool:
         dump.scan.fingerprint = fingerprint
@@ -178,15 +189,19 @@ class _Run:
         return True
 
     def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
-        self._batch.append((dump, item))
+        self._batch.items.append((dump, item))
         self._has_read = True
         if isinstance(item, Payload):
-            self._batch_size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
+            self._batch.size += len(item.text) * (_PAGE_COST if item.kind in ("text", "html") else 1)
         is_thin = isinstance(item, Payload) and item.kind == "git"
         # Each batch merges its PRs' earlier sightings again, so batches grow with those to keep the time linear.
         rows = max(_CLONE_BATCH_ROWS if is_thin else _BATCH_ROWS, self._most_sightings)
-        if len(self._batch) >= rows or self._batch_size >= _BATCH_BYTES:
-            self._commit()
+        if len(self._batch.items) >= rows or self._batch.size >= _BATCH_BYTES:
+            # The first is read here, while the second process starts. A small import never starts one.
+            self._next_batch(reads_ahead=bool(self._last_batch.items) or self._reader.has_started)
+
+    def close(self) -> None:
+        self._reader.close()
 
     def finish(self) -> Report:
         self._commit()
@@ -205,16 +220,29 @@ class _Run:
         self.report.ids = tuple(row[0] for row in self._db.execute(f"SELECT id {changed} WHERE NOT is_issue"))
         return self.report
 
+    def _next_batch(self, reads_ahead: bool) -> None:
+        if reads_ahead:
+            payloads = (item for _, item in self._batch.items if isinstance(item, Payload))
+            new = (payload for payload in payloads if not sightings.is_kept(self._db, payload.digest))
+            self._batch.read_ahead = self._reader.begin(new)
+        self._store(self._last_batch)
+        self._batch, self._last_batch = _Batch(), self._batch
+
     def _commit(self) -> None:
-        if not self._batch and not self._read_through:
+        """Store all that has been added."""
+        self._next_batch(self._reader.has_started)
+        self._next_batch(reads_ahead=False)
+
+    def _store(self, batch: _Batch) -> None:
+        if not batch.items and not batch.read_through:
             return
+        reads = batch.read_ahead()  # before the turn to write, which others wait for
         with locks.transaction(self._db):
-            self._derive(*self._keep())
-            for dump in self._read_through:
+            self._derive(*self._keep(batch, reads), reads)
+            for dump in batch.read_through:
                 self._remember(dump)
                 self._report(dump.scan)
                 self.report.newly_skipped += dump.scan.skipped
-        self._batch, self._batch_size, self._read_through = [], 0, []
 
     def _remember(self, dump: _Dump) -> None:
         scans.save(self._db, dump.resolved, dump.scan)
@@ -223,13 +251,13 @@ class _Run:
         else:
             unread.drop(self._db, dump.resolved)
 
-    def _keep(self) -> tuple[dict[tuple[str, str], PullRequest], dict[str, list[scans.Scan]]]:
+    def _keep(self, batch: _Batch, reads: Reads) -> tuple[_Parsed, dict[str, list[scans.Scan]]]:
         """Store the batch's new payloads. Returns their records, and the scans that they belong to, by digest."""
-        parsed: dict[tuple[str, str], PullRequest] = {}
+        parsed: _Parsed = {}
         holders: dict[str, list[scans.Scan]] = {}
         files: dict[tuple[str, str], sightings.File] = {}
         self._forgotten = Forgotten(self._db)  # `forget` may have had a turn since the last batch
-        for dump, payload in self._batch:
+        for dump, payload in batch.items:
             if isinstance(payload, Skipped):
                 dump.scan.skipped.append(payload)
                 continue
@@ -239,11 +267,11 @@ class _Run:
                 is_named = payload.kind == "git"  # a clone's payloads have taken the hint in
                 hint = None if is_named else dump.repo or repo_in_path(dump.path, payload.source)
                 files[place] = sightings.note_file(self._db, *place, hint)
-            file, digest = files[place], payload.digest
+            file, digest, read = files[place], payload.digest, reads.get((payload.digest, payload.source))
             if key := sightings.settled_key(self._db, digest, file):
                 dump.scan.add(key)
                 self._note([(key, "unchanged")])
-            elif isinstance(pull := read_pull(payload), Skipped):
+            elif isinstance(pull := read.pull if read else read_pull(payload), Skipped):
                 dump.scan.skipped.append(pull)
             elif self._takes(with_repo(pull, file.repo_hint), dump.scan):
                 sightings.keep(self._db, payload, digest, pull, file)
@@ -262,9 +290,10 @@ class _Run:
         repositories.keep_private(self._db, [pull.repo_key] if pull.private else [])
         return False
 
-    def _derive(self, parsed: dict[tuple[str, str], PullRequest], holders: dict[str, list[scans.Scan]]) -> None:
+    def _derive(self, parsed: _Parsed, holders: dict[str, list[scans.Scan]], reads: Reads) -> None:
         changes, self._most_sightings = [], 0
-        for key, change, digests in sightings.derive_kept(self._db, parsed):
+        alone = {origin: read.rows for origin, read in reads.items()}
+        for key, change, digests in sightings.derive_kept(self._db, parsed, alone):
             self._most_sightings = max(self._most_sightings, len(digests))
             for scan in (scan for digest in digests for scan in holders.get(digest, ())):
                 scan.add(key)
@@ -297,7 +326,7 @@ class _IssueRun(_Run):
             self._read_payloads(dump, on_position)
         else:
             dump.scan.fingerprint = None
-            self._read_through.append(dump)
+            self._batch.read_through.append(dump)
 
     def _add(self, dump: _Dump, item: Payload | Skipped) -> None:
         if isinstance(item, Payload) and not sightings.is_kept(self._db, item.digest):

@@ -1,7 +1,6 @@
 """Run an export, with no torch."""
 
 import ctypes
-import os
 import sys
 import threading
 import weakref
@@ -14,9 +13,8 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from prcite_index.child_process import CORES
 from prcite_index.search.models.spec import GRAPH, TABLE, TOKENIZER, Manifest
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 ERRORS_ONLY = 3
 
