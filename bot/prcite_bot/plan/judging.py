@@ -50,7 +50,7 @@ class Judge:
     ) -> None:
         self.knows_asker = knows_asker
         self._classifier, self.logins = cache(classifier.probabilities), logins
-        self._is_in_a_title = cache(lambda word: bool(catalog.holding([word], "title")))
+        self._is_in_a_title = cache(lambda word: bool(catalog.count_holding([word], "title", up_to=1)))
 
     @property
     def people(self) -> list[str]:

@@ -303,7 +303,7 @@ class Names:
         login = next(iter(self._catalog.known(PERSON_TERMS, spellings)), None)
         if not login or not written.isalpha():
             return login
-        titled, having = len(self._catalog.holding([written], "title")), _person_between(login, login)
+        titled, having = self._catalog.count_holding([written], "title"), _person_between(login, login)
         borne = self._catalog.select("DISTINCT pull_id", [having], f"LIMIT {titled}", WITH_TERMS)
         return login if len(borne) == titled else None
 
@@ -312,7 +312,7 @@ class Names:
         if len(word) < _SHORTEST_NICKNAME or not (bearers := self._bearers(word)):
             return None
         (login, count), rest = bearers[0], sum(count for _, count in bearers[1:])
-        return login if count > 4 * rest and count > 4 * len(self._catalog.holding([word], "title")) else None
+        return login if count > 4 * rest and count > 4 * self._catalog.count_holding([word], "title") else None
 
     def _bearers(self, start: str) -> list[tuple[str, int]]:
         named, order = _person_between(start, f"{start}\U0010ffff"), "GROUP BY terms.value ORDER BY 2 DESC"
@@ -322,5 +322,6 @@ class Names:
         """Whether enough PRs use it for it to be no slip, as for the word `beside`."""
         if beside and stem(word) == stem(beside) and not word.startswith(beside):
             return False  # the index counts stems, so it would find the other word's uses
-        usual = len(self._catalog.holding([beside])) // 20 if beside else 0
-        return len(self._catalog.holding([word])) > max(self._catalog.size() // 2000, usual)
+        usual = self._catalog.count_holding([beside]) // 20 if beside else 0
+        few = max(self._catalog.size() // 2000, usual)
+        return self._catalog.count_holding([word], up_to=few + 1) > few

@@ -14,7 +14,7 @@ from prcite_bot.plan.sentence import ASKER
 from prcite_bot.plan.topics import OPENS_A_QUESTION, SEEKS_PULL
 from prcite_index.query.expr import Is, Query, atoms
 from prcite_index.query.fields import ISSUE
-from prcite_index.query.matching import matching
+from prcite_index.query.matching import matching_ids
 from prcite_index.search.words import topic_words
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.terms import Term
@@ -36,7 +36,7 @@ def is_of_one(text: str, lists: ListReader, judge: Judge, catalog: Catalog, toda
     is_singular = Role.PULL in roles or bool(SEEKS_PULL.search(text) or _OF_ONE.search(text))
     subjects, labels = _subjects_and_labels(with_filter(text, catalog, today)[0], judge, catalog)
     if paths:  # "os.walk" and "pub/sub" only look like files
-        is_a_file = _OF_FILES.search(text) or any(matching(Is("path", path), catalog).true for path in paths)
+        is_a_file = _OF_FILES.search(text) or any(matching_ids(Is("path", path), catalog) for path in paths)
         return not is_a_file and (is_singular or not any("/" in path for path in paths))
     if _THE_ONE.search(text) and (subjects or labels) and not query.sort:
         return True
@@ -70,7 +70,9 @@ def _subjects_and_labels(text: str, judge: Judge, catalog: Catalog) -> tuple[lis
     readings = {word: names.readings((word,), word) for word in words if word not in known_words()}
     strange = [word for word, found in readings.items() if "label" not in found and set(found) <= {"prefix"}]
     labels = [word for word, found in readings.items() if "label" in found]
-    return [word for word in strange if catalog.holding([word]) and not _is_of_a_label(word, catalog)], labels
+    return [
+        word for word in strange if catalog.count_holding([word], up_to=1) and not _is_of_a_label(word, catalog)
+    ], labels
 
 
 def _is_of_a_label(word: str, catalog: Catalog) -> bool:

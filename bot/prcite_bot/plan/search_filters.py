@@ -56,7 +56,7 @@ def _phrases(text: str, catalog: Catalog, today: date) -> Iterator[tuple[list[st
             yield [token.text], token.text
         elif after == "'s" and (login := token.values.get(PERSON) or (nouns and _nicknamed(token, catalog))):
             yield [token.text, after], f"PRs by @{login}"
-        elif PERSON in token.values and not at and not catalog.holding([token.text], "title"):
+        elif PERSON in token.values and not at and not catalog.count_holding([token.text], "title", up_to=1):
             yield [token.text], f"PRs by @{token.values[PERSON]}"
         elif _STATE.fullmatch(token.text) and before in _BEFORE_AN_ADJECTIVE and nouns and at < nouns[-1]:
             if before not in ("that", "which", "what") or at + 1 in nouns or not at - 1:

@@ -62,7 +62,12 @@ def unnamed(text: str, pulls: PullReader, catalog: Catalog, today: date) -> Plan
     intent = odds.best()
     if shown and len(subjects) < 2 and odds.mass(ABOUT_ONE_PULL) > max(odds[intent], 0.3):
         intent = odds.best(ABOUT_ONE_PULL)
-    if intent is Intent.CHATTER and subjects and subjects == tokens(text) and catalog.holding(subjects, "title"):
+    if (
+        intent is Intent.CHATTER
+        and subjects
+        and subjects == tokens(text)
+        and catalog.count_holding(subjects, "title", up_to=1)
+    ):
         return search_of(text, catalog, today)  # a project's own jargon means nothing to the classifier
     if intent in OFF_TOPIC and (odds[intent] > 0.9 or not subjects):
         return Refusal("help" if intent is Intent.HELP else "action" if intent is Intent.ACTION else "chatter")

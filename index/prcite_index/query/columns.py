@@ -4,10 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
-
-import msgspec
 
 from prcite_index.model.history import Tie
 from prcite_index.model.links import Kind
@@ -19,7 +16,7 @@ from prcite_index.query.lookup import pull_written
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog
 from prcite_index.store.histories import histories
-from prcite_index.store.sql import ANY, WITH_TERMS, Clause, among, marked, path_needle, text_match
+from prcite_index.store.sql import ANY, WITH_TERMS, Clause, among, path_needle, text_match
 from prcite_index.store.terms import LINK_TERMS, Term, carried_bit
 
 NEVER = "0"
@@ -46,10 +43,10 @@ def login_spellings(login: str) -> list[str]:
 
 
 class Seek(NamedTuple):
-    """How an index finds the PRs that pass a test."""
+    """What a test gives for every PR, found through an index."""
 
     true: Clause  # selects their ids
-    unknown: str = NEVER  # SQL for all of which the test may be unable to tell, whatever the value
+    unknown: str = NEVER  # SQL for those of the others of which the data cannot tell, whatever the value
 
 
 def _rows_where(test: Clause) -> Clause:
@@ -64,20 +61,18 @@ class Terms:
     known: str  # SQL for when a missing term means that there is none
     spellings: Callable[[str], list[str]] = lambda value: [value]
 
+    @property
+    def unknown(self) -> str:
+        return f"({self.known}) IS NOT TRUE"
+
     def test(self, atom: Atom, scope: Catalog) -> Clause:
-        find = partial(self._having, atom, scope)
-        having = scope.remembered(self.kinds, find) if isinstance(atom, Has) else find()
-        return Clause(_true_or_unknown(having.sql, self.known), having.parameters)
-
-    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
-        if Term.PATH in self.kinds:  # any part of a path may match
-            return None
-        return Seek(self._holders(atom, scope), f"({self.known}) IS NOT TRUE")
-
-    def _having(self, atom: Atom, scope: Catalog) -> Clause:
         holders = self._holders(atom, scope)
-        listed = scope.db.execute(f"SELECT json_group_array(id) FROM ({holders.sql})", holders.parameters)
-        return marked(msgspec.json.decode(listed.fetchone()[0]))
+        return Clause(
+            _true_or_unknown(f"EXISTS ({holders.sql} AND pull_id = pulls.id)", self.known), holders.parameters
+        )
+
+    def seek(self, atom: Atom, scope: Catalog) -> Seek:
+        return Seek(self._holders(atom, scope), self.unknown)
 
     def _holders(self, atom: Atom, scope: Catalog) -> Clause:
         match atom:
@@ -115,9 +110,11 @@ class Column:
             return test
         return Clause(f"coalesce({test.sql}, CASE WHEN {self.absent} THEN 0 END)", test.parameters)
 
-    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
-        if not (isinstance(atom, Between) and self.sql in schema.RANGED):
-            return None
+    @property
+    def has_index(self) -> bool:
+        return self.sql in schema.RANGED
+
+    def seek(self, atom: Between, scope: Catalog) -> Seek:
         unknown = f"+{self.sql} IS NULL AND ({self.absent}) IS NOT TRUE"
         return Seek(_rows_where(self._comparison(atom, scope)), unknown)
 
@@ -145,29 +142,37 @@ class Computed:
     clause: Callable[[str, Catalog], Clause]
 
     def test(self, atom: Atom, scope: Catalog) -> Clause:
-        assert isinstance(atom, Is | Has)
-        return self.clause(atom.value if isinstance(atom, Is) else "", scope)
-
-    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
-        return None
+        return self.clause(_value_of(atom), scope)
 
 
-class Indexed(Computed):
-    """Its clause is never unknown, and SQLite finds its rows through an index."""
+@dataclass(frozen=True)
+class Listed:
+    """The same, where a query lists the PRs that pass."""
 
-    def seek(self, atom: Atom, scope: Catalog) -> Seek | None:
-        return Seek(_rows_where(self.test(atom, scope)))
+    listing: Callable[[str, Catalog], Seek]
+
+    def test(self, atom: Atom, scope: Catalog) -> Clause:
+        true, unknown = self.seek(atom, scope)
+        return Clause(_true_or_unknown(f"pulls.id IN ({true.sql})", f"NOT ({unknown})"), true.parameters)
+
+    def seek(self, atom: Atom, scope: Catalog) -> Seek:
+        return self.listing(_value_of(atom), scope)
 
 
-Source = Terms | Column | Computed
+def _value_of(atom: Atom) -> str:
+    assert isinstance(atom, Is | Has)
+    return atom.value if isinstance(atom, Is) else ""
+
+
+Source = Terms | Column | Computed | Listed
 
 
 def people(known: str, *kinds: Term) -> Terms:
     return Terms(kinds, known, login_spellings)
 
 
-def words_in(columns: str) -> Computed:
-    return Indexed(lambda words, _: text_match([words], columns))
+def words_in(columns: str) -> Listed:
+    return Listed(lambda words, _: Seek(_rows_where(text_match([words], columns))))
 
 
 def _glob(text: str) -> str:
@@ -194,12 +199,14 @@ def mentions(login: str, _: Catalog) -> Clause:
     return Clause(sql, [*named.parameters, _glob(login)])
 
 
-def for_backport(_: str, scope: Catalog) -> Clause:
+def for_backport(_: str, scope: Catalog) -> Seek:
     """Some projects put such a label on the backport itself, which targets a numbered branch."""
     labels = [label for label in scope.values(Term.LABEL) if _WANTS_A_BACKPORT.match(label)]
-    labelled = Terms((Term.LABEL,), carries("labels"), lambda _: labels).test(Is("label", ""), scope)
-    numbered = "SELECT 1 FROM terms WHERE pull_id = pulls.id AND +kind = 'base' AND value GLOB '*[0-9]*'"
-    return Clause(f"CASE {labelled.sql} WHEN 1 THEN NOT EXISTS ({numbered}) WHEN 0 THEN 0 END", labelled.parameters)
+    labelled = Terms((Term.LABEL,), carries("labels"), lambda _: labels).seek(Is("label", ""), scope)
+    numbered = "SELECT pull_id FROM terms WHERE kind = 'base' AND value GLOB '*[0-9]*'"
+    return labelled._replace(
+        true=Clause(f"{labelled.true.sql} AND +pull_id NOT IN ({numbered})", labelled.true.parameters)
+    )
 
 
 def with_a_pull(_: str, scope: Catalog) -> Clause:
@@ -223,7 +230,7 @@ def open_on(day: str, _: Catalog) -> Clause:
 
 
 def in_span(span: str, scope: Catalog) -> Clause:
-    return among(spans.resolve(span, scope).ids)
+    return among([*spans.resolve(span, scope).ids])
 
 
 def on_trunk(_: str, scope: Catalog) -> Clause:
@@ -232,7 +239,7 @@ def on_trunk(_: str, scope: Catalog) -> Clause:
 
 
 @dataclass(frozen=True)
-class Linked(Computed):
+class Linked(Listed):
     kinds: tuple[Kind, ...]
     as_actor: bool  # the PRs that are tested do the replacing or the reverting
 
@@ -243,31 +250,32 @@ class Linked(Computed):
 
 
 def linked(kinds: tuple[Kind, ...], as_actor: bool) -> Linked:
-    def clause(written: str, scope: Catalog) -> Clause:
+    def listing(written: str, scope: Catalog) -> Seek:
         if not written:
             return _any_link(kinds[0], as_actor, scope)
         other = pull_written(written, scope).pull
         links = (links_to if as_actor else links_from)(other, scope, kinds)
         ends = [end for link in links if (end := link.actor if as_actor else link.subject)]
         pairs = json.dumps([f"{end.repo_key}#{end.number}" for end in ends])
-        return Clause(f"repo_key || '#' || number IN {ANY}", [pairs])
+        numbers = json.dumps([end.number for end in ends])
+        return Seek(_rows_where(Clause(f"number IN {ANY} AND repo_key || '#' || number IN {ANY}", [numbers, pairs])))
 
-    return Linked(clause, kinds, as_actor)
+    return Linked(listing, kinds, as_actor)
 
 
 def _ends(term: Term, end: str, condition: str = "1") -> str:
     """SQL for one end of each stored link: `own`, which states it, or `other`."""
     return (
-        f"SELECT {end}.id FROM terms CROSS JOIN pulls AS own ON own.id = pull_id LEFT JOIN pulls AS other"
+        f"SELECT {end}.id AS id FROM terms CROSS JOIN pulls AS own ON own.id = pull_id LEFT JOIN pulls AS other"
         " ON other.number = CAST(value AS INTEGER) AND other.repo_key = own.repo_key AND NOT other.is_issue"
         f" WHERE kind = '{term}' AND {end}.id AND {condition}"
     )
 
 
-def _any_link(kind: Kind, as_actor: bool, scope: Catalog) -> Clause:
+def _any_link(kind: Kind, as_actor: bool, scope: Catalog) -> Seek:
     """A PR counts as reverted or backported only once that has landed."""
     if schema.is_outdated(scope.db):
-        return Clause("NULL")
+        return Seek(_rows_where(Clause(NEVER)), "1")
     active, passive = LINK_TERMS[kind, False], LINK_TERMS[kind, True]
     pushed: list[int] = []
     if as_actor:
@@ -276,9 +284,8 @@ def _any_link(kind: Kind, as_actor: bool, scope: Catalog) -> Clause:
         landed = "other.outcome = 'merged'" + (" OR other.id IS NULL" if kind is Kind.REVERT else "")
         ends = [_ends(active, "other", "own.outcome = 'merged'"), _ends(passive, "own", f"({landed})")]
         pushed = [pull_id for history in histories(scope) for pull_id in history.pulls_tied(_TIES[kind])]
-    found = f"pulls.id IN ({' UNION ALL '.join(ends)} UNION ALL SELECT value FROM json_each(?))"
-    known = f"pulls.id NOT IN (SELECT pull_id FROM terms WHERE kind = '{Term.UNLINKED}')"
-    return Clause(_true_or_unknown(found, known), [json.dumps(pushed)])
+    found = Clause(f"{' UNION ALL '.join(ends)} UNION ALL SELECT value FROM json_each(?)", [json.dumps(pushed)])
+    return Seek(found, f"pulls.id IN (SELECT pull_id FROM terms WHERE kind = '{Term.UNLINKED}')")
 
 
 def waiting_for_another() -> str:

@@ -1,12 +1,12 @@
 """Run a query, or check a condition on one PR. Results hold values and what the data lacked, and no English."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import structs
 from rapidfuzz import fuzz, process
 
@@ -31,17 +31,9 @@ from prcite_index.query.expr import (
 from prcite_index.query.fields import FIELDS, ISSUE, PERSON_TERMS, REASONS, Type, is_of_issues
 from prcite_index.query.figures import Group, Measurer, backlog, figure, over_time, ranked
 from prcite_index.query.gaps import count_lacking, misleads
-from prcite_index.query.matching import (
-    Holders,
-    Matches,
-    column,
-    holders,
-    matching,
-    only,
-    sql_of,
-    value_sql,
-)
+from prcite_index.query.matching import Matches, amounts, day_named, days, holders, matching, sql_of, value_sql
 from prcite_index.query.spans import Resolved, resolve
+from prcite_index.query.table import Mask, Places, Table, count, table_of
 from prcite_index.store import schema
 from prcite_index.store.catalog import Catalog, Entry, Repository
 from prcite_index.store.sql import Clause
@@ -111,12 +103,12 @@ def execute(query: Query, scope: Catalog) -> Result:
     resolved = {atom.value: resolve(atom.value, scope) for atom in named if atom.field == "release"}
     as_of = max((span.history.summary.as_of for span in resolved.values()), default=scope.as_of())
     needed = all_of([query.where, *_prerequisites(query)])
-    found, inside = matching(needed, scope), set[int]()
-    if query.part:
-        found, inside = _with_part(query.part, found, scope)
-    keys = (key for key in (query.by, query.of) if key and key != "open-on" and FIELDS[key].is_groupable)
-    held = {key: holders(key, found.true, scope) for key in keys}
-    total, lacking = len(found.true), count_lacking(query, needed, found, held, scope)
+    table = table_of(scope)
+    found = matching(needed, table)
+    inside = matching(query.part, table, found.true) if query.part else None
+    if inside:  # a share is of the PRs of which it can be told
+        found = Matches(found.true & ~inside.unknown, found.unknown | inside.unknown)
+    total, lacking = count(found.true), count_lacking(query, needed, found, table)
     starts = (part.low for part in conjuncts(query.where) if isinstance(part, Between))
     result = Result(
         query,
@@ -124,7 +116,7 @@ def execute(query: Query, scope: Catalog) -> Result:
         as_of,
         scope.repositories(),
         lacking=lacking,
-        blind_to=next((key for key in lacking if misleads(key, query, total, lacking[key], scope)), None),
+        blind_to=next((key for key in lacking if misleads(key, query, total, lacking[key], table)), None),
         is_too_early=any(isinstance(start, str) and as_of and start > as_of for start in starts),
         awaits_rebuild=bool(lacking) and schema.is_outdated(scope.db),
         strangers=[stranger for atom in dict.fromkeys(named) if (stranger := _stranger(atom, scope))],
@@ -135,10 +127,10 @@ def execute(query: Query, scope: Catalog) -> Result:
     if result.blind_to or result.is_too_early or not total:
         return result
     if query.by or query.sides or query.measure not in ("list", "count"):
-        return _with_figures(result, found.true, inside, held, scope)
+        return _with_figures(result, found.true, inside, table)
     if query.measure == "count":
         return result
-    return replace(result, entries=scope.by_ids(_page(query, found.true, scope)), order=order_of(query))
+    return replace(result, entries=scope.by_ids(_page(query, found.true, table)), order=order_of(query))
 
 
 def with_kind(query: Query) -> Query:
@@ -160,13 +152,6 @@ def _prerequisites(query: Query) -> list[Expr]:
     if query.of and FIELDS[query.of].type is Type.NUMBER:
         needs.append(Between(query.of, 0))
     return needs
-
-
-def _with_part(part: Expr, found: Matches, scope: Catalog) -> tuple[Matches, set[int]]:
-    """The PRs of which a share can be told, and those of them that are in it."""
-    inside = matching(part, scope, found.true)
-    untold = set(inside.unknown)
-    return Matches([one for one in found.true if one not in untold], found.unknown + inside.unknown), set(inside.true)
 
 
 def _stranger(atom: Is, scope: Catalog) -> Stranger | None:
@@ -208,12 +193,12 @@ def order_of(query: Query) -> str:
 def ids_in_order(query: Query, scope: Catalog) -> list[int]:
     """Of one page of a list, with no record read."""
     query = with_kind(query)
-    scope = _narrowed(query.where, scope)
-    return _page(query, matching(query.where, scope).true, scope)
+    table = table_of(_narrowed(query.where, scope))
+    return _page(query, matching(query.where, table).true, table)
 
 
-def _page(query: Query, ids: list[int], scope: Catalog) -> list[int]:
-    where = only(ids, scope)
+def _page(query: Query, found: Mask, table: Table) -> list[int]:
+    where, scope = table.only(found), table.scope
     key, way = order_of(query), "ASC" if query.ascending else "DESC"
     # Within a repository, numbers rise with time.
     is_undated = key == "created" and scope.select("1", [*where, Clause("created_at IS NULL")], "LIMIT 1")
@@ -227,37 +212,44 @@ def _page(query: Query, ids: list[int], scope: Catalog) -> list[int]:
     return [row[0] for row in rows]
 
 
-def _measurer(query: Query, ids: list[int], inside: set[int], held: dict[str, Holders], scope: Catalog) -> Measurer:
-    if query.part:
-        return lambda some: Counter(map(inside.__contains__, some))
+def _measurer(query: Query, found: Mask, inside: Matches | None, table: Table) -> Measurer:
+    if inside:
+        return lambda some: inside.true[some].astype(int)
     if not query.of:
-        return lambda some: Counter({1: len(some)} if some else {})
-    if query.of not in held:
-        values = dict(column(value_sql(query.of, scope), ids, scope))
-        return lambda some: Counter(map(values.__getitem__, some))
-    named: dict[int, list[str]] = defaultdict(list)
-    for name, having in held[query.of].items():
-        for pull_id in having:
-            named[pull_id].append(name)
-    return lambda some: Counter(chain.from_iterable(filter(None, map(named.get, some))))
+        return np.ones_like
+    if not FIELDS[query.of].is_groupable:
+        return amounts(query.of, found, table).__getitem__
+    held = holders(query.of, found, table).values()
+    places = np.concatenate([*held] or [np.array([], int)])
+    names = np.repeat(np.arange(len(held)), [*map(len, held)])[np.argsort(places)]
+    counts = np.bincount(places, minlength=len(found))
+    ends = np.cumsum(counts)
+
+    def names_of(some: Places) -> Places:
+        """Each PR's are a run in `names`."""
+        lengths = counts[some]
+        return names[np.repeat(ends[some] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())]
+
+    return names_of
 
 
-def _with_figures(result: Result, ids: list[int], inside: set[int], held: dict[str, Holders], scope: Catalog) -> Result:
-    query = result.query
+def _with_figures(result: Result, found: Mask, inside: Matches | None, table: Table) -> Result:
+    query, scope = result.query, table.scope
     if query.by == "open-on":
-        return _with_backlog(result, ids, scope)
-    values_of = _measurer(query, ids, inside, held, scope)
+        return _with_backlog(result, found, table)
+    values_of = _measurer(query, found, inside, table)
     if query.sides:
-        sides = (values_of(matching(side, scope, ids).true) for side in query.sides)
+        sides = (values_of(np.flatnonzero(matching(side, table, found).true)) for side in query.sides)
         return replace(result, groups=[Group.of("", query.measure, values) for values in sides])
     if not query.by:
-        values, other = values_of(ids), {"median": "mean", "mean": "median", "share": "sum"}.get(query.measure)
+        values = values_of(np.flatnonzero(found))
+        other = {"median": "mean", "mean": "median", "share": "sum"}.get(query.measure)
         return replace(
             result, value=figure(query.measure, values), other_value=figure(other, values) if other else None
         )
-    grouped = held[query.by]
+    grouped = holders(query.by, found, table)
     if FIELDS[query.by].type is not Type.DATE or not grouped:
-        by_key = {key: values for key, some in grouped.items() if (values := values_of(some))}
+        by_key = {key: values for key, some in grouped.items() if len(values := values_of(some))}
         return replace(result, groups=ranked(query, by_key))
     earliest = f"substr(min({value_sql(query.by, scope)}), 1, 10)"
     first_day = partial(scope.remembered, earliest, lambda: str(scope.select(earliest, [])[0][0]))
@@ -265,13 +257,13 @@ def _with_figures(result: Result, ids: list[int], inside: set[int], held: dict[s
     return replace(result, groups=groups, step=step)
 
 
-def _with_backlog(result: Result, ids: list[int], scope: Catalog) -> Result:
-    days, changes = f"substr(created_at, 1, 10) || substr({ENDED}, 1, 10)", Counter[str]()
-    for both, count in Counter(both for _, both in column(days, ids, scope) if both).items():
-        opened, ended = both[:10], both[10:]
-        changes[opened] += count
-        changes[max(opened, ended)] -= count
-    del changes["~"]
+def _with_backlog(result: Result, found: Mask, table: Table) -> Result:
+    opened = days(value_sql("created", table.scope), found, table)
+    ended = np.where(matching(Has("is:open"), table).true, np.inf, days(ENDED, found, table))
+    is_dated, changes = found & (opened >= 1) & (ended >= 1), Counter[str]()
+    for sign, times in ((1, opened), (-1, np.maximum(opened, ended))):
+        for day, pulls in zip(*np.unique(times[is_dated & np.isfinite(times)], return_counts=True), strict=True):
+            changes[day_named(day)] += sign * int(pulls)
     if not changes:
         return replace(result, blind_to="open-on")
     groups, step = backlog(result.query, changes, (result.as_of or "")[:10])

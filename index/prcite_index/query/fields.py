@@ -9,7 +9,18 @@ from enum import Enum, auto
 from prcite_index.model.links import Kind
 from prcite_index.model.record import CloseReason
 from prcite_index.query import columns
-from prcite_index.query.columns import Column, Computed, Linked, Source, Terms, carries, linked, people, words_in
+from prcite_index.query.columns import (
+    Column,
+    Computed,
+    Linked,
+    Listed,
+    Source,
+    Terms,
+    carries,
+    linked,
+    people,
+    words_in,
+)
 from prcite_index.query.expr import Has, Not, Query, atoms, conditions_of, conjuncts
 from prcite_index.store.terms import Term
 
@@ -54,12 +65,13 @@ _REVIEWS, _THREAD = carries("reviews"), carries("comments")
 # Until an older index is rebuilt, it has the thread but none of the terms that were added since.
 _STANCES = f"{_REVIEWS} AND comments IS NOT NULL"
 _MARKS_NEWCOMERS = "repo_key IN (SELECT repo_key FROM pulls WHERE marked_first AND NOT is_issue)"
-_FIRST_MERGE = (
-    "SELECT min(merged_at) FROM pulls AS own WHERE own.author = pulls.author AND own.repo_key = pulls.repo_key"
+_EARLIER_MERGE = (
+    "SELECT 1 FROM pulls AS own WHERE own.author = pulls.author AND own.repo_key = pulls.repo_key"
+    " AND own.merged_at < pulls.created_at"
 )
 _FIRST_TIME = (
     f"CASE WHEN {_OPEN} AND marked_first IS NOT NULL AND {_MARKS_NEWCOMERS} THEN marked_first"
-    f" WHEN author IS NOT NULL THEN created_at <= coalesce(({_FIRST_MERGE}), '~') END"
+    f" WHEN author IS NOT NULL AND created_at IS NOT NULL THEN NOT EXISTS ({_EARLIER_MERGE}) END"
 )
 _READY = f"outcome = 'open' AND current_acks > 0 AND NOT held_up AND NOT {columns.waiting_for_another()}"
 _COMMENTERS = (Term.COMMENTER, Term.BOT_COMMENTER)
@@ -78,8 +90,8 @@ def _closed_as(reason: CloseReason) -> Column:
     return Column(f"CASE WHEN {_OPEN} THEN 0 ELSE close_reason = '{reason}' END")
 
 
-def _any(known: str, term: Term) -> Computed:
-    return Computed(lambda _, scope: Terms((term,), known).test(Has(""), scope))
+def _any(known: str, term: Term) -> Listed:
+    return Listed(lambda _, scope: Terms((term,), known).seek(Has(""), scope))
 
 
 def _links(active: str, passive: str, says: str, said: str, words: str, opposites: str, *kinds: Kind) -> list[Field]:
@@ -120,7 +132,7 @@ _ROWS = [
           " await/awaits/awaiting (the/their/its) author/authors,"
           " need/needs/needing (the) author action/attention/input,"
           " need/needs/needing action/work/changes from/by (the/their/its) author/authors"),
-    Field("is:for-backport", FLAG, Computed(columns.for_backport), "labelled for backport", "labels",
+    Field("is:for-backport", FLAG, Listed(columns.for_backport), "labelled for backport", "labels",
           "labelled/labeled/marked/tagged/flagged for/to (a/be) backport/backporting/backported, backport candidates",
           "labels", "labels"),
     Field("is:merged-same-day", FLAG, Column("substr(merged_at, 1, 10) = substr(created_at, 1, 10)", _UNMERGED),

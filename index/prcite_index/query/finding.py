@@ -1,7 +1,7 @@
 """Run a search: the likeliest PRs and issues, how many the evidence bears out, and whether the first is the answer."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -9,7 +9,7 @@ from prcite_index.model.record import value_of
 from prcite_index.model.text import fingerprint
 from prcite_index.query.expr import EVERY_PULL, Expr, Node
 from prcite_index.query.leads import Lead, earlier_attempts, leads_of
-from prcite_index.query.matching import matching
+from prcite_index.query.matching import matching_ids
 from prcite_index.search.confidence import Confidence, telling_gaps
 from prcite_index.search.fusion import Results, Searcher
 from prcite_index.search.ranking import Seeks, Weights, chance_of, chances, fitted
@@ -65,13 +65,13 @@ class Finder:
     def find(self, wanted: Wanted, scope: Catalog) -> Found:
         if wanted.where == EVERY_PULL:
             return self._among(None, wanted, scope.issues if wanted.of_issues and scope.issues.size() else scope.both)
-        found = self._among(matching(wanted.where, scope).true, wanted, scope)
+        found = self._among(matching_ids(wanted.where, scope), wanted, scope)
         if found.convincing:
             return found
         others = self._among(None, wanted, scope)  # people misremember who and when
         return replace(others, is_sure=False, breaks_filter=True) if others.convincing or not found.leads else found
 
-    def _among(self, ids: Collection[int] | None, wanted: Wanted, scope: Catalog) -> Found:
+    def _among(self, ids: Sequence[int] | None, wanted: Wanted, scope: Catalog) -> Found:
         results = self._searcher.search(scope, wanted.words, wanted.errors, ids)
         return self.judge(results, traits_of(results, scope), wanted, scope)
 
@@ -117,7 +117,7 @@ class Finder:
         return scope.by_ids(ids[skip : skip + LISTED]), skip + LISTED < len(ids)
 
     def similar(self, entry: Entry, where: Expr, scope: Catalog) -> list[Entry]:
-        among = None if where == EVERY_PULL else matching(where, scope).true
+        among = None if where == EVERY_PULL else matching_ids(where, scope)
         gist = texts_of(entry.pull).gist[:_COMPARED]
         hits = self._searcher.search(scope, gist, among=among).hits[:_MOST_SIMILAR] if entry.pull.title else []
         # A backport has its original's title, and would only repeat it. The original is the older.

@@ -1,28 +1,42 @@
-"""The passes over an index that a query is made of.
+"""Which PRs meet a condition, and which have each value of a field.
 
-A condition is evaluated once, to ids, and later passes read only those PRs. Whole columns leave SQLite as JSON,
-which is several times quicker than rows, or than its own sorting into groups.
+The parts of a condition are taken cheapest first, each only for the PRs that are still undecided. So a query costs
+what it matches wherever an index lists one of its parts.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from datetime import date
+from typing import NamedTuple
 
-from msgspec import json
+import numpy as np
 
-from prcite_index.query.columns import Column, Terms
-from prcite_index.query.expr import And, Expr, Not, Or, atoms, conjuncts
+from prcite_index.query.columns import Column, Listed, Seek, Terms
+from prcite_index.query.expr import And, Atom, Between, Expr, Has, Not, Or, atoms
 from prcite_index.query.fields import FIELDS
-from prcite_index.query.narrowing import candidates
+from prcite_index.query.table import (
+    FALSE,
+    TRUE,
+    UNKNOWN,
+    Mask,
+    Numbers,
+    Places,
+    Table,
+    Truths,
+    count,
+    integers,
+    table_of,
+)
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.sql import Clause, among
+from prcite_index.store.sql import Clause
 
-Holders = dict[str, list[int]]  # by value, the ids of the PRs that have it
+Holders = dict[str, Places]  # by value, the PRs that have it
+
+_PER_ROW = 10  # ids that an index lists in the time that it takes to test one row
+_JULIAN_DAY_ZERO = 1721424.5  # that of the day before `date.min`
 
 
 class Matches(NamedTuple):
-    true: list[int]
-    unknown: list[int]  # the data cannot tell
+    true: Mask
+    unknown: Mask  # the data cannot tell
 
 
 def sql_of(expr: Expr, scope: Catalog) -> Clause:
@@ -42,63 +56,121 @@ def _joined(operator: str, parts: list[Clause]) -> Clause:
     return Clause(sql or "1", [parameter for part in parts for parameter in part.parameters])
 
 
-def value_sql(key: str, scope: Catalog) -> str:
+def _column(key: str) -> Column:
     source = FIELDS[key].source
     assert isinstance(source, Column)
-    return source.value(scope)
+    return source
 
 
-def only(ids: Collection[int], scope: Catalog) -> list[Clause]:
-    """The ids are of PRs in the scope, so as many as it has are all."""
-    return [] if len(ids) == scope.size() else [among(ids)]
+def value_sql(key: str, scope: Catalog) -> str:
+    return _column(key).value(scope)
 
 
-def matching(expr: Expr, scope: Catalog, ids: Collection[int] | None = None) -> Matches:
+def matching_ids(expr: Expr, scope: Catalog) -> list[int]:
+    table = table_of(scope)
+    return list(table.ids[matching(expr, table).true].tolist())
+
+
+def matching(expr: Expr, table: Table, wanted: Mask | None = None) -> Matches:
     """Of those PRs, or of all."""
-    chosen = [] if ids is None else only(ids, scope)
-    if ids is None and (few := candidates(expr, scope)) is not None:
-        chosen = [among(few)]
-    tests = [sql_of(part, scope) for part in sorted(conjuncts(expr), key=_is_slow)]
-    # SQLite stops at a false part only in a WHERE. So the last test runs once, and only on the PRs that are left.
-    possible = [Clause(f"({test.sql}) IS NOT FALSE", test.parameters) for test in tests[:-1]]
-    whole = _joined(" AND ", tests)
-    signed = f"group_concat(CASE ({whole.sql}) WHEN 1 THEN pulls.id WHEN 0 THEN NULL ELSE -pulls.id END)"
-    ((found,),) = scope.select(Clause(signed, whole.parameters), chosen + possible)
-    listed: list[int] = json.decode(f"[{found or ''}]")
-    return Matches([one for one in listed if one > 0], [-one for one in listed if one < 0])
+    wanted = table.everything if wanted is None else wanted
+    truths = _truths(expr, wanted, table)
+    return Matches((truths == TRUE) & wanted, (truths == UNKNOWN) & wanted)
 
 
-def _is_slow(expr: Expr) -> bool:
-    sources = (FIELDS[atom.field].source for atom in atoms(expr))
-    return any(isinstance(source, Column) and source.is_slow for source in sources)
+def _truths(expr: Expr, wanted: Mask, table: Table) -> Truths:
+    """Right only for the PRs that are wanted."""
+    match expr:
+        case And(items) | Or(items):
+            join, decisive = (np.minimum, FALSE) if isinstance(expr, And) else (np.maximum, TRUE)
+            truths = np.full(len(wanted), TRUE - decisive if items else TRUE)
+            for item in sorted(items, key=lambda item: max(map(_cost, atoms(item)), default=0)):
+                truths = join(truths, _truths(item, wanted & (truths != decisive), table))
+            return truths
+        case Not(item):
+            return TRUE - _truths(item, wanted, table)
+        case Has() if not _is_slow(expr):
+            return table.kept(expr, lambda: _of_atom(expr, table.everything, table))
+        case _:
+            return _of_atom(expr, wanted, table)
 
 
-def count_unknown(exprs: Sequence[Expr], ids: Collection[int], scope: Catalog) -> list[int]:
-    """For each condition, of how many of those PRs the data cannot tell."""
-    if not (exprs and ids):
-        return [0] * len(exprs)
-    tests = [sql_of(expr, scope) for expr in exprs]
-    sums = ", ".join(f"sum(({test.sql}) IS NULL)" for test in tests)
-    return list(scope.select(Clause(sums, [one for test in tests for one in test.parameters]), only(ids, scope))[0])
+def _is_slow(atom: Atom) -> bool:
+    return isinstance(source := FIELDS[atom.field].source, Column) and source.is_slow
 
 
-def column(sql: str, ids: Collection[int], scope: Catalog) -> Iterator[tuple[int, Any]]:
-    """Each id with its value."""
-    ((keys, values),) = scope.select(f"json_group_array(pulls.id), json_group_array({sql})", only(ids, scope))
-    return zip(json.decode(keys), json.decode(values), strict=True)
+def _cost(atom: Atom) -> int:
+    source = FIELDS[atom.field].source
+    if _is_slow(atom):
+        return 3
+    if isinstance(atom, Has) or isinstance(source, Terms | Listed):
+        return 0
+    return 1 if isinstance(source, Column) and source.has_index else 2
 
 
-def holders(key: str, ids: Collection[int], scope: Catalog) -> Holders:
+def _of_atom(atom: Atom, wanted: Mask, table: Table) -> Truths:
+    source, scope = FIELDS[atom.field].source, table.scope
+    if isinstance(source, Terms | Listed):
+        seek = source.seek(atom, scope)
+        return _with_true(_ids(seek.true, table), seek, table)
+    if isinstance(source, Column) and isinstance(atom, Between):
+        if not source.has_index:
+            return _in_range(atom, wanted, table)
+        # A range may hold far more PRs than are left to test.
+        seek, too_many = source.seek(atom, scope), _PER_ROW * count(wanted)
+        if len(ids := _ids(Clause(f"{seek.true.sql} LIMIT {too_many}", seek.true.parameters), table)) < too_many:
+            return _with_true(ids, seek, table)
+    return table.tested(source.test(atom, scope), wanted)
+
+
+def _ids(listing: Clause, table: Table) -> Places:
+    listed = table.scope.db.execute(f"SELECT group_concat(id) FROM ({listing.sql})", listing.parameters)
+    return integers(listed.fetchone()[0])
+
+
+def _with_true(ids: Places, seek: Seek, table: Table) -> Truths:
+    truths = table.where(seek.unknown) * UNKNOWN
+    truths[table.locate(ids)[0]] = TRUE
+    return truths
+
+
+def _in_range(atom: Between, wanted: Mask, table: Table) -> Truths:
+    """From the values themselves, since a figure of them often follows."""
+    values = amounts(atom.field, wanted, table)
+    is_inside = (values >= float(atom.low or 0)) & (values <= (np.inf if atom.high is None else float(atom.high)))
+    return is_inside * TRUE + np.isnan(values) * UNKNOWN
+
+
+def amounts(key: str, wanted: Mask, table: Table) -> Numbers:
+    """Negative where a PR is known to have none."""
+    column = _column(key)
+    return table.numbers(f"coalesce({column.value(table.scope)}, CASE WHEN {column.absent} THEN -1 END)", wanted)
+
+
+def days(time_sql: str, wanted: Mask, table: Table) -> Numbers:
+    """As `date.toordinal` counts them."""
+    return table.numbers(f"CAST(julianday(substr({time_sql}, 1, 10)) - {_JULIAN_DAY_ZERO} AS INTEGER)", wanted)
+
+
+def day_named(day: float) -> str:
+    return date.fromordinal(int(day)).isoformat()
+
+
+def holders(key: str, wanted: Mask, table: Table) -> Holders:
     """Those PRs by each value of a field that they have. A date's value is its day."""
-    found: Holders = defaultdict(list)
-    if isinstance(source := FIELDS[key].source, Terms):
-        wanted = None if scope.sees_every_row and len(ids) == scope.size() else set(ids)
-        rows = "SELECT value, json_group_array(pull_id) FROM terms WHERE kind = ? GROUP BY value"
-        for value, having in scope.db.execute(rows, [source.kinds[0]]):
-            if held := json.decode(having) if wanted is None else list(wanted.intersection(json.decode(having))):
-                found[value] = held
-        return found
-    for pull_id, day in column(f"substr({value_sql(key, scope)}, 1, 10)", ids, scope):
-        if day:
-            found[day].append(pull_id)
-    return found
+    if not isinstance(source := FIELDS[key].source, Terms):
+        values = days(value_sql(key, table.scope), wanted, table)
+        places = np.flatnonzero(wanted & (values >= 1))
+        places = places[np.argsort(values[places])]
+        return {day_named(day): some for day, some in _runs(values[places], places)}
+    sql = "SELECT value, count(*), group_concat(pull_id) FROM terms WHERE kind = ? GROUP BY value"
+    rows = table.scope.db.execute(sql, [source.kinds[0]]).fetchall()
+    places, is_here = table.locate(integers(",".join(row[2] for row in rows)))
+    owners = np.repeat(np.arange(len(rows)), [row[1] for row in rows])[is_here]
+    return {rows[owner][0]: some for owner, some in _runs(owners[wanted[places]], places[wanted[places]])}
+
+
+def _runs(keys: Numbers | Places, places: Places) -> list[tuple[int, Places]]:
+    """The places of each key. Equal keys are neighbours."""
+    starts = np.flatnonzero(np.diff(keys, prepend=-1)).tolist()
+    return [(int(keys[at]), places[at:end]) for at, end in zip(starts, [*starts[1:], len(keys)], strict=False)]

@@ -1,7 +1,7 @@
 """Gather the candidates of a search, by meaning and by words, each with the evidence to rank and to decline on."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -60,7 +60,7 @@ class Searcher:
         self._nearest.catch_up(catalog)
 
     def search(
-        self, catalog: Catalog, text: str, verbatim: Sequence[str] = (), among: Collection[int] | None = None
+        self, catalog: Catalog, text: str, verbatim: Sequence[str] = (), among: Sequence[int] | None = None
     ) -> Results:
         """`verbatim` are lines, such as error messages, that a PR may hold word for word. `among` are ids."""
         nearest = self._nearest
@@ -71,7 +71,7 @@ class Searcher:
         postings = self._postings_of(catalog)
         seen, comments = catalog.remembered("searched rows", lambda: _rows(catalog))
         everywhere = Keywords(postings, seen)
-        keywords = everywhere if among is None else Keywords(postings, _mask(len(seen), [*among]))
+        keywords = everywhere if among is None else Keywords(postings, _mask(len(seen), among))
         wording = read_words(text, everywhere)
         phrases = list(dict.fromkeys(phrase for line in verbatim for phrase in phrases_in(line)))[:_MOST_PHRASES]
         quoting = verbatim_shares(verbatim or [text], wording, keywords, is_pasted=bool(verbatim))

@@ -5,7 +5,7 @@ Its ids are those of vectors, not of PRs: only SQLite says whose a vector is, so
 
 import json
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -55,7 +55,7 @@ class Nearest:
             kept = faiss.IDSelectorBatch(np.fromiter(vectors.ids(db, self._model), np.int64))
             self._index.remove_ids(faiss.IDSelectorNot(kept))
 
-    def scanner(self, catalog: Catalog, limit: int, among: Collection[int] | None) -> Callable[["Vectors"], "Near"]:
+    def scanner(self, catalog: Catalog, limit: int, among: Sequence[int] | None) -> Callable[["Vectors"], "Near"]:
         """Of the PRs in the catalog's scope, or of some of them. Any thread may call what it returns."""
         selector = None if among is None else self._selector(catalog, [sql.among(among)])
         if among is None and not catalog.sees_every_row:
@@ -84,7 +84,7 @@ class Near(NamedTuple):
     query: "Vectors"
     vector_ids: list[int]
 
-    def best(self, catalog: Catalog, limit: int, among: Collection[int] | None) -> dict[int, float]:
+    def best(self, catalog: Catalog, limit: int, among: Sequence[int] | None) -> dict[int, float]:
         """The cosines of the nearest PRs, by their ids. PRs with one text share its vector."""
         wanted = Clause(f"vectors.id IN {ANY}", [json.dumps(self.vector_ids)])
         cosines = _stored(catalog, [wanted] if among is None else [wanted, sql.among(among)]).cosines(self.query)

@@ -163,6 +163,9 @@ class Catalog:
         """The ids of the PRs whose text holds every phrase."""
         return [row[0] for row in self.select("id", [text_match(phrases, columns)], "ORDER BY number")]
 
+    def count_holding(self, phrases: Sequence[str], columns: str = "title description", up_to: int = -1) -> int:
+        return len(self.select("1", [text_match(phrases, columns)], f"LIMIT {int(up_to)}"))
+
     def known(self, terms: Sequence[Term], values: Sequence[str]) -> list[str]:
         """Those of the values that some PR has under one of the terms, as the PR spells them."""
         # One row for each is enough, however many PRs a person has.
@@ -175,8 +178,13 @@ class Catalog:
 
     def frequencies(self, term: Term) -> dict[str, int]:
         """Every value that the term has, with its number of PRs, the commonest first."""
-        kind, order = Clause("kind = ?", [term]), "GROUP BY terms.value ORDER BY count(*) DESC, terms.value"
-        return self.remembered(term, lambda: dict(self.select("terms.value, count(*)", [kind], order, WITH_TERMS)))
+        return self.remembered(term, lambda: dict(self._frequencies(term)))
+
+    def _frequencies(self, term: Term) -> list[tuple[str, int]]:
+        columns, order = "terms.value, count(*)", "GROUP BY terms.value ORDER BY count(*) DESC, terms.value"
+        if self.sees_every_row:  # which spares a visit to each PR
+            return self.db.execute(f"SELECT {columns} FROM terms WHERE kind = ? {order}", [term]).fetchall()
+        return self.select(columns, [Clause("kind = ?", [term])], order, WITH_TERMS)
 
     def values(self, term: Term) -> list[str]:
         return list(self.frequencies(term))

@@ -1,13 +1,18 @@
 """Pieces of SQL. Values only ever travel as parameters."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from prcite_index.model.text import spaced
 
 ANY = "(SELECT value FROM json_each(?))"
 WITH_TERMS = "JOIN terms ON pull_id = pulls.id"
+
+Ids = Sequence[int] | NDArray[np.int64]
 
 _SEEK = 5  # rows of a scan that take as long as finding one by its id
 
@@ -17,19 +22,12 @@ class Clause(NamedTuple):
     parameters: Sequence[object] = ()
 
 
-def among(ids: Collection[int]) -> Clause:
-    if _SEEK * len(ids) <= (last := max(ids, default=0)):
-        return Clause(f"pulls.id IN {ANY}", [json.dumps(list(ids))])
-    marks = marked(ids)
-    return Clause(f"(pulls.id <= ? AND {marks.sql})", [last, *marks.parameters])
-
-
-def marked(ids: Collection[int]) -> Clause:
-    """The quickest test for each row of a scan: a byte for each PR."""
-    marks = bytearray(max(ids, default=1))
-    for pull_id in ids:
-        marks[pull_id - 1] = 1
-    return Clause("substr(?, pulls.id, 1) IS x'01'", [bytes(marks)])
+def among(ids: Ids) -> Clause:
+    if _SEEK * len(ids) <= (last := int(np.max(ids, initial=0))):
+        return Clause(f"pulls.id IN {ANY}", [json.dumps(np.asarray(ids, int).tolist())])
+    marks = np.zeros(last, bool)  # the quickest test for each row of a scan: a byte for each PR
+    marks[np.asarray(ids, int) - 1] = True
+    return Clause("(pulls.id <= ? AND substr(?, pulls.id, 1) IS x'01')", [last, marks.tobytes()])
 
 
 def quoted(words: str) -> str:

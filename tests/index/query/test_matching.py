@@ -1,16 +1,15 @@
-"""A condition that few PRs meet is answered without a pass over the others."""
+"""Which PRs meet a condition; and where few do, with no pass over the others."""
 
 from contextlib import closing
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 
-from prcite_index.query import narrowing
 from prcite_index.query.execute import execute
 from prcite_index.query.expr import Query
-from prcite_index.query.matching import matching
+from prcite_index.query.matching import matching, matching_ids, sql_of
 from prcite_index.query.syntax import parse
+from prcite_index.query.table import TRUE, UNKNOWN, Table, table_of
 from prcite_index.store.catalog import EVERY_REPOSITORY, Catalog
 from prcite_index.store.database import open_index
 from tests.builders import closed_issue, index, issue, jsonl, merged, rest, write
@@ -27,11 +26,23 @@ FEW = [
 
 @settings(max_examples=150)
 @given(built_from(ATOMS))
-def test_the_candidates_hold_every_match_and_every_unknown(invented, where):
+def test_the_arrays_say_of_each_pr_what_sql_says(invented, where):
     _, scope = invented
-    expected, scope = matching(where, scope, scope.ids()), Catalog(scope.db, EVERY_REPOSITORY)
-    with patch.object(narrowing, "_FEW", 1):  # so that every condition is narrowed
-        assert list(map(sorted, matching(where, scope))) == list(map(sorted, expected))
+    table = Table(scope)  # it has kept nothing yet
+    for wanted in (table.ids % 7 == 0, table.everything, table.ids % 2 == 0):
+        expected, found = table.tested(sql_of(where, scope), wanted), matching(where, table, wanted)
+        assert (found.true == (expected == TRUE)).all()
+        assert (found.unknown == (expected == UNKNOWN)).all()
+
+
+def test_a_pr_that_arrives_during_a_query_is_left_out(tmp_path):
+    index(tmp_path, write(tmp_path, "first", jsonl(rest(1, **SMALL))))
+    with closing(open_index(tmp_path)) as db:
+        table = table_of(scope := Catalog(db, EVERY_REPOSITORY))
+        index(tmp_path, write(tmp_path, "second", jsonl(rest(2, **SMALL))))
+        where = parse("is:open size:<5 additions:<5 has:author title:retry").where
+        assert matching(where, table).true.tolist() == [True]
+        assert matching_ids(where, scope) == [1, 2]
 
 
 @pytest.fixture(scope="module")
