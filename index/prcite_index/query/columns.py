@@ -203,10 +203,10 @@ def for_backport(_: str, scope: Catalog) -> Seek:
     """Some projects put such a label on the backport itself, which targets a numbered branch."""
     labels = [label for label in scope.values(Term.LABEL) if _WANTS_A_BACKPORT.match(label)]
     labelled = Terms((Term.LABEL,), carries("labels"), lambda _: labels).seek(Is("label", ""), scope)
-    numbered = "SELECT pull_id FROM terms WHERE kind = 'base' AND value GLOB '*[0-9]*'"
-    return labelled._replace(
-        true=Clause(f"{labelled.true.sql} AND +pull_id NOT IN ({numbered})", labelled.true.parameters)
-    )
+    branches = [branch for branch in scope.values(Term.BASE) if re.search("[0-9]", branch)]
+    numbered = Terms((Term.BASE,), NEVER, lambda _: branches).seek(Is("base", ""), scope).true
+    others = f"{labelled.true.sql} AND +pull_id NOT IN ({numbered.sql})"
+    return labelled._replace(true=Clause(others, [*labelled.true.parameters, *numbered.parameters]))
 
 
 def with_a_pull(_: str, scope: Catalog) -> Clause:
@@ -265,9 +265,12 @@ def linked(kinds: tuple[Kind, ...], as_actor: bool) -> Linked:
 
 def _ends(term: Term, end: str, condition: str = "1") -> str:
     """SQL for one end of each stored link: `own`, which states it, or `other`."""
+    # A key finds one row, and a number one in each repository. But only with a repository does the key follow from it.
+    by_key = "other.key = own.repo_key || '#' || value"
+    by_number = "other.number = CASE own.repo_key WHEN '' THEN CAST(value AS INTEGER) END AND other.repo_key = ''"
     return (
         f"SELECT {end}.id AS id FROM terms CROSS JOIN pulls AS own ON own.id = pull_id LEFT JOIN pulls AS other"
-        " ON other.number = CAST(value AS INTEGER) AND other.repo_key = own.repo_key AND NOT other.is_issue"
+        f" ON ({by_key} OR ({by_number})) AND NOT other.is_issue"
         f" WHERE kind = '{term}' AND {end}.id AND {condition}"
     )
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from prcite_index.derive.links.referrals import Referral, Role, apart, referrals
 from prcite_index.model.links import Kind, Name
 from prcite_index.model.record import CloseReason, Fact, Outcome, PullRequest, Remark, value_of
-from prcite_index.query.links import is_beside, links_from, links_to, with_relands
+from prcite_index.query.links import entry_named, is_beside, links_from, links_to, with_relands
 from prcite_index.query.releases import How, presence_of
 from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.store.terms import Term
@@ -168,14 +168,6 @@ def name_in(written: str) -> Name | None:
     """Of "#12" or "owner/name#12"."""
     repo, _, number = written.replace("!", "#").rpartition("#")
     return Name("number", number, repo or None) if number.isdecimal() else None
-
-
-def entry_named(name: Name, holder: PullRequest, catalog: Catalog) -> Entry | None:
-    """What the holder's record means by a number, among what the catalog holds."""
-    entries = catalog.by_number(int(name.value))
-    if name.repo:
-        return next((one for one in entries if one.pull.repo_key == f"{holder.host}/{name.repo}".lower()), None)
-    return next((one for one in entries if is_beside(one.pull, holder)), None)
 
 
 def _in_fields(issue: PullRequest) -> Iterator[Referral]:

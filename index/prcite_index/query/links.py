@@ -10,7 +10,7 @@ from prcite_index.derive.links.titles import title_name
 from prcite_index.model.links import Kind, Name, Statement
 from prcite_index.model.record import Fact, Outcome, PullRequest, value_of
 from prcite_index.model.text import fingerprint, is_bot, same_commit
-from prcite_index.store.catalog import Catalog
+from prcite_index.store.catalog import Catalog, Entry
 from prcite_index.store.terms import Term
 
 _MOST_READ = 200
@@ -178,12 +178,17 @@ def _resolved(holder: PullRequest, stated: list[Statement], catalog: Catalog, kn
     return links
 
 
+def entry_named(name: Name, holder: PullRequest, catalog: Catalog) -> Entry | None:
+    """What the holder's record means by a number, among what the catalog holds."""
+    repo_key = f"{holder.host}/{name.repo}".lower() if name.repo else holder.repo_key
+    numbered = catalog.by_number(int(name.value), repo_key.__eq__)
+    return next((entry for entry in numbered if name.repo or is_beside(entry.pull, holder)), None)
+
+
 def _pull_named(name: Name, holder: PullRequest, catalog: Catalog) -> PullRequest | None:
     if name.by == "number":
-        numbered = (entry.pull for entry in catalog.by_number(int(name.value)))
-        if name.repo:
-            return next((pull for pull in numbered if pull.repo_key == f"{holder.host}/{name.repo}".lower()), None)
-        return next((pull for pull in numbered if is_beside(pull, holder)), None)
+        entry = entry_named(name, holder, catalog)
+        return entry.pull if entry else None
     if name.by == "commit":
         if merges := [found.pull for found in catalog.by_hash(Term.MERGE_COMMIT, name.value)]:
             return next((pull for pull in merges if is_beside(pull, holder)), None)

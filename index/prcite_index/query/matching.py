@@ -138,7 +138,7 @@ def _in_range(atom: Between, wanted: Mask, table: Table) -> Truths:
     """From the values themselves, since a figure of them often follows."""
     values = amounts(atom.field, wanted, table)
     is_inside = (values >= float(atom.low or 0)) & (values <= (np.inf if atom.high is None else float(atom.high)))
-    return is_inside * TRUE + np.isnan(values) * UNKNOWN
+    return np.where(np.isnan(values), UNKNOWN, is_inside * TRUE)
 
 
 def amounts(key: str, wanted: Mask, table: Table) -> Numbers:
@@ -149,7 +149,7 @@ def amounts(key: str, wanted: Mask, table: Table) -> Numbers:
 
 def days(time_sql: str, wanted: Mask, table: Table) -> Numbers:
     """As `date.toordinal` counts them."""
-    return table.numbers(f"CAST(julianday(substr({time_sql}, 1, 10)) - {_JULIAN_DAY_ZERO} AS INTEGER)", wanted)
+    return table.numbers(f"CAST(julianday({time_sql}) - {_JULIAN_DAY_ZERO} AS INTEGER)", wanted)
 
 
 def day_named(day: float) -> str:

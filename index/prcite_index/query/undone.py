@@ -74,7 +74,7 @@ class Reverts:
         return self._standing[entry.id]
 
     def _entry(self, pull: PullRequest) -> Entry:
-        return next(entry for entry in self._catalog.by_number(pull.number) if entry.pull == pull)
+        return next(entry for entry in self._catalog.by_number(pull.number, pull.repo_key.__eq__) if entry.pull == pull)
 
     def _is_within(self, link: Link) -> bool:
         if link.actor:

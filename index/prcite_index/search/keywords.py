@@ -77,7 +77,14 @@ class Keywords:
 
 
 def _either(some: Ids, others: Ids) -> Ids:
-    return np.concatenate([some, others[~np.isin(others, some, kind="table")]]) if len(others) else some
+    return np.concatenate([some, others[~are_in(others, some)]]) if len(others) else some
+
+
+def are_in(ids: Ids, others: Ids) -> Mask:
+    """`np.isin` takes several times as long for a few."""
+    marks = np.zeros(max(ids.max(initial=0), others.max(initial=0)) + 1, bool)
+    marks[others] = True
+    return marks[ids]
 
 
 def rarity(frequency: int, total: int) -> float:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from prcite_index.search.keywords import Ids, Keywords, rarity
+from prcite_index.search.keywords import Ids, Keywords, are_in, rarity
 from prcite_index.search.words import STOP_WORDS, misspelt, phrases_in, search_words, words_in
 
 Shares = NDArray[np.float64]  # by id, from 0 to 1
@@ -85,7 +85,7 @@ class Wording:
     def rules_out(self, phrase: str) -> bool:
         """No row has all of its words. That is known already, where looking for the phrase would take long."""
         known = sorted((self.words[text].anywhere for text in phrase.split() if text in self.words), key=len)
-        return bool(known) and not len(reduce(lambda some, others: some[np.isin(some, others, kind="table")], known))
+        return bool(known) and not len(reduce(lambda some, others: some[are_in(some, others)], known))
 
     @cached_property
     def shares(self) -> Held:
