@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from msgspec import msgpack
+from msgspec import DecodeError, msgpack
 
 from prcite_index.child_process import CORES, Helper
 from prcite_index.derive.landing import settle_outcome
@@ -54,7 +54,7 @@ class ReaderAhead:
         def result() -> Reads:
             try:
                 return {(digest, source): read for digest, source, read in _DECODER.decode(reply.result())}
-            except PrciteError as error:
+            except (PrciteError, DecodeError) as error:
                 self._give_up(error)
                 return {}
 
