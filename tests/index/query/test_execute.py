@@ -140,6 +140,7 @@ def test_every_field_can_be_run_sorted_by_or_grouped_by(scope_over):
         ("mean:time-to-merge", 3, 120, []),
         ("sum:size", 2, 110, []),
         ("distinct:author", 6, 3, []),
+        ("distinct:commenter group:author", 6, None, [("dev-a", 1), ("dev-b", 1)]),
         ("is:closed share:is:merged", 4, 0.75, []),
         ("share:label:bug", 4, 0.5, []),
         ("measure:count group:author limit:2", 6, None, [("dev-a", 3), ("dev-b", 2)]),
@@ -167,6 +168,11 @@ def test_what_the_data_lacks_is_reported(scope_over):
     ]
     assert execute(parse("merged:2030"), scope).is_too_early
     assert execute(parse("label:bugs author:dev-c"), scope).strangers == [Stranger(Is("label", "bugs"), "bug")]
+
+
+def test_a_pr_of_unknown_state_has_an_unknown_merger(scope_over):
+    scope = scope_over(merged(1, merged_by=B), rest(2), {"number": 3, "title": "Thin", "user": B})
+    assert execute(parse("measure:count group:merged-by"), scope).lacking == {"merged-by": 1}
 
 
 def test_a_scope_hides_even_the_nearest_name(scope_over):
