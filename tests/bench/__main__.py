@@ -40,8 +40,8 @@ def main(dumps, questions, sizes, count, beside):
     for package in ("bot", "index"):
         compileall.compile_dir(ROOT / package, quiet=1)
     if all(map(is_clone, dumps)):
-        with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
-            for clone in dumps:
+        for clone in dumps:
+            with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
                 clones.measure(sheet, Path(scratch), clone.resolve())
         raise SystemExit(sheet.missed > 0)
     rows = read_rows(dumps)

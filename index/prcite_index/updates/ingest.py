@@ -29,7 +29,7 @@ from prcite_index.updates.forgetting import Forgotten
 from prcite_index.updates.reading_ahead import ReaderAhead, Reads
 
 _BATCH_ROWS, _BATCH_BYTES = 500, 16 * MB
-_CLONE_BATCH_ROWS = 2000
+_CLONE_BATCH_ROWS = 1000
 _PAGE_COST = 8  # a page takes this much longer to read than an export of its size, and other writers wait meanwhile
 _CLONE_WEIGHT = 32 * MB  # in the progress, as a file of this size
 

@@ -1,10 +1,11 @@
 """The graph of a ModernBERT that pools its first token, as the default model does, node by node.
 
-A trace of it spends a quarter of its time outside the products. Here attention is fused, and the last layer
-works on the one token that is kept.
+A trace of it spends a quarter of its time outside the products. Here attention is fused, and the last layers
+work only on the tokens that can still reach the first.
 """
 
 from collections.abc import Collection
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,20 @@ def graph_of(encoder: Any, uneven: Collection[Any]) -> tuple[Any, dict[str, Any]
     """With its weights as its last inputs, as a trace has them. `uneven` layers scale each token by itself."""
     graph = _Graph(encoder, uneven)
     values = graph.norm("rows", encoder.embeddings.norm)
-    for layer in encoder.layers:
-        is_last = layer is encoder.layers[-1]
-        attended = graph.attention(graph.norm(values, layer.attn_norm), layer, is_last)
-        values = graph.node("Add", graph.first(values) if is_last else values, attended)
+    for layer, (given, kept) in zip(encoder.layers, pairwise(_tokens_needed(encoder)), strict=True):
+        attended = graph.attention(graph.norm(values, layer.attn_norm), layer, given, kept)
+        values = graph.node("Add", graph.first(values, kept), attended)
         values = graph.node("Add", values, graph.feed_forward(graph.norm(values, layer.mlp_norm), layer.mlp))
     return graph.finished(graph.norm(values, encoder.final_norm)), graph.weights
+
+
+def _tokens_needed(encoder: Any) -> list[int]:
+    """Before each layer, and after the last. Through a local layer, a token sees only those near it."""
+    needed = [1]
+    for layer in reversed(encoder.layers):
+        reach = encoder.config.sliding_window if layer.attention_type == _LOCAL else MAX_TOKENS
+        needed.insert(0, min(needed[0] + reach, MAX_TOKENS))
+    return [MAX_TOKENS, *needed[1:]]
 
 
 class _Graph:
@@ -46,7 +55,7 @@ class _Graph:
         self._config, self._uneven = encoder.config, uneven
         self._nodes: list[Any] = []
         self.weights: dict[str, Any] = {}
-        self._zero, self._one = self._weight(np.array([0])), self._weight(np.array([1]))
+        self._zero = self._weight(np.array([0]))
         self._length = self.node("Shape", "rows", start=1, end=2)
         places = np.arange(MAX_TOKENS)
         self._turns = {}  # by the kind of layer, the cosines and sines of each place
@@ -72,8 +81,10 @@ class _Graph:
             values = self.node("Slice", values, self._zero, self._length, self._weight(np.array([axis])))
         return values
 
-    def first(self, values: str, axis: int = 1) -> str:
-        return self.node("Slice", values, self._zero, self._one, self._weight(np.array([axis])))
+    def first(self, values: str, tokens: int, axis: int = 1) -> str:
+        if tokens == MAX_TOKENS:
+            return values
+        return self.node("Slice", values, self._zero, self._weight(np.array([tokens])), self._weight(np.array([axis])))
 
     def norm(self, values: str, layer: Any) -> str:
         if isinstance(layer, torch.nn.Identity):
@@ -90,14 +101,16 @@ class _Graph:
         scaled = self.node("Div", values, scale)
         return [self.node("Mul", self.node("MatMul", scaled, weight), scale) for weight in weights]
 
-    def attention(self, values: str, layer: Any, is_last: bool) -> str:
+    def attention(self, values: str, layer: Any, given: int, kept: int) -> str:
+        """It gets at most `given` tokens, and works out the first `kept`."""
         heads, kind = self._config.num_attention_heads, layer.attention_type
         query, key, value = self._products(values, layer.attn.Wqkv, 3)
-        query, key = (self.node("RotaryEmbedding", one, *self._turns[kind], num_heads=heads) for one in (query, key))
-        window = self._window if kind == _LOCAL else ""
-        if is_last:
-            query, window = self.first(query), window and self.first(window, axis=0)
-        attended = self.node("Attention", query, key, value, window, q_num_heads=heads, kv_num_heads=heads)
+        turns = [self.first(table, given) for table in self._turns[kind]]
+        query, key = (self.node("RotaryEmbedding", one, *turns, num_heads=heads) for one in (query, key))
+        window = self.first(self.first(self._window, kept, axis=0), given) if kind == _LOCAL else ""
+        attended = self.node(
+            "Attention", self.first(query, kept), key, value, window, q_num_heads=heads, kv_num_heads=heads
+        )
         return self._products(attended, layer.attn.Wo)[0]
 
     def feed_forward(self, values: str, layer: Any) -> str:

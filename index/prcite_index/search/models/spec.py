@@ -20,7 +20,7 @@ MAX_TOKENS = 192  # more costs time and finds no more
 MANIFEST, GRAPH, TOKENIZER, TABLE = "manifest.json", "model.onnx", "tokenizer.json", "tokens.npy"
 WEIGHTS = "weights.npz"  # between the two halves of an export
 
-_RECIPE = 2  # raise it when the export changes, so that cached ones are made again
+_RECIPE = 3  # raise it when the export changes, so that cached ones are made again
 _GPU_TOOLS = ("nvidia-smi", "rocm-smi")
 
 Kind = Literal["SentenceTransformer", "CrossEncoder"]
