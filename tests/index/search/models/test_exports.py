@@ -49,7 +49,7 @@ def small_modern_bert(tmp_path, spec):
     from transformers import ModernBertConfig, ModernBertModel
 
     tokenizer = loading.load(replace(spec, backend="float32")).model.tokenizer
-    sizes = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 5, "num_attention_heads": 4}
+    sizes = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 6, "num_attention_heads": 4}
     torch.manual_seed(0)
     encoder = ModernBertModel(ModernBertConfig(vocab_size=len(tokenizer), **sizes, local_attention=8, pad_token_id=0))
     for weights in encoder.parameters():  # larger than usual, so that attention tells the tokens apart
