@@ -20,8 +20,10 @@ def count_lacking(query: Query, needed: Expr, found: Matches, table: Table) -> d
         return count(matching(atom, table, among).unknown) if among.any() else 0
 
     named = [atom for expr in filter(None, (needed, query.part)) for atom in atoms(expr)]
+    tested = {atom.field: atom for atom in named}
     counts = {
-        atom.field: count(found.unknown) if len(named) == 1 else count_unknown(atom, found.unknown) for atom in named
+        key: count(found.unknown) if len(named) == 1 else count_unknown(atom, found.unknown)
+        for key, atom in tested.items()
     }
     # Where PRs lack a creation date, their numbers give the order.
     for key in (query.by, query.of, None if query.sort == "created" else query.sort):

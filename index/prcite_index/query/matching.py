@@ -12,21 +12,9 @@ import numpy as np
 from prcite_index.query.columns import Column, Listed, Seek, Terms
 from prcite_index.query.expr import And, Atom, Between, Expr, Has, Not, Or, atoms
 from prcite_index.query.fields import FIELDS
-from prcite_index.query.table import (
-    FALSE,
-    TRUE,
-    UNKNOWN,
-    Mask,
-    Numbers,
-    Places,
-    Table,
-    Truths,
-    count,
-    integers,
-    table_of,
-)
+from prcite_index.query.table import FALSE, TRUE, UNKNOWN, Mask, Numbers, Places, Table, Truths, count, table_of
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.sql import Clause
+from prcite_index.store.sql import Clause, integers
 
 Holders = dict[str, Places]  # by value, the PRs that have it
 

@@ -12,7 +12,7 @@ from msgspec import json
 from numpy.typing import NDArray
 
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.sql import Clause, among
+from prcite_index.store.sql import SEEK, Clause, among, integers
 
 Places = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -21,16 +21,9 @@ Truths = NDArray[np.int8]
 
 FALSE, UNKNOWN, TRUE = np.arange(3, dtype=np.int8)  # so that AND is the least, and OR the greatest
 
-_FEW = 5  # one row in so many; for more, a pass over all is as quick
-
 
 def table_of(scope: Catalog) -> "Table":
     return scope.remembered(Table, lambda: Table(scope))
-
-
-def integers(listed: str | None) -> Places:
-    """Of what `group_concat` gave."""
-    return np.fromstring(listed or "", np.int64, sep=",")
 
 
 def count(mask: Mask) -> int:
@@ -82,7 +75,7 @@ class Table:
 
     def numbers(self, sql: str, wanted: Mask) -> Numbers:
         """Those of the PRs that are not wanted may be missing."""
-        if sql in self._kept or _FEW * count(wanted) > len(self.ids):
+        if sql in self._kept or SEEK * count(wanted) > len(self.ids):
             return self.kept(sql, lambda: self._numbers(sql, self.everything))
         return self._numbers(sql, wanted)
 

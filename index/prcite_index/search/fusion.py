@@ -15,7 +15,7 @@ from prcite_index.search.keywords import Keywords, Mask, Postings
 from prcite_index.search.wording import Shares, Wording, read_words, verbatim_shares
 from prcite_index.search.words import phrases_in, words_in
 from prcite_index.store.catalog import Catalog
-from prcite_index.store.sql import ANY, Clause
+from prcite_index.store.sql import ANY, Clause, integers
 
 if TYPE_CHECKING:
     from prcite_index.search.nearest import Nearest
@@ -104,7 +104,7 @@ def _rows(catalog: Catalog) -> tuple[Mask, NDArray[np.int32]]:
     """By id, whether the catalog sees a row, and its comments."""
     size = catalog.last_id() + 1
     (listed,) = catalog.select("group_concat(id), group_concat(coalesce(comments, 0))", [])
-    ids, counts = (np.fromstring(column or "", np.int32, sep=",") for column in listed)
+    ids, counts = (integers(column, np.int32) for column in listed)
     comments = np.zeros(size, np.int32)
     comments[ids] = counts
     return _mask(size, ids), comments

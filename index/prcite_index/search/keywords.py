@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
-from prcite_index.store.sql import ANY, quoted
+from prcite_index.store.sql import ANY, integers, quoted
 
 Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]  # by id
@@ -50,7 +50,7 @@ class Postings:
 
     def _matching(self, query: str) -> Ids:
         sql = "SELECT group_concat(rowid) FROM texts_fts WHERE texts_fts MATCH ?"
-        return np.fromstring(self.db.execute(sql, [query]).fetchone()[0] or "", np.int32, sep=",")
+        return integers(self.db.execute(sql, [query]).fetchone()[0], np.int32)
 
 
 class Keywords:

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from prcite_index.model.text import spaced
 
@@ -14,7 +14,7 @@ WITH_TERMS = "JOIN terms ON pull_id = pulls.id"
 
 Ids = Sequence[int] | NDArray[np.int64]
 
-_SEEK = 5  # rows of a scan that take as long as finding one by its id
+SEEK = 5  # rows of a scan that take as long as finding one by its id
 
 
 class Clause(NamedTuple):
@@ -23,11 +23,16 @@ class Clause(NamedTuple):
 
 
 def among(ids: Ids) -> Clause:
-    if _SEEK * len(ids) <= (last := int(np.max(ids, initial=0))):
+    if SEEK * len(ids) <= (last := int(np.max(ids, initial=0))):
         return Clause(f"pulls.id IN {ANY}", [json.dumps(np.asarray(ids, int).tolist())])
     marks = np.zeros(last, bool)  # the quickest test for each row of a scan: a byte for each PR
     marks[np.asarray(ids, int) - 1] = True
     return Clause("(pulls.id <= ? AND substr(?, pulls.id, 1) IS x'01')", [last, marks.tobytes()])
+
+
+def integers(listed: str | None, dtype: DTypeLike = np.int64) -> NDArray[Any]:
+    """Of what `group_concat` gave."""
+    return np.fromstring(listed or "", dtype, sep=",")
 
 
 def quoted(words: str) -> str:

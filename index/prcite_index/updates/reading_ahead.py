@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import DecodeError, msgpack
 
 from prcite_index.child_process import CORES, Helper
-from prcite_index.derive.landing import settle_outcome
+from prcite_index.derive.merge import Sighting, merge
 from prcite_index.errors import PrciteError
 from prcite_index.gc_tuning import fewer_collections
 from prcite_index.model.record import PullRequest
@@ -74,8 +74,12 @@ class ReaderAhead:
 @fewer_collections()
 def read_all(payloads: list[Payload]) -> bytes:
     """In the second process. msgpack is several times quicker than pickle for records."""
-    pulls = ((payload, pull) for payload in payloads if isinstance(pull := read_pull(payload), PullRequest))
-    return msgpack.encode([(one.digest, one.source, Read(pull, rows_of(settle_outcome(pull)))) for one, pull in pulls])
+    reads = []
+    for payload in payloads:
+        if isinstance(pull := read_pull(payload), PullRequest):
+            alone = merge([Sighting(pull, payload.digest, payload.kind)])
+            reads.append((payload.digest, payload.source, Read(pull, rows_of(alone))))
+    return msgpack.encode(reads)
 
 
 _DECODER = msgpack.Decoder(list[tuple[str, str, Read]])
