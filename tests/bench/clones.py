@@ -14,7 +14,7 @@ _TIMES_GIT, _PLUS_SECONDS = 5, 3
 
 class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float  # with those of its children
+    cpu_seconds: float  # with those of its children, which tell more on a busy machine
 
 
 def _cost(*command):
@@ -38,8 +38,8 @@ def measure(sheet, scratch, clone):
     runs = [(_cost("git", "-C", clone, "log", "--first-parent", "--name-only"), index(data)) for data in folders]
     git, first = map(_typical, zip(*runs, strict=True))
     sheet.note(f"{clone.name}: git log --first-parent --name-only", git.seconds, "s")
-    allowed = _TIMES_GIT * git.seconds + _PLUS_SECONDS
-    sheet.compare(f"index --no-vectors / ({_TIMES_GIT} git + {_PLUS_SECONDS} s)", first.seconds, allowed, "s", 1)
-    sheet.note("its CPU time, on all cores", first.cpu_seconds, "s")
+    for kind, ours, theirs in zip(("time", "CPU time"), first, git, strict=True):
+        allowed = _TIMES_GIT * theirs + _PLUS_SECONDS
+        sheet.compare(f"index --no-vectors / ({_TIMES_GIT} git + {_PLUS_SECONDS} s), {kind}", ours, allowed, "s", 1)
     sheet.note("indexing it again", _typical(map(index, folders)).seconds, "s")
     sheet.note("data folder", size_mb(folders[0]), "MB")
