@@ -1,6 +1,7 @@
 """Drop the clauses that set no condition, such as "for our yearly report," or "thanks, you're a star".
 
-A clause in which every word is understood always stays. One that holds a value goes only if the question stands alone.
+A clause in which every word is understood stays, unless it is the asker's own news. One that holds a value goes only if
+the question stands alone.
 """
 
 import re
@@ -33,7 +34,9 @@ def without_asides(tokens: list[Token]) -> list[Token]:
     for at, clause in enumerate(clauses):
         if (at not in asking and _is_small_talk(clause)) or (at < asking[-1] and _is_own_news(clause, clauses[-1])):
             continue
-        if Role.UNKNOWN not in _roles(clause) or (not clean and at == asking[-1]):
+        if at < asking[-1] and _only_introduces(clause, clauses[asking[-1]]):
+            kept += [*(token for token in clause if token.role is Role.PULL_NAMED), Token(Role.COMMA, "")]
+        elif Role.UNKNOWN not in _roles(clause) or (not clean and at == asking[-1]):
             kept += clause
         elif at < (clean or asking)[-1]:
             kept += _kept_of_preamble(clause, question)
@@ -101,10 +104,22 @@ def _is_own_news(clause: Clause, last: Clause) -> bool:
     return is_told and _is_question(last) and not (values or refers_back or is_wish)
 
 
+def _only_introduces(clause: Clause, question: Clause) -> bool:
+    """In "I saw #12 today, is it open?" the day is the asker's, and the question needs only the PR."""
+    words, asked = set(_words(clause)), _roles(question)
+    is_told = not (words.isdisjoint(_SPEAKERS) or words & {"if", "whether"} or _is_question(clause))
+    is_whole = asked & (_VALUES | {Role.VERB}) and not asked & {Role.THEN, Role.HIS, Role.PULLS, Role.PULL_NAMED}
+    return is_told and Role.PULL_NAMED in _roles(clause) and _is_question(question) and bool(is_whole)
+
+
 def _is_interjection(clause: Clause) -> bool:
     return (
         Role.UNKNOWN in _roles(clause) and not _roles(clause) & _CONTENT and clause[-1].role in (Role.STOP, Role.COMMA)
     )
+
+
+def _speaks_of_someone(clause: Clause) -> bool:
+    return Role.HIS in _roles(clause) or not {"they", "their", "theirs"}.isdisjoint(_words(clause))
 
 
 def _kept_of_preamble(clause: Clause, question: Clause) -> Clause:
@@ -120,7 +135,7 @@ def _kept_of_preamble(clause: Clause, question: Clause) -> Clause:
         return [] if _is_chatty(clause) or first.role not in (Role.VERB, Role.CUE, Role.NOT, Role.NARROW) else clause
     if not (_is_chatty(clause) or Role.PULL_NAMED in asked):
         return clause
-    meant = [token for token in clause if PERSON in token.values and Role.HIS in asked]
+    meant = [token for token in clause if PERSON in token.values and _speaks_of_someone(question)]
     meant += [token for token in clause if token.role is Role.DATE and Role.THEN in asked]
     stands_alone = asked & _NAMING and (asked & _VALUES or meant or not roles & _VALUES or Role.PULL_NAMED in asked)
     loses_a_date = Role.DATE in roles - asked and Role.THEN not in asked and Role.PULL_NAMED not in asked

@@ -16,7 +16,7 @@ ASKING_CLAUSE = re.compile(
     r"\W*(?:(?:but|so|and) )?(?:who|whos|when|what|whats|which|how|why|where|is|was|did|does|has|are|any\w*)\b", re.I
 )
 STATEMENT = re.compile(
-    rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|had|got|looks|looked|seems|seemed|never|hasn'?t|died)\b", re.I
+    rf"\W*(?:{PULL_MASK}|it) (?:is|was|has|had|got|looks|looked|seems|seemed|shows|says|never|hasn'?t|died)\b", re.I
 )
 _CLAUSE_END = re.compile(r"[,;:.!?]+ +| - ")
 _LONGEST = 300  # characters

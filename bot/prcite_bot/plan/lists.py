@@ -66,7 +66,8 @@ def bind(sentence: Sentence, names: Names, defaults: Defaults, others: list[str]
         is_done = any(other.follows("did") for other in earlier) and not any(other.verb for other in earlier)
         is_done = is_done or token.lead[-1:] in (("they",), ("we",)) or sentence.beside(token, -1).role is Role.HIS
         is_adjective = sentence.beside(token, 1).role is Role.PULLS and not sentence.beside(token, 1).lead
-        if token.text.lower() == "open" and is_done and not (token.follows("have", "still", "leave") or is_adjective):
+        is_held = token.follows("have", "still", "leave") or sentence.beside(token, -1).text.lower().endswith(" have")
+        if token.text.lower() == "open" and is_done and not (is_held or is_adjective):
             token.role, token.detail, token.expr = Role.VERB, "open", None
     values.bind_other_pulls(sentence, others)
     amounts.bind_amounts(sentence, defaults)

@@ -65,6 +65,8 @@ def _is_meant(reference: Mention, found: dict[Mention, Match], text: str, judge:
     if reference.kind == "commit":
         return len(subjects) <= 3 or (known and not judge.odds(mask(text, [reference])).mass(SEARCHES) > SURE)
     if reference.kind == "branch":
+        if word_before(text, reference.start) in ("which", "what"):  # "which release branch?" asks for one
+            return False
         announced = "branch" in text.lower() or "/" in reference.value
         return known and not others and len(subjects) <= announced and not _is_list(text, judge)
     pulls = [entry.pull for entry in found[reference].entries]  # in "did bo nack 12", bo is no subject but bo-lind

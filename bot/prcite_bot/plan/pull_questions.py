@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from prcite_bot.plan import issue_questions, people
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
-from prcite_bot.plan.judging import STATEMENT, Judge, after_statement, asking_clauses
+from prcite_bot.plan.judging import STATEMENT, SURE, Judge, after_statement, asking_clauses
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
@@ -61,7 +61,13 @@ _ASKS_SOMETHING = re.compile(
     re.I,
 )
 _PERSONAL = re.compile(
-    r"\W*(?:i|im|i'm|we|my|for|so|sorry|excuse|pardon|hi|hey|hello|thanks|just|trying|quick)\b", re.I
+    r"\W*(?:(?:\w+ ){0,2}(?:i|we)|im|my|for|so|sorry|excuse|pardon|hi|hey|hello|thanks|just|trying|quick)\b", re.I
+)
+# The statement before it says which event is meant.
+_WHEN_WAS_THAT = re.compile(
+    rf"^(?:.*[,.!] )?([^,.!?]*{PULL_MASK}[^,.!?]*)[,.!] +"
+    r"(?:when|how long ago) (?:was|did) (?:that|this|it)(?: happen)?\W*$",
+    re.I,
 )
 _WISH = re.compile(r"\b(?:need|want|like|know|tell|give)\b", re.I)
 _NO_FIELD = frozenset({Intent.SAME, Intent.ACTION, Intent.COMPARE})
@@ -178,7 +184,7 @@ class PullReader:
         return Lookup(tuple(dict.fromkeys(references)), asks)
 
     def _asks(self, asked: str, matches: list[Match]) -> tuple[Ask, ...]:
-        pull = _first_pull(matches)
+        pull, asked = _first_pull(matches), _WHEN_WAS_THAT.sub(r"when \1", asked)
         if pull and pull.is_issue:
             if own := self._issue_asks(asked, matches):
                 return own
@@ -320,7 +326,8 @@ class PullReader:
             login for word, login in self.judge.logins.items() if word in clause.lower() or _SOMEONE.search(clause)
         ]
         intent, _ = readings(masked, self.judge, ABOUT_ONE_PULL - _NO_FIELD, pull, bool(logins))
-        if not is_question and (intent is Intent.DETAIL or odds[intent] < WEAK):
+        # A clause that is no question, and has a word that no such request has, is more likely a remark.
+        if not is_question and (intent is Intent.DETAIL or odds[intent] < (SURE if subjects else WEAK)):
             return None
         return aspect_of(intent, masked, logins)
 

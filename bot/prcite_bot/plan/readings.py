@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection
 from functools import cache
 
-from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_THE_THREAD, Intent
-from prcite_bot.plan.judging import Judge, Odds, asking_clauses
+from prcite_bot.plan.intents import ABOUT_LINKS, ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
+from prcite_bot.plan.judging import SURE, Judge, Odds, asking_clauses
+from prcite_bot.plan.references import PRONOUN
 from prcite_bot.plan.thread_questions import is_spoken_of
-from prcite_bot.plan.vocabulary import respelt, unmasked, words_of
+from prcite_bot.plan.vocabulary import respelt, tokens, unmasked, words_of
 from prcite_index.model.record import Outcome, PullRequest, value_of
 from prcite_index.search.words import stem, stems_in, topic_words
 
@@ -18,12 +19,14 @@ _MISTAKEN_FOR = {Intent.CLOSES: Intent.PURPOSE, Intent.CHECKS: Intent.STATUS}  #
 _ABOUT_PEOPLE = frozenset({Intent.OPINION, Intent.APPROVERS, Intent.OBJECTORS, Intent.REVIEWERS, Intent.FRESH_ACKS})
 _ABOUT_PEOPLE |= {Intent.AUTHOR, Intent.MERGED_BY, Intent.CLOSED_AT, Intent.ASSIGNEES, Intent.COMMITS, Intent.ACTION}
 _ABOUT_PEOPLE |= {Intent.OBJECTIONS, Intent.RECONSIDERED, Intent.RECENT, Intent.PROGRESS}
+_WHATEVER_THE_SUBJECT = ABOUT_ONE_PULL - ABOUT_THE_THREAD - _ALSO_DISCUSSED - {Intent.DETAIL, Intent.PURPOSE}
 _OF_ITS_FATE = frozenset({Intent.PROGRESS, Intent.WHY_CLOSED})
 # "Does it need a rebase?" is a check first, but "where did ana land on it?" only looks like one.
 BEFORE_A_CHECK = ABOUT_THE_THREAD - _OF_ITS_FATE
 WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
 _NAMES_A_FIELD = re.compile(r"\b(?:the (?:sha|hash)|(?:which|what) (?:sha|hash|branch|milestone|labels?))\b", re.I)
+_WANTED = re.compile(r"\W*(?:(?:in|on|under|with) )?(?:which|what|wat|how many|how much) (\w+(?<!ed))\b", re.I)
 _ANSWERED_BY = {
     r"^\W*(?:which|what) (?:other )?pr (?!is\b|was\b)": ABOUT_LINKS | {Intent.STACK},  # another one than that named
     WHY.pattern: {
@@ -71,25 +74,49 @@ def _names_a_subject(clause: str, pull: PullRequest, judge: Judge) -> bool:
     return any(stem(word) not in usual and is_spoken_of(word, pull) for word in judge.subjects(clause))
 
 
+def _without_preamble(asked: str, judge: Judge) -> str:
+    """A clause that names the PR and plainly asks for a field needs none of the words around it."""
+    clause, *others = asking_clauses(asked) or [asked]
+    refers_back = PRONOUN.search(clause) or {"one", "ones", "them"} & set(tokens(clause))
+    if others or refers_back or PULL_MASK not in clause or judge.subjects(clause):
+        return asked
+    odds = judge.odds(clause)
+    return clause if odds[odds.best(_WHATEVER_THE_SUBJECT)] > SURE else asked
+
+
+def _moot(asked: str, clause: str, pull: PullRequest | None) -> frozenset[Intent]:
+    """The readings that the PR's outcome leaves no room for. "Why did CI fail?" is not answered by "it was merged"."""
+    if not pull or pull.outcome is Outcome.CLOSED or _CLOSING.search(asked):
+        return frozenset()
+    return _OF_ITS_FATE if pull.outcome is Outcome.MERGED and WHY.search(clause) else frozenset([Intent.WHY_CLOSED])
+
+
+def _wants_something_else(clause: str, field: Intent, judge: Judge) -> bool:
+    """ "What distro ...?" and "how many hours ...?" say what kind of thing the answer is, and the field is none."""
+    wanted = _WANTED.match(clause)
+    return bool(wanted and judge.subjects(wanted[1]) and wanted[1].lower() not in words_of(field))
+
+
 def readings(
     asked: str, judge: Judge, allowed: Collection[Intent], pull: PullRequest | None, names_people: bool
 ) -> tuple[Intent, Intent | None]:
     """The likeliest intent, and the one to fall back on. The choice is mostly between a field and the thread."""
+    asked = _without_preamble(asked, judge)
     clause = re.split(r"[,;.!?] +(?=\w+ )", asked)[-1]
     odds = judge.odds(asked)
     fitting = next((intents for word, intents in _ANSWERED_BY.items() if re.search(word, clause, re.I)), allowed)
-    likely = set(allowed) & set(fitting) - {Intent.DETAIL} - ruled_out(asked, judge)
-    if pull and pull.outcome is not Outcome.CLOSED and not _CLOSING.search(asked):
-        likely.discard(Intent.WHY_CLOSED)
-        if pull.outcome is Outcome.MERGED and WHY.search(clause):
-            likely.discard(Intent.PROGRESS)  # "why did CI fail?" is not answered by "it was merged"
+    likely = set(allowed) & set(fitting) - {Intent.DETAIL} - ruled_out(asked, judge) - _moot(asked, clause, pull)
+    unfit = set(allowed) - set(fitting) - {Intent.DETAIL, Intent.SAME, Intent.STATUS}
     if odds[Intent.ACTION] < 0.5:
         likely.discard(Intent.ACTION)
     field = odds.best(likely)
     if field in ABOUT_THE_THREAD:  # those readings are close to each other, and would split their odds
         odds[field] = odds.mass(ABOUT_THE_THREAD & likely)
-        if odds[field] < WEAK / 2 and odds.best() not in likely:  # "why did CI fail?" is of its checks, yet no field
-            return Intent.DETAIL, None
+    # "Why did CI fail?" and "when was it tested?" are near a field that can't tell why or when.
+    if odds[field] < WEAK / 2 and odds.best() not in likely and (field in ABOUT_THE_THREAD or odds.best() in unfit):
+        return Intent.DETAIL, None
+    if _wants_something_else(clause, field, judge) and odds[field] < SURE:
+        return Intent.DETAIL, None
     title = stems_in(value_of(pull.title) or "") if pull else set()
     # A few words before the last clause are a preamble; many are part of the question.
     subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title

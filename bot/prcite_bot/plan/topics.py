@@ -45,7 +45,9 @@ SEEKS_PULL = re.compile(rf"\b(?:there an?|any|which|what) (?:\w+ )?(?:{_NOUN}|pu
 _WHO_MADE = re.compile(r"(?:^|[,.?!] +)\W*(?:(?:so|and|but|ok) )?who(?:m|se?|'s)? (?P<verb>\w+)", re.I)
 _OF_THE_ASKER = re.compile(rf"\b(?:i|my) {PULL_MASK}", re.I)  # "how do I ...?"
 _LIKE = re.compile(
-    rf"(?P<which>.*?),? (?:that (?:are|look|read) )?(?:like|similar to) {PULL_MASK}(?P<more>[^#]*)", re.I
+    r"(?P<which>.*?)(?<!['’]d)(?<!\bwould)(?<!\bi)(?<!\bwe),? "  # after those, "like" is a verb
+    rf"(?:that (?:are|look|read) )?(?:like|similar to) {PULL_MASK}(?P<more>[^#]*)",
+    re.I,
 )
 _TOPIC = rf"(?P<topic>\bthe (?:{_WORD} ){{1,4}}{_NOUN})\b"
 _PAIRING, _ORDERING = r"(?:and|or|vs\.?|versus|compared to)", r"(?: \w+){0,2} (?:before|after|than)"

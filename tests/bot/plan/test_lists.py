@@ -143,6 +143,8 @@ def unordered(query):
         ("what percentage of open PRs are drafts", "is:open share:is:draft"),
         ("did hana-novak open more PRs than jun-takeda", "measure:count vs:author:hana-novak vs:author:jun-takeda"),
         ("is:open -label:bug retry", "is:open -label:bug text:retry"),
+        ("I keep meeting hana-novak! How many PRs did they open?", "author:hana-novak measure:count"),
+        ("I adore hana-novak. how many PRs do they have open", "author:hana-novak is:open measure:count"),
     ],
 )  # fmt: skip
 def test_a_question_is_planned_with_no_model(plan, question, query):

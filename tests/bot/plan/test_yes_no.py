@@ -32,6 +32,8 @@ from prcite_index.query.syntax import parse
         (["were #112 and #116 merged on the same day?"], 112, "is:merged merged:=acme/relay#116"),
         (["is #113 the replacment for #109"], 113, "replaces:acme/relay#109"),
         (["I lost track of #112 over the summer, did it ever make it in?"], 112, "is:merged"),
+        (["I saw #130 today, is it still open?"], 130, "is:open"),
+        (["we came across #112 in 2024. Was it merged?"], 112, "is:merged"),
         (["wait was #130 for 1.6"], 130, "milestone:v1.6"),
         (["was it hana-novak who wrote #112?"], 112, "author:hana-novak"),
         (["is mira the one who merged #112"], 112, "is:merged merged-by:mira-okafor"),
