@@ -11,6 +11,7 @@ from prcite_bot.plan import issue_questions, people
 from prcite_bot.plan.aspects import aspect_of
 from prcite_bot.plan.intents import ABOUT_ONE_PULL, ABOUT_THE_THREAD, PULL_MASK, Intent
 from prcite_bot.plan.judging import STATEMENT, SURE, Judge, after_statement, asking_clauses
+from prcite_bot.plan.lexicon import word_list
 from prcite_bot.plan.logic import slot
 from prcite_bot.plan.plans import (
     Ask,
@@ -60,9 +61,7 @@ _ASKS_SOMETHING = re.compile(
     r"(?:wh\w+|how|is|was|did|does|has|are|were|any\w*|(?:tell|remind) me|if|whether)\b",
     re.I,
 )
-_PERSONAL = re.compile(
-    r"\W*(?:(?:\w+ ){0,2}(?:i|we)|im|my|for|so|sorry|excuse|pardon|hi|hey|hello|thanks|just|trying|quick)\b", re.I
-)
+_OF_THE_PULL = frozenset({"it", "its", "this", "that", "new", "since", "were"})  # as in "and its labels"
 # The statement before it says which event is meant.
 _WHEN_WAS_THAT = re.compile(
     rf"^(?:.*[,.!] )?([^,.!?]*{PULL_MASK}[^,.!?]*)[,.!] +"
@@ -320,7 +319,7 @@ class PullReader:
         subjects, odds = self.judge.subjects(clause), self.judge.odds(masked)
         if pull and WHY.fullmatch(clause.strip(" ?")) and pull.outcome is not Outcome.MERGED:
             return Aspect(Intent.WHY_CLOSED)  # a bare "why?" after "it got closed"
-        if not is_question and ((_PERSONAL.match(clause) and not _WISH.search(clause)) or len(subjects) > 1):
+        if not is_question and (_is_personal(clause) or len(subjects) > 1):
             return None
         logins = [
             login for word, login in self.judge.logins.items() if word in clause.lower() or _SOMEONE.search(clause)
@@ -336,6 +335,13 @@ def _with_reason(check: Check, pull: PullRequest) -> tuple[Ask, ...]:
     """ "Has it stalled?" gets its yes or no, and then why."""
     is_of_a_stall = pull.outcome is not Outcome.MERGED and any(atom.field == "idle" for atom in atoms(check.where))
     return (check, Aspect(Intent.PROGRESS)) if is_of_a_stall else (check,)
+
+
+def _is_personal(clause: str) -> bool:
+    """The asker speaks of themselves, and wishes for nothing."""
+    words = tokens(clause)
+    opens = words[0] in word_list("asides", "openers") - _OF_THE_PULL or not {"i", "we"}.isdisjoint(words[:3])
+    return opens and not _WISH.search(clause)
 
 
 def _is_a_remark(clause: str, ask: Ask) -> bool:

@@ -26,7 +26,11 @@ BEFORE_A_CHECK = ABOUT_THE_THREAD - _OF_ITS_FATE
 WHY = re.compile(r"\b(?:why|how come|reason)\b|^y\b", re.I)
 _CLOSING = re.compile(r"clos|reject|abandon|declin|drop|kill|(?:n'?t|not|never)\b.*\b(?:merge|land|accept|in\b)", re.I)
 _NAMES_A_FIELD = re.compile(r"\b(?:the (?:sha|hash)|(?:which|what) (?:sha|hash|branch|milestone|labels?))\b", re.I)
-_WANTED = re.compile(r"\W*(?:(?:in|on|under|with) )?(?:which|what|wat|how many|how much) (\w+(?<!ed))\b", re.I)
+_WANTED = re.compile(
+    r"\W*(?:(?:in|on|under|with) )?(?:which|what|wat|how many|how much) (?:[\w-]+ ){0,2}?(\w+)"
+    r" (?:is|was|are|were|do|does|did|has|have|of)\b",
+    re.I,
+)
 _ANSWERED_BY = {
     r"^\W*(?:which|what) (?:other )?pr (?!is\b|was\b)": ABOUT_LINKS | {Intent.STACK},  # another one than that named
     WHY.pattern: {
@@ -64,13 +68,13 @@ def ruled_out(asked: str, judge: Judge) -> frozenset[Intent]:
 
 
 @cache
-def _stems_of_its_fate() -> frozenset[str]:
-    return frozenset(stem(word) for intent in _OF_ITS_FATE for word in words_of(intent))
+def _stems_of(intents: frozenset[Intent]) -> frozenset[str]:
+    return frozenset(stem(word) for intent in intents for word in words_of(intent))
 
 
 def _names_a_subject(clause: str, pull: PullRequest, judge: Judge) -> bool:
     """One that its thread speaks of, and that is no mere word of its title or of such questions."""
-    usual = stems_in(value_of(pull.title) or "") | _stems_of_its_fate()
+    usual = stems_in(value_of(pull.title) or "") | _stems_of(_OF_ITS_FATE)
     return any(stem(word) not in usual and is_spoken_of(word, pull) for word in judge.subjects(clause))
 
 
@@ -84,11 +88,14 @@ def _without_preamble(asked: str, judge: Judge) -> str:
     return clause if odds[odds.best(_WHATEVER_THE_SUBJECT)] > SURE else asked
 
 
-def _moot(asked: str, clause: str, pull: PullRequest | None) -> frozenset[Intent]:
+def _moot(asked: str, clause: str, pull: PullRequest | None, judge: Judge) -> frozenset[Intent]:
     """The readings that the PR's outcome leaves no room for. "Why did CI fail?" is not answered by "it was merged"."""
-    if not pull or pull.outcome is Outcome.CLOSED or _CLOSING.search(asked):
+    if not pull or pull.outcome is Outcome.CLOSED:
         return frozenset()
-    return _OF_ITS_FATE if pull.outcome is Outcome.MERGED and WHY.search(clause) else frozenset([Intent.WHY_CLOSED])
+    is_of_its_end = bool(_CLOSING.search(asked))
+    if pull.outcome is Outcome.MERGED and WHY.search(clause) and (not is_of_its_end or len(judge.subjects(clause)) > 1):
+        return _OF_ITS_FATE
+    return frozenset([] if is_of_its_end else [Intent.WHY_CLOSED])
 
 
 def _wants_something_else(clause: str, field: Intent, judge: Judge) -> bool:
@@ -105,7 +112,8 @@ def readings(
     clause = re.split(r"[,;.!?] +(?=\w+ )", asked)[-1]
     odds = judge.odds(asked)
     fitting = next((intents for word, intents in _ANSWERED_BY.items() if re.search(word, clause, re.I)), allowed)
-    likely = set(allowed) & set(fitting) - {Intent.DETAIL} - ruled_out(asked, judge) - _moot(asked, clause, pull)
+    likely = set(allowed) & set(fitting) - {Intent.DETAIL} - ruled_out(asked, judge)
+    likely -= _moot(asked, clause, pull, judge)
     unfit = set(allowed) - set(fitting) - {Intent.DETAIL, Intent.SAME, Intent.STATUS}
     if odds[Intent.ACTION] < 0.5:
         likely.discard(Intent.ACTION)
@@ -122,7 +130,7 @@ def readings(
     subjects = set(map(stem, judge.subjects(asked if len(judge.subjects(asked)) > 2 else clause))) - title
     if field is Intent.PURPOSE and (WHY.search(asked) or names_people):
         # "Why was it needed?" asks for its purpose; "why did CI fail?" has words that such questions don't.
-        foreign = set(topic_words(unmasked(respelt(clause)))) - words_of(field)
+        foreign = set(map(stem, topic_words(unmasked(respelt(clause))))) - _stems_of(frozenset([field]))
         if foreign or names_people:
             return Intent.DETAIL, None if subjects or names_people else field
     if field is Intent.TIMELINE and len(judge.subjects(asked)) > 1 and set(map(stem, judge.subjects(asked))) - title:

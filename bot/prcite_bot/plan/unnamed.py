@@ -60,7 +60,8 @@ def unnamed(text: str, pulls: PullReader, catalog: Catalog, today: date) -> Plan
         return checked
     odds, subjects = judge.odds(text), judge.subjects(text)
     intent = odds.best()
-    if shown and len(subjects) < 2 and odds.mass(ABOUT_ONE_PULL) > max(odds[intent], 0.3):
+    rival = odds[intent] / 2 if intent is Intent.CHATTER and PRONOUN.search(text) else odds[intent]  # "it" is the PR
+    if shown and len(subjects) < 2 and odds.mass(ABOUT_ONE_PULL) > max(rival, 0.3):
         intent = odds.best(ABOUT_ONE_PULL)
     if (
         intent is Intent.CHATTER

@@ -185,6 +185,8 @@ def _is_a_yes_or_no(where: Expr, masked: str) -> bool:
         isinstance(atom, Has) and (atom.field in _STORIES or FIELDS[atom.field].type is Type.PULL) for atom in parts
     ):
         return False  # of one PR, these have fuller answers
+    if "idle" in (fields := set(map(slot, parts))) and fields & {"acked-by", "approved-by"}:
+        return False  # in "has ana's ACK gone stale?" it is not the PR that is stale
     if isinstance(where, Or) and slot(where) == "state":
         return False
     if any(FIELDS[atom.field].type is Type.TEXT and atom.field not in ("title", "title-starts") for atom in parts):

@@ -57,7 +57,7 @@ def test_plain_questions_need_no_model(cold, question):
 
 def test_with_nobody_else_to_prepare_it_a_hard_question_waits_for_the_model(cold):
     with pytest.raises(ModelUnavailable):
-        cold.answer("stumbled over #112")
+        cold.answer("#112 from before")
 
 
 def test_meanwhile_a_search_goes_by_its_words_and_is_never_sure(deferred):
@@ -68,7 +68,7 @@ def test_meanwhile_a_search_goes_by_its_words_and_is_never_sure(deferred):
 
 
 def test_meanwhile_a_question_that_the_letters_cannot_read_is_not_guessed_at(deferred):
-    answer = deferred.answer("stumbled over #112")
+    answer = deferred.answer("#112 from before")
     assert (answer.status, STILL in answer.text) == (Status.UNSUPPORTED, True)
     assert STILL not in deferred.answer("who approved it?", answer.context).text
 
