@@ -16,7 +16,7 @@ def save_failures(data: Path, failures: Mapping[str, Failure]) -> None:
     if not (data / STATE_FILE).exists():  # the folder has gone, which the health check tells
         return
     with closing(open_state(data)) as db, if_there_is_room(db, "note how a refresh went"):
-        db.table("failures").delete_where()
+        db.execute("DELETE FROM failures")  # `delete_where` reads first, and SQLite then won't wait for another writer
         rows = ({"source": source, "at": one.at, "message": one.message} for source, one in failures.items())
         db.table("failures").insert_all(rows)
 

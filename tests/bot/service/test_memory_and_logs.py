@@ -1,5 +1,6 @@
 import logging
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -8,10 +9,12 @@ from prcite_bot.plan.plans import Context
 from prcite_bot.present.declining import refuse
 from prcite_bot.service import conversations
 from prcite_bot.service.conversations import Conversations, Place
+from prcite_bot.service.failures import failures_in, save_failures
 from prcite_bot.service.feedback import Feedback
 from prcite_bot.service.logs import log_one_line_each
 from prcite_bot.service.state import open_state
 from prcite_bot.settings import Settings
+from prcite_index.store.syncs import Failure
 
 
 def test_the_oldest_answers_are_forgotten(tmp_path, monkeypatch):
@@ -27,6 +30,14 @@ def test_the_oldest_answers_are_forgotten(tmp_path, monkeypatch):
         memory.note_answer(31, Context())
         memory.expire()
         assert db.table("contexts").count == 1
+
+
+def test_a_failed_sync_is_noted_though_another_writer_is_at_work(tmp_path):
+    failures = {"acme/relay": Failure("2025-03-01T10:00:00Z", "The token has expired.")}
+    with closing(open_state(tmp_path)) as db, ThreadPoolExecutor() as threads, db.atomic():
+        db.execute("INSERT INTO starts VALUES (0)")
+        wait([threads.submit(save_failures, tmp_path, failures)], timeout=0.3)
+    assert failures_in(tmp_path) == failures
 
 
 def test_feedback_is_kept_for_the_stated_time_or_until_the_host_opts_out(tmp_path, monkeypatch):
