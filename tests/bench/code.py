@@ -89,7 +89,7 @@ def measure(sheet, scratch, clone):
 
 if __name__ == "__main__":
     sheet = Sheet()
-    with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
-        for path in sys.argv[1:]:
+    for path in sys.argv[1:]:
+        with tempfile.TemporaryDirectory(prefix="prcite-bench-") as scratch:
             measure(sheet, Path(scratch), Path(path).resolve())
     raise SystemExit(sheet.missed > 0)
