@@ -1,5 +1,6 @@
 """Putting one link between PRs into words, with its evidence."""
 
+import re
 from typing import NamedTuple
 
 from prcite_bot.present.model import Evidence, Part, Quoted
@@ -8,6 +9,8 @@ from prcite_bot.present.phrasing import cite, quote, said, short, titled
 from prcite_index.model.links import Kind
 from prcite_index.model.record import Outcome, PullRequest
 from prcite_index.query.links import Link
+
+_HEADING = re.compile(r"\A#+ [^\n#]*\n\s*(?=\w)")  # above a sentence; above a list, it says what the items are
 
 
 class _Wording(NamedTuple):
@@ -51,7 +54,7 @@ def testimony(link: Link) -> list[Part]:
 
 def quoted(link: Link) -> Quoted:
     words = link.statement.words
-    return quote(link.holder, _field(link), words.quote, words.source, words.anchor)
+    return quote(link.holder, _field(link), _HEADING.sub("", words.quote), words.source, words.anchor)
 
 
 def done_to(link: Link, auxiliary: str = "was ") -> list[Part]:

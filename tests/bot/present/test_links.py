@@ -191,3 +191,8 @@ def test_no_link_reveals_a_repository_outside_the_scope(engine_over):
 )
 def test_which_end_is_asked_for(question, intent, direction):
     assert aspect_of(intent, question).direction is direction
+
+
+def test_the_quote_of_a_link_leaves_out_the_heading_above_its_sentence(engine_over):
+    blame = later(23, "Fix a hang", "## Problem\nPR #12 introduced a regression at start-up.")
+    assert 'says: "PR #12 introduced a regression' in engine_over(FIX, blame).answer("what did #12 fix?").text
