@@ -99,3 +99,11 @@ def index(data, *paths, repo=None, embedder=None, issues=True):
         if embedder:
             embedding.embed_pending(db, embedder)
     return report
+
+
+def converse(engine, *questions, **named):
+    """The answer to the last question."""
+    answer = None
+    for question in questions:
+        answer = engine.answer(question, answer and answer.context, **named)
+    return answer

@@ -8,7 +8,7 @@ import pytest
 
 from prcite_bot.present.model import FIRST_LINE_LIMIT
 from prcite_index.model.text import squash
-from tests.builders import ROOT
+from tests.builders import ROOT, converse
 
 CASES = [json.loads(line) for line in (Path(__file__).parent / "questions.jsonl").read_text("utf-8").splitlines()]
 FLOORS = {
@@ -26,13 +26,7 @@ FLOORS = {
 
 @pytest.fixture(scope="module")
 def answers(examples):
-    def last_answer(turns):
-        answer = None
-        for question in turns:
-            answer = examples.answer(question, answer and answer.context)
-        return answer.as_json()
-
-    return [(case, last_answer(case["turns"])) for case in CASES]
+    return [(case, converse(examples, *case["turns"]).as_json()) for case in CASES]
 
 
 def is_right(case, answer):

@@ -35,7 +35,7 @@ def without_asides(tokens: list[Token]) -> list[Token]:
         if (at not in asking and _is_small_talk(clause)) or (at < asking[-1] and _is_own_news(clause, clauses[-1])):
             continue
         if at < asking[-1] and _only_introduces(clause, clauses[asking[-1]]):
-            kept += [*(token for token in clause if token.role is Role.PULL_NAMED), Token(Role.COMMA, "")]
+            kept += _its_pulls(clause)
         elif Role.UNKNOWN not in _roles(clause) or (not clean and at == asking[-1]):
             kept += clause
         elif at < (clean or asking)[-1]:
@@ -72,6 +72,11 @@ def _roles(clause: Clause) -> set[Role]:
 
 def _words(clause: Clause) -> tuple[str, ...]:
     return words_of(" ".join(token.text for token in clause))
+
+
+def _its_pulls(clause: Clause) -> Clause:
+    """The clause, cut down to the PRs that it names."""
+    return [*(token for token in clause if token.role is Role.PULL_NAMED), Token(Role.COMMA, "")]
 
 
 def _is_question(clause: Clause) -> bool:
@@ -129,8 +134,7 @@ def _kept_of_preamble(clause: Clause, question: Clause) -> Clause:
     if roles & _RESTRICTING:
         return clause
     if Role.PULL_NAMED in roles - asked:  # "I lost track of #12, did it go in?"
-        named = [token for token in clause if token.role is Role.PULL_NAMED]
-        return [*named, Token(Role.COMMA, "")] if _is_chatty(clause) and not roles & _VALUES else clause
+        return _its_pulls(clause) if _is_chatty(clause) and not roles & _VALUES else clause
     if not roles & (_VALUES | _NAMING):
         return [] if _is_chatty(clause) or first.role not in (Role.VERB, Role.CUE, Role.NOT, Role.NARROW) else clause
     if not (_is_chatty(clause) or Role.PULL_NAMED in asked):

@@ -81,8 +81,10 @@ def _names_a_subject(clause: str, pull: PullRequest, judge: Judge) -> bool:
 def _without_preamble(asked: str, judge: Judge) -> str:
     """A clause that names the PR and plainly asks for a field needs none of the words around it."""
     clause, *others = asking_clauses(asked) or [asked]
+    if others or clause == asked or PULL_MASK not in clause:
+        return asked
     refers_back = PRONOUN.search(clause) or {"one", "ones", "them"} & set(tokens(clause))
-    if others or refers_back or PULL_MASK not in clause or judge.subjects(clause):
+    if refers_back or judge.subjects(clause):
         return asked
     odds = judge.odds(clause)
     return clause if odds[odds.best(_WHATEVER_THE_SUBJECT)] > SURE else asked

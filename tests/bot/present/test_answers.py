@@ -8,20 +8,13 @@ from hypothesis import strategies as st
 
 from prcite_bot.present.model import FIRST_LINE_LIMIT, Answer, Claim, Note, Status
 from prcite_index.errors import EmptyIndex
-from tests.builders import FIXTURES, comment, merged, page, rest, review
+from tests.builders import FIXTURES, comment, converse, merged, page, rest, review
 
 EXTRACT = (FIXTURES / "extract.txt").read_text("utf-8")
 
 
 def first_line(answer):
     return answer.text.partition("\n")[0]
-
-
-def converse(engine, *questions):
-    answer = None
-    for question in questions:
-        answer = engine.answer(question, answer and answer.context)
-    return answer
 
 
 def test_no_claim_without_evidence():

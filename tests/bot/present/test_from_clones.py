@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from prcite_bot.present.model import FIRST_LINE_LIMIT
-from tests.builders import index, jsonl, merged, rest, review, write
+from tests.builders import converse, index, jsonl, merged, rest, review, write
 from tests.repos import Repo
 
 
@@ -72,9 +72,7 @@ def project(tmp_path_factory, make_engine):
 
 
 def ask(engine, *questions):
-    answer = None
-    for question in questions:
-        answer = engine.answer(question, answer and answer.context)
+    answer = converse(engine, *questions)
     assert len(answer.text.partition("\n")[0]) <= FIRST_LINE_LIMIT
     return answer
 

@@ -11,7 +11,7 @@ from prcite_bot.present.cards import News
 from prcite_bot.present.model import FIRST_LINE_LIMIT
 from prcite_index.query.lookup import Reference
 from prcite_index.store.catalog import EVERY_REPOSITORY
-from tests.builders import closed_issue, comment, index, issue, jsonl, merged, rest, review, write
+from tests.builders import closed_issue, comment, converse, index, issue, jsonl, merged, rest, review, write
 from tests.repos import Repo
 
 FORM = (
@@ -51,9 +51,7 @@ def engine(tmp_path_factory, make_engine):
 
 
 def ask(engine, *questions, **named):
-    answer = None
-    for question in questions:
-        answer = engine.answer(question, answer and answer.context, **named)
+    answer = converse(engine, *questions, **named)
     assert len(answer.text.partition("\n")[0]) <= FIRST_LINE_LIMIT
     assert not any(pull.is_issue for pull in answer.pulls)
     return answer

@@ -4,13 +4,11 @@ import pytest
 
 from prcite_bot.plan.intents import Intent
 from prcite_bot.plan.plans import Lookup
+from tests.builders import converse
 
 
 def asked_for(engine, *turns):
-    answer = None
-    for turn in turns:
-        answer = engine.answer(turn, answer and answer.context)
-    plan = answer.context.plan
+    plan = converse(engine, *turns).context.plan
     assert isinstance(plan, Lookup), plan
     return [ask.intent for ask in plan.asks]
 

@@ -1,11 +1,12 @@
 """Catching up on a thread, from the question to the answer."""
 
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from prcite_bot.present.model import FIRST_LINE_LIMIT
-from tests.builders import comment, index, jsonl, merged, rest, review, write
+from tests.builders import comment, converse, index, jsonl, merged, rest, review, write
 
 URL = "https://github.com/acme/relay/pull"
 CLOSED = {"state": "closed", "closed_at": "2024-01-20T00:00:00Z"}
@@ -70,14 +71,7 @@ def ask(tmp_path_factory, make_engine):
     folder = tmp_path_factory.mktemp("threads")
     index(folder / "data", write(folder, "pulls.jsonl", jsonl(*ROWS)))
     with closing(make_engine(folder / "data")) as engine:
-
-        def converse(*turns):
-            answer = None
-            for turn in turns:
-                answer = engine.answer(turn, answer and answer.context)
-            return answer
-
-        yield converse
+        yield partial(converse, engine)
 
 
 @pytest.mark.parametrize(
