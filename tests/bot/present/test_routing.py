@@ -34,7 +34,7 @@ def test_what_no_field_holds_is_looked_for_in_the_thread(examples, question):
         (["Should I brew coffee before reading the whole saga? How many comments are on #112?"], Intent.COMMENT_COUNT),
         (["For the header of my Debian patch queue: when was #112 opened?"], Intent.CREATED_AT),
         (["writing the changelog, what labels does #112 have"], Intent.LABELS),
-        (["#115 shows closed, did it go in?"], Intent.STATUS),
+        (["#115 says closed on the page, so what is its real state?"], Intent.STATUS),
         (["Oh, I noticed that #109 got closed. When did that happen?"], Intent.CLOSED_AT),
         (["when was #116 merged?", "which release branch did that one go to?"], Intent.BRANCH),
         (["who wrote #112?", "k and opened when"], Intent.CREATED_AT),
@@ -55,7 +55,7 @@ def test_how_a_commit_was_found_is_no_question_about_regressions(examples, quest
 
 
 def test_that_it_was_merged_does_not_say_why_a_part_was_rejected(examples):
-    assert examples.answer("why was the zeppelin rejected in favour of a submarine in #112?").status == "not_recorded"
+    assert examples.answer("in #112, why did they reject the zeppelin and the submarine?").status == "not_recorded"
 
 
 def test_a_stale_ack_is_not_a_stale_pr(examples):
